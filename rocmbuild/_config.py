@@ -1,0 +1,35 @@
+"""The user's config file: defaults for flags of the same names."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from rocmbuild import _yaml
+from rocmbuild._yaml import Line, Model
+
+
+class Config(Model, frozen=True, kw_only=True):
+    format: Literal[1] = 1
+    rocm: Line | None = None
+    gfx: tuple[Line, ...] = ()
+    framework: Line | None = None
+    python: Line | None = None
+    recipes: tuple[Line, ...] = ()
+    out: Line | None = None
+    jobs: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    network: Line | None = None
+    base_image: Line | None = None
+    mirror: tuple[Line, ...] = ()
+    registry: Line | None = None
+
+
+@cache
+def load_config() -> Config:
+    if named := os.environ.get("ROCMBUILD_CONFIG"):
+        return _yaml.load(Path(named), Config).value
+    home = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+    path = Path(home) / "rocmbuild" / "config.yaml"
+    return _yaml.load(path, Config).value if path.exists() else Config()

@@ -1,0 +1,23 @@
+"""Where the shipped data and the user's own state live."""
+
+import os
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+PAYLOAD = PACKAGE / "payload"
+# A wheel carries the data folders inside the package; a checkout has them beside it.
+DATA = PACKAGE / "_data" if (PACKAGE / "_data").is_dir() else PACKAGE.parent
+
+
+def cache_dir() -> Path:
+    """What can be made again. ROCMBUILD_CACHE_DIR moves it."""
+    import platformdirs
+
+    return Path(os.environ.get("ROCMBUILD_CACHE_DIR") or platformdirs.user_cache_dir("rocmbuild"))
+
+
+def state_dir() -> Path:
+    """What must be kept, such as records. ROCMBUILD_STATE_DIR moves it."""
+    import platformdirs
+
+    return Path(os.environ.get("ROCMBUILD_STATE_DIR") or platformdirs.user_data_dir("rocmbuild"))

@@ -1,0 +1,5 @@
+"""The ``rocmbuild`` command."""
+
+from rocmbuild.cli._main import main
+
+__all__ = ["main"]

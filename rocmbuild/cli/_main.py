@@ -1,0 +1,92 @@
+"""Finds the command, and turns every failure into a message and an exit code."""
+
+import errno
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from rocmbuild import __version__
+from rocmbuild.cli._output import note, print_json
+from rocmbuild.errors import FailedError, InputError, MachineError, RocmbuildError
+
+# Each is the `command` of the module rocmbuild.cli._NAME, imported only when it is needed.
+COMMANDS = (
+    "list",
+    "plan",
+    "render",
+    "build",
+    "fixes",
+    "setup",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"rocmbuild.cli._{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="rocmbuild")
+@click.option("--debug", is_flag=True, expose_value=False, help="Show a traceback on errors.")
+def group() -> None:
+    """Build GPU frameworks from source for the AMD cards that the official binaries skip."""
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run the command line and exit."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    own = words[: words.index("--")] if "--" in words else words
+    # Being told to stop must run the same clean-up as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        code = group.main(words, "rocmbuild", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as request:
+        request.show()
+        code = 2
+    except (click.Abort, KeyboardInterrupt):
+        note("Interrupted.")
+        code = 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 141
+    except Exception as cause:
+        error = _explained(cause)
+        if "--debug" in own:
+            sys.excepthook(type(cause), cause, cause.__traceback__)
+        if "--json" in own:
+            print_json(
+                {"error": {"id": error.id, "message": error.message, "remedy": error.remedy}}
+            )
+        note(f"error: {error.message}\n{error.remedy}")
+        code = error.exit_code
+    sys.exit(code or 0)
+
+
+def _explained(cause: Exception) -> RocmbuildError:
+    if isinstance(cause, RocmbuildError):
+        return cause
+    if isinstance(cause, click.ClickException):
+        context = getattr(cause, "ctx", None)
+        command = context.command_path if context else "rocmbuild"
+        return InputError("usage", cause.format_message(), f"See `{command} --help`.")
+    if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT):
+        return MachineError("no-disk", f"The disk is full: {cause}", "Free some space and retry.")
+    if isinstance(cause, OSError) and cause.filename is not None:
+        return InputError("bad-path", f"{cause.filename}: {cause.strerror}.", "Check the path.")
+    return FailedError(
+        "internal-error",
+        f"rocmbuild met a fault of its own: {cause!r}",
+        "Run it again with --debug, and report what it prints.",
+    )

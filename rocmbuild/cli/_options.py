@@ -1,0 +1,37 @@
+"""Options that every command shares."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def combined(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def apply(function: Command) -> Command:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def setting(*names: str, **options: Any) -> Callable[[Command], Command]:
+    """An option that falls back on its ROCMBUILD_* variable, and then on the config file."""
+    key = names[0].lstrip("-").partition("/")[0].replace("-", "_")
+    fallback = options.pop("default", () if options.get("multiple") else None)
+
+    def configured() -> Any:
+        from rocmbuild._config import load_config
+
+        value = getattr(load_config(), key)
+        return fallback if value in (None, ()) else value
+
+    return click.option(*names, envvar=f"ROCMBUILD_{key.upper()}", default=configured, **options)
+
+
+output_options = combined(
+    click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
+    click.option("--debug", is_flag=True, expose_value=False, help="Show a traceback on errors."),
+)

@@ -1,0 +1,36 @@
+"""The failures that rocmbuild reports. The class decides the exit code, the id names the cause."""
+
+__all__ = ["FailedError", "InputError", "MachineError", "RocmbuildError"]
+
+
+class RocmbuildError(Exception):
+    """What happened (``message``), what to do next (``remedy``), and a stable ``id``."""
+
+    exit_code = 1
+
+    def __init__(self, id: str, message: str, remedy: str) -> None:
+        super().__init__(id, message, remedy)
+        self.id = id
+        self.message = message
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class FailedError(RocmbuildError):
+    """The build or the check ran, and failed."""
+
+    exit_code = 1
+
+
+class InputError(RocmbuildError):
+    """The request, or a file that the user gave, is wrong."""
+
+    exit_code = 2
+
+
+class MachineError(RocmbuildError):
+    """This machine cannot do it: no engine, no GPU, no network or no disk."""
+
+    exit_code = 3

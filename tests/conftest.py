@@ -1,0 +1,74 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def run_rocmbuild(*arguments, env=None, stdin=b"", cwd=None):
+    """Run the real command in a process of its own."""
+    done = subprocess.run(
+        [sys.executable, "-m", "rocmbuild", *map(str, arguments)],
+        env={**os.environ, **{name: str(value) for name, value in (env or {}).items()}},
+        input=stdin,
+        cwd=cwd,
+        capture_output=True,
+    )
+    result = Result(done.returncode, done.stdout.decode(), done.stderr.decode())
+    assert "internal-error" not in result.out, result.err
+    assert "a fault of its own" not in result.err, result.err
+    return result
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_settings(tmp_path_factory):
+    """Keep the user's settings out of the tests, and the tests out of the user's records."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("ROCMBUILD_")]:
+            patch.delenv(name)
+        patch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+        patch.setenv("ROCMBUILD_CACHE_DIR", str(home / "cache"))
+        patch.setenv("ROCMBUILD_STATE_DIR", str(home / "state"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def cli():
+    return run_rocmbuild
+
+
+@pytest.fixture(scope="session")
+def downloads():
+    """A folder for real packages that outlives the run, so that each is fetched once."""
+    folder = Path.home() / ".cache" / "rocmbuild-tests"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def base_image():
+    """Plain Debian 13."""
+    return "scratchpad/base:trixie"
+
+
+@pytest.fixture(scope="session")
+def compiler_image():
+    """Debian 13 with hipcc, LLVM 17's tools, g++ and python3."""
+    return "scratchpad/hipcc:trixie"
