@@ -1,0 +1,66 @@
+"""CuPy. It has no CPU mode, so on the CPU the same calls go to NumPy."""
+
+import functools
+import importlib
+from typing import Any, List
+
+import numpy as np
+
+from . import _arrays
+from ._interface import CPU, Array, BaseBackend, Device, NoGpuError
+
+
+def _text(value: Any) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def _first_gpu(cupy: Any) -> Device:
+    runtime = cupy.cuda.runtime
+    try:
+        count = runtime.getDeviceCount()
+    except runtime.CUDARuntimeError as error:
+        raise NoGpuError(f"CuPy finds no GPU: {error}") from error
+    if not count:
+        raise NoGpuError("CuPy finds no GPU.")
+    facts = runtime.getDeviceProperties(0)
+    gfx = _text(facts.get("gcnArchName", "")).partition(":")[0]
+    pci = _text(runtime.deviceGetPCIBusId(0)).lower()
+    return Device("amd" if runtime.is_hip else "nvidia", _text(facts["name"]), gfx or None, pci)
+
+
+class Backend(BaseBackend):
+    def __init__(self, cpu: bool) -> None:
+        self.xp: Any = np if cpu else importlib.import_module("cupy")
+        self.to_numpy = np.asarray if cpu else self.xp.asnumpy
+        self.framework = f"{'NumPy' if cpu else 'CuPy'} {self.xp.__version__}"
+        self.device = CPU if cpu else _first_gpu(self.xp)
+        self.rocm_libraries = {
+            "matrix products": "rocBLAS",
+            "random numbers": "rocRAND",
+            "sorting": "rocThrust",
+        }
+        self.trainers = {"first losses": functools.partial(_arrays.Trainer, self.xp, self.to_numpy)}
+        self.sort = lambda values: self.to_numpy(self.xp.sort(self.xp.asarray(values)))
+
+    def matmul(self, a: Array, b: Array, transpose_a: bool, transpose_b: bool) -> Array:
+        a, b = self.xp.asarray(a), self.xp.asarray(b)
+        a = a.swapaxes(-1, -2) if transpose_a else a
+        b = b.swapaxes(-1, -2) if transpose_b else b
+        return self.to_numpy(self.xp.matmul(a, b))
+
+    def convolve(self, images: Array, filters: Array, upstream: Array) -> List[Array]:
+        given = map(self.xp.asarray, (images, filters, upstream))
+        return [self.to_numpy(part) for part in _arrays.convolve(self.xp, *given)]
+
+    def softmax(self, rows: Array) -> Array:
+        return self.to_numpy(_arrays.softmax(self.xp, self.xp.asarray(rows)))
+
+    def reduce(self, operation: str, values: Array, axis: int) -> Array:
+        return self.to_numpy(getattr(self.xp.asarray(values), operation)(axis=axis))
+
+    def uniform(self, count: int) -> Array:
+        return self.to_numpy(self.xp.random.random_sample(count))
+
+    def normal(self, count: int) -> Array:
+        # The older interface above calls the library; this one is compiled into CuPy.
+        return self.to_numpy(self.xp.random.default_rng().standard_normal(count))

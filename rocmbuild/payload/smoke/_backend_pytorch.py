@@ -1,0 +1,96 @@
+"""PyTorch, from 1.6 on. Its ROCm builds call an AMD GPU "cuda"."""
+
+import functools
+import importlib
+from typing import Any, List
+
+from ._interface import (
+    CPU,
+    LEARNING_RATE,
+    MOMENTUM,
+    Array,
+    BaseBackend,
+    BaseTrainer,
+    Device,
+    NoGpuError,
+)
+
+torch: Any = importlib.import_module("torch")
+
+
+def _first_gpu() -> Device:
+    rocm = getattr(torch.version, "hip", None)
+    if not torch.cuda.is_available():
+        reason = "" if rocm else " It is not a ROCm build: torch.version.hip is None."
+        raise NoGpuError(f"PyTorch finds no GPU.{reason}")
+    facts = torch.cuda.get_device_properties(0)
+    if not rocm:
+        return Device("nvidia", facts.name)
+    return Device("amd", facts.name, getattr(facts, "gcnArchName", "").partition(":")[0] or None)
+
+
+class Backend(BaseBackend):
+    def __init__(self, cpu: bool) -> None:
+        self.framework = f"PyTorch {torch.__version__}"
+        self.device = CPU if cpu else _first_gpu()
+        self.place = torch.device("cpu" if cpu else "cuda:0")
+        self.rocm_libraries = {"matrix products": "rocBLAS", "convolution": "MIOpen"}
+        self.trainers = {"first losses": functools.partial(_Trainer, self)}
+        self.sort = lambda values: self.fetch(self.put(values).sort()[0])
+        # TF32 is on by default for convolutions, where a card has it.
+        torch.backends.cudnn.allow_tf32 = False
+
+    def put(self, array: Array) -> Any:
+        return torch.tensor(array, device=self.place)
+
+    def fetch(self, tensor: Any) -> Array:
+        if tensor.device != self.place:
+            raise RuntimeError(f"A result was computed on {tensor.device}, not on {self.place}.")
+        return tensor.detach().cpu().numpy()
+
+    def matmul(self, a: Array, b: Array, transpose_a: bool, transpose_b: bool) -> Array:
+        a, b = self.put(a), self.put(b)
+        a = a.transpose(-1, -2) if transpose_a else a
+        b = b.transpose(-1, -2) if transpose_b else b
+        return self.fetch(a @ b)
+
+    def convolve(self, images: Array, filters: Array, upstream: Array) -> List[Array]:
+        inputs = [self.put(array).requires_grad_() for array in (images, filters)]
+        output = torch.nn.functional.conv2d(*inputs)
+        gradients = torch.autograd.grad(output, inputs, self.put(upstream))
+        return [self.fetch(part) for part in (output, *gradients)]
+
+    def softmax(self, rows: Array) -> Array:
+        return self.fetch(self.put(rows).softmax(1))
+
+    def reduce(self, operation: str, values: Array, axis: int) -> Array:
+        tensor = self.put(values)
+        return self.fetch(tensor.sum(axis) if operation == "sum" else tensor.max(axis)[0])
+
+    def uniform(self, count: int) -> Array:
+        return self.fetch(torch.rand(count, device=self.place))
+
+    def normal(self, count: int) -> Array:
+        return self.fetch(torch.randn(count, device=self.place))
+
+
+class _Trainer(BaseTrainer):
+    def __init__(self, backend: Backend, weights: List[Array]) -> None:
+        self.backend = backend
+        self.weights = [backend.put(weight).requires_grad_() for weight in weights]
+        self.optimizer = torch.optim.SGD(self.weights, lr=LEARNING_RATE, momentum=MOMENTUM)
+
+    def _forward(self, images: Array) -> Any:
+        w1, b1, w2, b2 = self.weights
+        return torch.addmm(b2, torch.addmm(b1, self.backend.put(images), w1).relu(), w2)
+
+    def step(self, images: Array, one_hot: Array) -> float:
+        labels = self.backend.put(one_hot.argmax(axis=1))
+        loss = torch.nn.functional.cross_entropy(self._forward(images), labels)
+        self.optimizer.zero_grad()
+        loss.backward()
+        self.optimizer.step()
+        return float(self.backend.fetch(loss))
+
+    def logits(self, images: Array) -> Array:
+        return self.backend.fetch(self._forward(images))

@@ -1,0 +1,72 @@
+"""What the checks ask of a framework. NumPy arrays go in and come out; the device does the work."""
+
+import abc
+from typing import Any, Callable, Dict, List, NamedTuple, Optional, Tuple
+
+Array = Any
+Checks = List[Tuple[str, Callable[[], str]]]
+
+BATCH = 50
+LEARNING_RATE = 0.05
+MOMENTUM = 0.9
+
+
+class NoGpuError(Exception):
+    """The framework finds no GPU."""
+
+
+class WrongResultError(Exception):
+    """The device computed something other than the CPU did."""
+
+
+class Device(NamedTuple):
+    vendor: str  # amd, nvidia or cpu
+    device: str
+    gfx: Optional[str] = None
+    pci: Optional[str] = None
+
+
+CPU = Device("cpu", "the CPU")
+
+
+class BaseTrainer(abc.ABC):
+    """relu(x @ w1 + b1) @ w2 + b2, under cross-entropy and SGD with momentum."""
+
+    @abc.abstractmethod
+    def step(self, images: Array, one_hot: Array) -> float:
+        """Learn from one batch, and return its mean loss from before the update."""
+
+    @abc.abstractmethod
+    def logits(self, images: Array) -> Array: ...
+
+
+class BaseBackend(abc.ABC):
+    """Takes ``cpu``. Unless that is set, it uses the first GPU or raises NoGpuError."""
+
+    framework: str
+    device: Device
+    # The library behind a check on an AMD card, where that is not the framework's own code.
+    rocm_libraries: Dict[str, str]
+    # Each makes a trainer from [w1, b1, w2, b2]. All are compared; the first trains to the end.
+    trainers: Dict[str, Callable[[List[Array]], BaseTrainer]]
+    sort: Optional[Callable[[Array], Array]] = None
+
+    @abc.abstractmethod
+    def matmul(self, a: Array, b: Array, transpose_a: bool, transpose_b: bool) -> Array: ...
+
+    @abc.abstractmethod
+    def convolve(self, images: Array, filters: Array, upstream: Array) -> List[Array]:
+        """The unpadded correlation of NCHW with OIHW, then the gradients of both."""
+
+    @abc.abstractmethod
+    def softmax(self, rows: Array) -> Array: ...
+
+    @abc.abstractmethod
+    def reduce(self, operation: str, values: Array, axis: int) -> Array:
+        """The "sum" or the "max" along an axis."""
+
+    @abc.abstractmethod
+    def uniform(self, count: int) -> Array: ...
+
+    @abc.abstractmethod
+    def normal(self, count: int) -> Array: ...
