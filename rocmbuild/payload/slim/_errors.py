@@ -1,0 +1,6 @@
+class UnprovenError(Exception):
+    """Compacting this library cannot be proved safe, so it stays whole. The text is the reason."""
+
+
+class CheckError(Exception):
+    """A compacted copy is wrong, which stops the build."""
