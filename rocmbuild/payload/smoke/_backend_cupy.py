@@ -1,13 +1,12 @@
 """CuPy. It has no CPU mode, so on the CPU the same calls go to NumPy."""
 
 import functools
-import importlib
 from typing import Any, List
 
 import numpy as np
 
 from . import _arrays
-from ._interface import CPU, Array, BaseBackend, Device, NoGpuError
+from ._interface import CPU, Array, BaseBackend, Device, NoGpuError, import_framework
 
 
 def _text(value: Any) -> str:
@@ -30,10 +29,11 @@ def _first_gpu(cupy: Any) -> Device:
 
 class Backend(BaseBackend):
     def __init__(self, cpu: bool) -> None:
-        self.xp: Any = np if cpu else importlib.import_module("cupy")
-        self.to_numpy = np.asarray if cpu else self.xp.asnumpy
-        self.framework = f"{'NumPy' if cpu else 'CuPy'} {self.xp.__version__}"
-        self.device = CPU if cpu else _first_gpu(self.xp)
+        cupy = import_framework("cupy")
+        self.xp: Any = np if cpu else cupy
+        self.to_numpy = np.asarray if cpu else cupy.asnumpy
+        self.framework = f"{'NumPy in place of ' if cpu else ''}CuPy {cupy.__version__}"
+        self.device = CPU if cpu else _first_gpu(cupy)
         self.rocm_libraries = {
             "matrix products": "rocBLAS",
             "random numbers": "rocRAND",

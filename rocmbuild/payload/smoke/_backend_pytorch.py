@@ -1,7 +1,6 @@
 """PyTorch, from 1.6 on. Its ROCm builds call an AMD GPU "cuda"."""
 
 import functools
-import importlib
 from typing import Any, List
 
 from ._interface import (
@@ -13,9 +12,10 @@ from ._interface import (
     BaseTrainer,
     Device,
     NoGpuError,
+    import_framework,
 )
 
-torch: Any = importlib.import_module("torch")
+torch = import_framework("torch")
 
 
 def _first_gpu() -> Device:

@@ -18,11 +18,12 @@ from ._interface import (
     BaseTrainer,
     Device,
     NoGpuError,
+    import_framework,
 )
 
 # Left alone, TensorFlow claims nearly all of the memory, also on the card that draws the desktop.
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
-tf: Any = importlib.import_module("tensorflow")
+tf = import_framework("tensorflow")
 v1 = tf.compat.v1
 
 

@@ -1,14 +1,20 @@
 """What the checks ask of a framework. NumPy arrays go in and come out; the device does the work."""
 
 import abc
+import importlib.util
 from typing import Any, Callable, Dict, List, NamedTuple, Optional, Tuple
 
 Array = Any
 Checks = List[Tuple[str, Callable[[], str]]]
 
 BATCH = 50
-LEARNING_RATE = 0.05
+# At 0.05 rounding alone moves the final accuracy by over half a point; at this rate, by a tenth.
+LEARNING_RATE = 0.02
 MOMENTUM = 0.9
+
+
+class NotInstalledError(Exception):
+    """This Python lacks the framework."""
 
 
 class NoGpuError(Exception):
@@ -17,6 +23,12 @@ class NoGpuError(Exception):
 
 class WrongResultError(Exception):
     """The device computed something other than the CPU did."""
+
+
+def import_framework(name: str) -> Any:
+    if importlib.util.find_spec(name) is None:
+        raise NotInstalledError(f"This Python has no module named {name}.")
+    return importlib.import_module(name)
 
 
 class Device(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any, Dict, List
 
 from ._supervisor import supervise
 
-EXIT_CODES = {"passed": 0, "self-test": 0, "failed": 1, "bad-input": 2, "no-gpu": 3}
+EXIT_CODES = {"passed": 0, "self-test": 0, "failed": 1, "bad-data": 2, "absent": 2, "no-gpu": 3}
 _PREFIX = "_backend_"
 
 

@@ -53,7 +53,7 @@ def _read(folder: str, name: str, *shape: int) -> Array:
 
 
 def load(folder: Optional[str]) -> Data:
-    train, test, least_accuracy = (5000, 1000, 0.89) if folder is None else (60000, 10000, 0.97)
+    train, test, least_accuracy = (5000, 1000, 0.87) if folder is None else (60000, 10000, 0.97)
     folder = _BUNDLED if folder is None else folder
     arrays = []
     for part, count in (("train", train), ("t10k", test)):

@@ -9,7 +9,7 @@ import traceback
 from typing import Any, Callable, List, Optional, Tuple
 
 from . import _arithmetic, _mnist, _training
-from ._interface import BaseBackend, NoGpuError, WrongResultError
+from ._interface import BaseBackend, NoGpuError, NotInstalledError, WrongResultError
 
 Tell = Callable[..., None]
 _AMD_DRIVERS = ("/dev/kfd", "/dev/dxg")
@@ -30,7 +30,9 @@ def work(module: str, cpu: bool, folder: Optional[str], pipe: int) -> None:
         backend = importlib.import_module(f".{module}", __package__).Backend(cpu)
         status, message = examine(backend, data, tell)
     except _mnist.BadDataError as error:
-        status, message = "bad-input", str(error)
+        status, message = "bad-data", str(error)
+    except NotInstalledError as error:
+        status, message = "absent", str(error)
     except NoGpuError as error:
         status, message = "no-gpu", str(error)
     except Exception as error:
@@ -63,6 +65,10 @@ def examine(backend: BaseBackend, data: _mnist.Data, tell: Tell) -> Tuple[str, s
         except WrongResultError as error:
             ok, detail = False, str(error)
             faults.append(f"{name} ({library})")
+        except Exception as error:
+            # After an error the runtime fails every later call, which would blame the innocent.
+            traceback.print_exc()
+            return "failed", f"Checking {name} ({library}) raised {_summary(error)}"
         tell(check={"name": name, "library": library, "ok": ok, "detail": detail})
     if faults:
         where = device.gfx or device.device
