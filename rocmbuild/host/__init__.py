@@ -1,0 +1,6 @@
+"""This machine's GPUs and processor, read from sysfs and procfs. ROCm need not be installed."""
+
+from rocmbuild.host._gpus import HostGpu, default_targets, detect_gpus
+from rocmbuild.host._system import cpu_flags
+
+__all__ = ["HostGpu", "cpu_flags", "default_targets", "detect_gpus"]

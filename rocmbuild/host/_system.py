@@ -1,0 +1,42 @@
+"""Reads the kernel's files. One that is missing or refused counts as empty."""
+
+import os
+import re
+from pathlib import Path
+
+
+def default_sysroot() -> Path:
+    """The folder that holds sys, dev and proc. ROCMBUILD_SYSROOT moves it."""
+    return Path(os.environ.get("ROCMBUILD_SYSROOT") or "/")
+
+
+def read(path: Path) -> str:
+    try:
+        return path.read_text(errors="replace").strip()
+    except OSError:
+        return ""
+
+
+def read_number(path: Path, base: int = 10) -> int | None:
+    try:
+        return int(read(path), base)
+    except ValueError:
+        return None
+
+
+def read_pairs(path: Path) -> dict[str, int]:
+    """Lines of a name and a decimal number, as in meminfo and KFD's properties."""
+    pairs = re.findall(r"^\s*(\w+):?[ \t]+(\d{1,20})\b", read(path), re.MULTILINE)
+    return {name: int(value) for name, value in pairs}
+
+
+def cpu_flags(sysroot: Path | None = None) -> frozenset[str]:
+    """The processor's x86 features as /proc/cpuinfo spells them; empty if they are not known."""
+    text = read((sysroot or default_sysroot()) / "proc/cpuinfo")
+    found = re.search(r"^flags\s*:(.*)", text, re.MULTILINE)
+    return frozenset(found[1].split() if found else ())
+
+
+def kernel_release(sysroot: Path) -> str | None:
+    banner = re.match(r"Linux version (\S+)", read(sysroot / "proc/version"))
+    return read(sysroot / "proc/sys/kernel/osrelease") or (banner[1] if banner else None)
