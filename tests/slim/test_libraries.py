@@ -143,6 +143,7 @@ def test_symbols_follow_their_bundle(box):
     for table in "", "-D":
         address, size = box.run(f"nm -S {table} /case/lib.so | grep ' named'").split()[:2]
         assert int(address, 16) + int(size, 16) == end
+    assert int(box.run("nm /case/lib.so | grep end_marker").split()[0], 16) == end
 
 
 def test_links_owner_mode_and_time_survive(box):
@@ -189,6 +190,12 @@ def test_what_cannot_be_proved_safe_is_left_whole(box, kind, change, reason):
     assert reason in report["left_whole"][0]["reason"]
     assert reason in said
     assert box.run("cmp /before /case/lib.so; ls -A /case") == "lib.so\n"
+
+
+def test_code_whose_label_hides_a_kept_processor_is_left_whole(box):
+    box.start("bfd", "sed -i 's/--gfx906:xnack+/--gfx908:xnack+/' lib.so")
+    report, _ = box.slim("--gfx gfx906")
+    assert "mislabelled" in report["left_whole"][0]["reason"]
 
 
 @pytest.mark.parametrize(

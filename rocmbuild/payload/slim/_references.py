@@ -145,8 +145,12 @@ def symbol_patches(elf: Elf, fatbin: Section, moved: Dict[int, Bundle]) -> Itera
             section, value, size = symbol[3:]
             if section != number:
                 continue
-            if value not in moved:
+            if value in moved:
+                bundle = moved[value]
+                value, size = bundle.address, size and bundle.end - bundle.address
+            elif value == fatbin.address + fatbin.size and table.type == _elf.SHT_SYMTAB:
+                # The linker's marker for the end of an included file, as in ROCm 3's RCCL.
+                value = max(bundle.end for bundle in moved.values())
+            else:
                 raise UnprovenError(f"a symbol at {value:#x} points into the middle of a bundle")
-            bundle = moved[value]
-            place = struct.pack("<QQ", bundle.address, size and bundle.end - bundle.address)
-            yield table.offset + row * _elf.SYMBOL.size + 8, place
+            yield table.offset + row * _elf.SYMBOL.size + 8, struct.pack("<QQ", value, size)

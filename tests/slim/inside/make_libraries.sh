@@ -51,6 +51,7 @@ cat > named.s <<'EOF'
 .type named, @object
 named: bundle: .incbin "two.bundle"
 .size named, . - named
+end_marker:
 .section .hipFatBinSegment, "aw"
 .p2align 3
 .long 0x48495046, 1
@@ -60,7 +61,7 @@ named: bundle: .incbin "two.bundle"
 EOF
 link symbol one.o named.s
 
-with_named() { { cat named.s; echo "$2"; } > "$1.s"; link "$1" one.o "$1.s"; }
+with_named() { { grep -v end_marker named.s; echo "$2"; } > "$1.s"; link "$1" one.o "$1.s"; }
 with_named code-reference '.text; lea bundle(%rip), %rax'
 with_named far-code-reference '.text; movabs $bundle@GOTOFF, %rax'
 with_named got-reference '.text; mov named@GOTPCREL(%rip), %rax'
