@@ -20,6 +20,7 @@ COMMANDS = (
     "plan",
     "render",
     "build",
+    "audit",
     "fixes",
     "setup",
 )

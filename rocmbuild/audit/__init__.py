@@ -1,0 +1,6 @@
+"""Tells, without a GPU and without running anything, which GPUs a set of binaries will load on."""
+
+from rocmbuild.audit._report import File, Problem, Report
+from rocmbuild.audit._verdict import audit
+
+__all__ = ["File", "Problem", "Report", "audit"]

@@ -1,0 +1,63 @@
+"""What every check starts from: the files, which of them count, and the release they will meet."""
+
+from functools import cached_property
+
+from rocmbuild.audit._content import Binary
+from rocmbuild.audit._loader import Loader
+from rocmbuild.audit._release import Release, installed_release, linked_release
+from rocmbuild.audit._report import Problem, Severity
+from rocmbuild.audit._rules import matches, rules
+from rocmbuild.audit._tree import Tree
+
+
+class Case:
+    def __init__(self, tree: Tree, given: Release | None) -> None:
+        self.tree = tree
+        self.given = given
+        self.loader = Loader(tree)
+        self.binaries = tree.binaries()
+        self.installed = installed_release(
+            name for names in self.loader.names.values() for name in names
+        )
+        self.with_code = {path: one for path, one in self.binaries.items() if one.has_code}
+        self.stray = {path: reason for path in self.with_code if (reason := self._why_stray(path))}
+        self.deciding = {p: one for p, one in self.with_code.items() if p not in self.stray}
+
+    def _why_stray(self, path: str) -> str:
+        if self.binaries[path].kind != "static":
+            return self.loader.why_stray(path)
+        # Where there is nothing else, the question can only be about the static code.
+        return "it is for linking, and cannot be loaded" if self._has_loadable_code else ""
+
+    @cached_property
+    def _has_loadable_code(self) -> bool:
+        return any(one.kind != "static" for one in self.with_code.values())
+
+    @cached_property
+    def _has_required_code(self) -> bool:
+        return any(not matches(path, rules().optional_code) for path in self.deciding)
+
+    def release_for(self, binary: Binary) -> Release:
+        needed = binary.linkage.needed if binary.linkage else ()
+        return self.given or self.installed or linked_release(needed)
+
+    def rocm_needs(self, path: str) -> tuple[str, ...]:
+        linkage = self.binaries[path].linkage
+        needed = linkage.needed if linkage else ()
+        return tuple(name for name in needed if matches(name, rules().rocm_sonames))
+
+    def problem(self, id: str, severity: Severity, path: str, says: str, **more: str) -> Problem:
+        """A problem whose message is the file's name followed by ``says``."""
+        shown = self.tree.shown(path)
+        return Problem(id=id, severity=severity, path=shown, message=f"{shown} {says}", **more)
+
+    def code_problem(
+        self, id: str, severity: Severity, path: str, says: str, **more: str
+    ) -> Problem:
+        """As ``problem``, but milder where the file's code may never be called on."""
+        if matches(path + "/", rules().optional_code) and self._has_required_code:
+            severity, says = "warning", f"{says} Its callers do without it on such cards."
+        elif winner := self.loader.shadowed_by(path):
+            severity = "unknown"
+            says += f" The loader prefers {self.tree.shown(winner)}, but a full path would load it."
+        return self.problem(id, severity, path, says, **more)

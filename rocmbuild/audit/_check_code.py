@@ -1,0 +1,139 @@
+"""Checks that every file has code that the runtime will take for a card."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from rocmbuild.audit._case import Case
+from rocmbuild.audit._code import Bundle, Code
+from rocmbuild.audit._content import Binary
+from rocmbuild.audit._fit import Fit, candidates, fit, in_order
+from rocmbuild.audit._release import Release
+from rocmbuild.audit._report import Problem, Severity
+from rocmbuild.catalog._gpus import Target
+
+GFX_IN_NAME = re.compile(r"gfx(?:\d+(?:-\d+)?-generic|[0-9a-f]{3,4})")
+TENSILE_FILE = re.compile(r"/(TensileLibrary|Kernels\.so-)[^/]*$")
+
+
+def codes_of(binaries: Iterable[Binary]) -> set[Code]:
+    return {code for one in binaries for bundle in one.bundles for code in bundle.codes}
+
+
+def formats_of(bundle: Bundle, codes: Iterable[Code]) -> set[str]:
+    formats = {f"code object v{code.version}" for code in codes if code.state == "native"}
+    return formats | ({f"compressed bundle v{bundle.compression}"} if bundle.compression else set())
+
+
+def unread_code(case: Case) -> Iterator[Problem]:
+    folders = set()
+    for path, binary in case.deciding.items():
+        # Packed kernels come by the thousand.
+        if binary.unread and (binary.kind != "opaque" or posixpath.dirname(path) not in folders):
+            folders.add(posixpath.dirname(path) if binary.kind == "opaque" else "")
+            yield case.code_problem(
+                "unread-code",
+                "unknown",
+                path,
+                f"cannot be judged: {binary.unread}.",
+                remedy="Try it on the card; `rocmbuild diagnose` explains what it prints.",
+            )
+
+
+def missing_code(case: Case, target: Target) -> Iterator[Problem]:
+    families: dict[str, dict[str, Binary]] = defaultdict(dict)
+    for path, binary in case.deciding.items():
+        if TENSILE_FILE.search(path):
+            if case.tree.form != "file":
+                continue
+        elif _is_one_of_a_set(path, binary):
+            alike = path if binary.kind == "library" else posixpath.dirname(path)
+            families[GFX_IN_NAME.sub("gfx*", alike)][path] = binary
+            continue
+        yield from _file_problems(case, path, binary, target)
+    for members in families.values():
+        yield from _family_problems(case, members, target)
+
+
+def _is_one_of_a_set(path: str, binary: Binary) -> bool:
+    """Whether the file is named after the targets it holds, so that its user picks it by name."""
+    held = {code.name for code in codes_of([binary])}
+    return bool(held) and held <= set(GFX_IN_NAME.findall(path))
+
+
+def _family_problems(case: Case, members: dict[str, Binary], target: Target) -> Iterator[Problem]:
+    own = {path: one for path, one in members.items() if candidates(codes_of([one]), target)}
+    fits = {path: fit(codes_of([one]), target) for path, one in own.items()}
+    for path in (path for path in own if fits[path] == max(fits.values())):
+        yield from _file_problems(case, path, own[path], target)
+    if not own:
+        path, binary = next(iter(members.items()))
+        held = ", ".join(in_order(code.name for code in codes_of(members.values())))
+        others = f"and the {len(members) - 1} like it have" if len(members) > 1 else "has"
+        yield case.code_problem(
+            "missing-target",
+            "fail",
+            path,
+            f"{others} no code for {target}, only for {held}.",
+            symptom=case.release_for(binary).era.symptom,
+        )
+
+
+def _file_problems(case: Case, path: str, binary: Binary, target: Target) -> Iterator[Problem]:
+    release = case.release_for(binary)
+    fits: Counter[Fit] = Counter()
+    for bundle, count in binary.bundles.items():
+        fits[fit(bundle.codes, target, release.era.compares_features)] += count
+    worst = min(fits, default=Fit.YES)
+    if worst < Fit.YES:
+        id, says = _shortfall(worst, fits, codes_of([binary]), target)
+        severity: Severity = "fail" if worst <= Fit.WRONG_FEATURES else "unknown"
+        yield case.code_problem(id, severity, path, says, symptom=release.era.symptom)
+    if binary.bare and fit(binary.bare, target) < Fit.DEPENDS:
+        held = ", ".join(in_order(code.name for code in binary.bare))
+        says = f"embeds code objects for {held} but not for {target}; it may not need them."
+        yield case.code_problem("embedded-code", "unknown", path, says)
+    yield from format_problems(case, path, [binary], target, release)
+
+
+def _shortfall(worst: Fit, fits: Counter[Fit], codes: set[Code], target: Target) -> tuple[str, str]:
+    variants = ", ".join(in_order(map(str, candidates(codes, target))))
+    if worst == Fit.WRONG_FEATURES:
+        return "wrong-features", f"has code for {variants}, which does not load on {target}."
+    if worst == Fit.DEPENDS:
+        return "depends-on-features", (
+            f"has code only for {variants}, so it depends on the card's setting. "
+            "Give --gfx the full name that rocminfo prints."
+        )
+    if worst == Fit.SPIRV:
+        return "compiled-at-run-time", (
+            f"has no machine code for {target}, but SPIR-V, which is compiled at run time."
+        )
+    if worst == Fit.UNRECOGNISED:
+        return "unread-code", f"has no machine code for {target}, but code of an unknown kind."
+    if any(code.name == target.name and code.state == "mislabelled" for code in codes):
+        return "missing-target", f"has code labelled {target} that was compiled for another GPU."
+    if fits[worst] < fits.total():
+        return "partial-target", f"lacks {target} in {fits[worst]} of its {fits.total()} bundles."
+    held = ", ".join(in_order(code.name for code in codes if code.state == "native"))
+    return "missing-target", f"has no code for {target}" + (f", only for {held}." if held else ".")
+
+
+def format_problems(
+    case: Case, path: str, binaries: Iterable[Binary], target: Target, release: Release
+) -> Iterator[Problem]:
+    formats = {
+        name
+        for binary in binaries
+        for bundle in binary.bundles
+        if (codes := candidates(bundle.codes, target))
+        for name in formats_of(bundle, codes)
+    }
+    for name in sorted(formats):
+        if severity := release.objection(name):
+            verb = "cannot load" if severity == "fail" else "is not known to load"
+            says = f"holds its {target} code as {name}, which {release.name} {verb}."
+            yield case.code_problem(
+                "unsupported-format", severity, path, says, symptom=release.era.symptom
+            )

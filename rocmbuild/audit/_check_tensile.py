@@ -1,0 +1,111 @@
+"""Checks the folders from which rocBLAS and its kin read their kernels."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from rocmbuild.audit._case import Case
+from rocmbuild.audit._check_code import GFX_IN_NAME, TENSILE_FILE, codes_of, format_problems
+from rocmbuild.audit._content import Binary, Content
+from rocmbuild.audit._fit import Fit, fit, in_order
+from rocmbuild.audit._report import Problem, Severity
+from rocmbuild.audit._rules import matches, rules
+from rocmbuild.audit._tensile_index import Index
+from rocmbuild.audit._tree import Link
+from rocmbuild.catalog._gpus import Target
+
+Folder = dict[str, Content | Link]
+
+
+def tensile_folders(case: Case) -> dict[str, Folder]:
+    """The files of each folder by name, with those of its per-target subfolders."""
+    folders: dict[str, Folder] = defaultdict(dict)
+    if case.tree.form != "file":
+        for path in filter(TENSILE_FILE.search, case.tree.nodes):
+            if isinstance(node := case.tree.get(path), Binary | Index):
+                folder, name = posixpath.split(path)
+                if GFX_IN_NAME.match(posixpath.basename(folder)):
+                    folder = posixpath.dirname(folder)
+                folders[folder][name] = node
+    return dict(sorted(folders.items()))
+
+
+def missing_folder(case: Case, folders: dict[str, Folder]) -> Iterator[Problem]:
+    rule = rules().tensile
+    for path, binary in case.binaries.items():
+        if rule.marker not in binary.markers or path in case.stray:
+            continue
+        base = posixpath.dirname(path)
+        places = [posixpath.join(base, folder) for folder in rule.folders]
+        if rule.marker in case.tree.env:
+            places = [case.tree.env[rule.marker]]
+        places = [case.tree.resolve(place) for place in places]
+        if any(fnmatchcase(folder, place) for folder in folders for place in places):
+            continue
+        elsewhere = [one for one in folders if not matches(one + "/", rules().optional_code)]
+        severity: Severity = "fail"
+        says = "reads its kernels from a Tensile folder, and there is none."
+        if elsewhere:
+            severity = "unknown"
+            says = f"may not find its kernels in {case.tree.shown(elsewhere[0])}."
+        elif case.tree.form in ("file", "package"):
+            severity = "unknown"
+            says = "reads its kernels from a Tensile folder, which is not part of this audit."
+        yield case.code_problem(
+            "missing-tensile",
+            severity,
+            path,
+            says,
+            symptom=rule.symptom,
+            remedy=f"Put rocblas/library beside it or set {rule.marker}, and audit both together.",
+        )
+
+
+def missing_kernels(case: Case, folders: dict[str, Folder], target: Target) -> Iterator[Problem]:
+    for path, folder in folders.items():
+        objects = {name: one for name, one in folder.items() if isinstance(one, Binary)}
+        usable = {
+            name: one
+            for name, one in objects.items()
+            if fit(codes_of([one]), target, case.release_for(one).era.compares_features) == Fit.YES
+        }
+        if lack := _lack(folder, usable, target):
+            held = ", ".join(in_order(code.name for code in codes_of(objects.values())))
+            says = f"lacks {lack}." + (
+                f" It has kernels for {held}." if held and not usable else ""
+            )
+            yield case.code_problem(
+                "missing-tensile", "fail", path, says, symptom=rules().tensile.symptom
+            )
+            continue
+        if not any(name.endswith(".co") for name in usable):
+            says = f"has no tuned kernels for {target}, so matrix products will be slow."
+            yield case.problem("untuned", "warning", path, says)
+        # The HSA loader takes Tensile's v2 assembly long after HIP has dropped v2 bundles.
+        newer = [one for one in usable.values() if all(c.version > 2 for c in codes_of([one]))]
+        if newer:
+            yield from format_problems(case, path, newer, target, case.release_for(newer[0]))
+
+
+def _lack(folder: Folder, usable: dict[str, Binary], target: Target) -> str:
+    if not usable:
+        return f"Tensile kernels for {target}"
+    indexes = {
+        name.partition(".")[0]: one for name, one in folder.items() if isinstance(one, Index)
+    }
+    stems = (
+        f"TensileLibrary_lazy_{target.name}",
+        f"TensileLibrary_{target.name}",
+        "TensileLibrary",
+    )
+    index = next((indexes[stem] for stem in stems if stem in indexes), None)
+    if index is None:
+        return f"a Tensile index for {target}"
+    kernels = {name.partition(".")[0].partition("-")[0] for name in usable}
+    for part in sorted(index.parts):
+        if part not in indexes:
+            return f"{part}.dat, which the index for {target} names"
+        if not kernels & {part, f"{part}_{target.name}"}:
+            return f"the {target} kernels of {part}"
+    return ""

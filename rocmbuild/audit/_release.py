@@ -1,0 +1,79 @@
+"""The ROCm release that the binaries will meet: as given, or as far as they tell."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rocmbuild.audit._report import Severity
+from rocmbuild.audit._rules import Distribution, Era, Span, rules
+from rocmbuild.errors import InputError
+
+_TYPED = re.compile(r"(?:rocm-?|v)?(\d{1,3})(?:\.(\d{1,3}))?(?:\.\d+)*(?:-([a-z]+))?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    span: Span
+    distribution: Distribution | None = None
+
+    @property
+    def era(self) -> Era:
+        """The latest behaviour that the release can have."""
+        return [era for era in rules().eras if era.overlaps(self.span)][-1]
+
+    @property
+    def is_known(self) -> bool:
+        return rules().releases.overlaps(self.span)
+
+    def lacks(self, soname: str) -> bool:
+        if self.distribution and soname in self.distribution.has + self.distribution.lacks:
+            return soname in self.distribution.lacks
+        if soname in rules().sonames:
+            return not rules().sonames[soname].overlaps(self.span)
+        stem, versioned, _ = soname.partition(".so.")
+        return bool(versioned) and any(one.startswith(f"{stem}.so.") for one in rules().sonames)
+
+    def objection(self, format: str) -> Severity | None:
+        support = rules().formats.get(format)
+        if support is None:
+            return "unknown"
+        if support.loads.overlaps(self.span):
+            return None
+        return "unknown" if support.may_load and support.may_load.overlaps(self.span) else "fail"
+
+
+ANY_RELEASE = Release("any ROCm", Span())
+
+
+def parse_release(text: str) -> Release:
+    found = _TYPED.fullmatch(text.strip().lower())
+    if found is None:
+        raise InputError("bad-rocm", f"{text!r} is not a ROCm release.", "Write it like 5.7.1.")
+    major, minor, maker = found.groups()
+    if minor is None:
+        span = Span(since=major, before=str(int(major) + 1))
+    else:
+        span = Span(since=f"{major}.{minor}", before=f"{major}.{int(minor) + 1}")
+    distribution = rules().distributions.get(f"{span.since}-{maker}")
+    if maker and distribution is None:
+        known = ", ".join(rules().distributions)
+        raise InputError(
+            "bad-rocm", f"The audit does not know {text!r}.", f"Drop the suffix, or use {known}."
+        )
+    return Release(f"ROCm {text.strip()}", span, distribution)
+
+
+def installed_release(file_names: Iterable[str]) -> Release | None:
+    """The release of the HIP runtime among the files, if there is just one."""
+    pattern = re.compile(re.escape(rules().runtime) + r"\.so\.(\d{1,3}\.\d{1,3})\.")
+    versions = {found[1] for found in map(pattern.match, file_names) if found}
+    return parse_release(versions.pop()) if len(versions) == 1 else None
+
+
+def linked_release(needed: Iterable[str]) -> Release:
+    """The releases that have the runtime a file was linked against."""
+    for soname in sorted(needed):
+        if soname in rules().sonames:
+            return Release(f"a ROCm with {soname}", rules().sonames[soname])
+    return ANY_RELEASE

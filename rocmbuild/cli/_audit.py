@@ -1,0 +1,34 @@
+"""rocmbuild audit"""
+
+import click
+
+from rocmbuild.cli._options import output_options
+from rocmbuild.cli._output import print_json
+
+
+@click.command("audit")
+@click.argument("subject", metavar="PATH|IMAGE")
+@click.option(
+    "--gfx", multiple=True, metavar="T", help="A target or card that must be served; repeatable."
+)
+@click.option("--rocm", metavar="V", help="The ROCm release that the binaries will run on.")
+@click.option("--strict", is_flag=True, help="Exit 1 on the verdict 'unknown' too.")
+@output_options
+def command(
+    subject: str, gfx: tuple[str, ...], rocm: str | None, strict: bool, as_json: bool
+) -> int:
+    """Tell which GPUs a wheel, package, library, folder or image will load on.
+
+    Without --gfx it prints the targets of each file. With it, it gives a verdict: ok (exit 0),
+    fail (exit 1) or unknown (exit 0, with a warning). Nothing that is read is run or unpacked.
+    """
+    from rocmbuild.audit import audit
+    from rocmbuild.cli._audit_text import print_report, print_warnings
+
+    report = audit(subject, gfx, rocm)
+    if as_json:
+        print_json(report)
+    else:
+        print_report(report)
+    print_warnings(report, strict)
+    return int(report.verdict == "fail" or (strict and report.verdict == "unknown"))
