@@ -71,7 +71,7 @@ distributions:
     lacks: [librocblas.so.3, libhipblas.so.1, libMIOpen.so.1]
 
 # Sonames that belong to ROCm: a file that needs one is part of the GPU stack.
-rocm_sonames: [libamdhip64*, libhip*, libhsa-runtime64*, libmcwamp*, libroc[bfrst]*, librccl*,
+rocm_sonames: [libamdhip64*, libhip*, libhsa-runtime64*, libmcwamp*, "libroc[bfrst]*", librccl*,
                libMIOpen*, libamd_comgr*]
 
 # Sonames that only optional modules ask for; they need not resolve.
