@@ -21,6 +21,7 @@ COMMANDS = (
     "render",
     "build",
     "audit",
+    "diagnose",
     "fixes",
     "setup",
 )

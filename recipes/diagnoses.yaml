@@ -1,0 +1,417 @@
+# What `rocmbuild diagnose` knows; docs/diagnose.md describes the format.
+# Patterns are RE2 and ignore case. A space stands for any white space, so write none inside [...].
+# Within one severity, causes are reported in this order: the host, the installation, the build.
+# In a remedy, {gfx} becomes the --gfx option for the GPU in the log.
+format: 1
+
+signs:
+  # Each of these captures a value, from which the derived signs are worked out.
+  card:
+    - '\b((?:RX|WX)[\s_-]?\d{3,4}[MS]?)(?:XT|\b)'
+    - '\b(Vega (?:56|64)|Radeon (?:Pro )?VII|R9 (?:Fury|Nano)|MI(?:25|50|60|100|210|250|300)|W[567][5-9]00)\b'
+    - '\b(Ellesmere|Baffin|Polaris|Fiji)(?:\s?\d\d)?\b'
+  pci-id:
+    - '\b1002:(?:0x)?([0-9a-f]{4})\b'
+  stated-target:
+    - '\b(?:ISA|Name|gcnArchName|GPU arch|AMD arch|AMDGPU version|compute|results on)[\s:=\x22\x27]{1,30}(?:amdgcn-amd-amdhsa--)?(gfx(?:1\d|[6-9])\d[0-9a-f])'
+  mentioned-target:
+    - '\b(gfx[0-9a-f]{3,4})\b'
+  override:
+    - 'HSA_OVERRIDE_GFX_VERSION\W{1,8}(\d{1,2}\.\d\.\d{1,2})'
+  missing-library: &missing-library
+    - '(lib(?:amdhip|amd_comgr|hip|hsa|hc_am|mcwamp|roc|rccl|miopen|cxlactivity)[\w-]*\.so(?:\.\d+)?)[.\d]*(?:: cannot open shared object| => not found)'
+  library:
+    - '(lib(?:amdhip|amd_comgr|hip|hsa|roc|rccl|miopen)[\w-]*\.so\.\d+)'
+  installed-library:
+    - '/(lib(?:amdhip64|hip_hcc)\.so(?:\.\d+)?)[.\d]*\s'
+
+  amd: ['rocm', '\bhip', 'radeon', 'amdgpu', '\bgfx\d']
+  torch: ['torch']
+  miopen: ['miopen']
+  lsmod-absent: &lsmod-absent
+    - 'lsmod\W{1,4}(?:command )?not found'
+    - '(?:command not found|No such file or directory)\W{1,4}(?:/s?bin/)?lsmod'
+    - 'lsmod\W{1,4}No such file'
+  kfd-absent: &kfd-absent
+    - '/dev/kfd\W+(?:(?:read-write|failed|error|device|is|was|O_\w+|\d+)\W+)*(?:no such file|no such device|ENOENT|not found|does not exist|not a device node)'
+    - '(?:No such file or directory|ENOENT)\W{1,4}/dev/kfd'
+  gpu-illegal-instruction:
+    - 'an illegal instruction was encountered'
+    - 'illegal instruction in command stream'
+    - 'HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION'
+  offline:
+    - 'Temporary failure in name resolution|Name or service not known|Network is unreachable'
+    - 'Could not fetch URL|Retrying \(Retry\(total=0'
+
+causes:
+  pcie-atomics:
+    severity: fatal
+    message: The CPU, the board or the slot gives this GPU no PCIe atomics, and the driver or the
+      runtime needs them.
+    remedy: Move the card to a PCIe 3.0 slot that is wired to the CPU, not to the chipset, and check
+      with `rocmbuild doctor`. No rebuild can help a card that the driver skips.
+    explains: [kfd-missing, no-gpu-visible]
+    clues:
+      - lines:
+          - 'PCI rejects atomics'
+          - 'PCIe? atomics (?:are )?not (?:enabled|supported|available)'
+          - 'hostcall not supported'
+
+  kfd-permission:
+    severity: fatal
+    message: The GPU's device files exist, but this user may not open them.
+    remedy: Join their group (`sudo usermod -aG render,video $USER`) and log in again. A container
+      needs the host's group numbers, which `rocmbuild run` passes.
+    explains: [kfd-missing, no-gpu-visible]
+    clues:
+      - lines:
+          - '/dev/(?:kfd|dri/renderD\d+)\W+(?:(?:read-write|failed|error|errno|device|O_\w+|\d+)\W+)*(?:Permission denied|Operation not permitted|EACCES)'
+          - '(?:Permission denied|no permission)\W+(?:(?:to|open|opening|access|accessing|on|for|when)\W+)*/dev/(?:kfd|dri/renderD)'
+          - 'permissions? not set up.{0,120}/dev/kfd'
+          - 'kfd driver loaded but permission denied'
+      - lines: ['is not (?:a )?member of \W{0,3}(?:video|render)\W{0,3} group']
+        unless: [kfd-absent]
+
+  kfd-missing:
+    severity: fatal
+    message: There is no /dev/kfd. Either the host is not Linux with the amdgpu driver loaded, or the
+      container was not given the device.
+    remedy: Run `rocmbuild doctor` on the host. `rocmbuild run` starts a container with the devices
+      (--device=/dev/kfd --device=/dev/dri).
+    explains: [no-gpu-visible]
+    clues:
+      - lines: *kfd-absent
+      - lines:
+          - 'ROCk module is NOT (?:loaded|live)'
+          - 'amdgpu not found in modules'
+          - 'Module amdgpu not found'
+        unless: [lsmod-absent]
+
+  wrong-gfx-override:
+    severity: fatal
+    message: HSA_OVERRIDE_GFX_VERSION makes this GPU run code for another instruction set.
+    remedy: Unset it, and build for the real card with `rocmbuild build {gfx}`. `rocmbuild run` sets
+      an override only where it is safe.
+    explains: [cpu-lacks-avx]
+    clues:
+      - needs: [wrong-override]
+        lines:
+          - 'HSA_STATUS_ERROR_(?:MEMORY_|ILLEGAL_INSTRUCTION|INVALID_ISA|EXCEPTION)'
+          - 'Memory access fault|illegal memory access|hipErrorIllegalAddress|hipErrorLaunchFailure'
+          - 'HW Exception|GPU Hang|GPU reset|ring \w[\w.]* timeout|illegal instruction'
+      - needs: [wrong-override]
+        lines: ['Segmentation fault|segfault|SIGSEGV|SIGABRT|core dumped']
+
+  cpu-lacks-avx:
+    severity: fatal
+    message: The program uses CPU instructions, usually AVX or AVX2, that this processor lacks. The
+      GPU plays no part.
+    remedy: "`rocmbuild build {gfx} --cpu-level x86-64` makes a wheel for any 64-bit processor."
+    clues:
+      - lines:
+          - 'compiled to use [\w.]+ instructions, but these aren'
+          - 'built using AVX instructions, which your CPU'
+          - 'trap invalid opcode'
+          - '\bSIGILL\b[^,=]|exit code:? 132\b|Exited \(132\)'
+      - lines: ['Illegal (?:hardware )?instruction']
+        unless: [gpu-illegal-instruction]
+
+  exec-stack-refused:
+    severity: fatal
+    message: The library asks for an executable stack, which glibc 2.41 and later refuse.
+    remedy: Run `patchelf --clear-execstack` on that library and on libhiprtc.so beside it, or use
+      `rocmbuild run`, whose images hold a glibc that suits their ROCm.
+    clues:
+      - lines: ['cannot enable executable stack']
+
+  rocm-soname-mismatch:
+    severity: fatal
+    message: The wheel was built against another ROCm release than the one that is installed.
+    remedy: Build it for the installed release with `rocmbuild build {gfx} --rocm VERSION`, or use
+      `rocmbuild run`, whose images hold the ROCm that their wheel was built on.
+    explains: [rocm-library-not-found]
+    clues:
+      - lines: *missing-library
+        needs: [other-version-present]
+      # No ROCm lacks its HIP runtime, whose name changes with each major release.
+      - lines: ['lib(?:amdhip64\.so\.\d|hip_hcc\.so)[.\d]*(?:: cannot open shared object| => not found)']
+        unless: [same-version-present]
+      - lines:
+          - 'version \W{0,3}(?:hip|ROCR|amd_comgr)_\d[\d.]*\W{0,3} not found'
+          - '\.so[.\d]*: undefined symbol: (?:hip[A-Za-z]|hsa_|roc(?:blas|sparse|solver|fft|rand|tracer)_|miopen|amd_comgr_)'
+          - 'Cannot find rocm library hip_hcc'
+
+  rocm-library-not-found:
+    severity: fatal
+    message: A ROCm library is not installed, or the loader does not see it.
+    remedy: Install its package, and run `sudo ldconfig` or put its folder on LD_LIBRARY_PATH. If only
+      another version of it is there, the wheel was made for another ROCm. `rocmbuild run` avoids both.
+    explains: [no-gpu-visible]
+    clues:
+      - lines: *missing-library
+      - lines: ['Could not (?:load dynamic|dlopen) library \W{0,3}lib(?:amdhip|hip|roc|rccl|miopen)']
+
+  protobuf-too-new:
+    severity: fatal
+    message: The installed protobuf is too new for this TensorFlow or this Python.
+    remedy: Run `pip install 'protobuf<3.20'`. The images of `rocmbuild build` pin a version that fits.
+    explains: [python-abi-mismatch]
+    clues:
+      - lines:
+          - 'Descriptors can\s?not (?:not )?be created directly'
+          - 'generated code is out of date and must be regenerated'
+          - 'Downgrade the protobuf package to 3\.20'
+          - 'protobuf\W{0,3} requires (?:a different )?Python'
+
+  python-abi-mismatch:
+    severity: fatal
+    message: The wheel does not fit this Python, or none was published for it.
+    remedy: Use a Python that it was built for (3.6 means 3.6.1 or later), or build one for yours with
+      `rocmbuild build {gfx} --python VERSION`.
+    clues:
+      - lines:
+          - '\.so[.\d]*: undefined symbol: _?Py[A-Za-z]*_\w'
+          - 'ImportError.{0,300}undefined symbol: _?Py'
+          - 'is not a supported wheel on this platform'
+          - 'Package \S+ requires a different Python'
+          - 'compiled for Python \d[\d.]*, but the interpreter'
+          - 'libpython\d[\w.]*: cannot open shared object'
+          - 'no wheels with a matching Python (?:ABI|version|implementation) tag'
+      - lines:
+          - '(?:No matching distribution found for|version that satisfies the requirement) (?:tensorflow|tf.nightly|torch|pytorch|cupy|jaxlib)'
+        unless: [offline]
+
+  torch-not-rocm-build:
+    severity: fatal
+    message: This PyTorch is the build for NVIDIA cards or for the CPU.
+    remedy: Replace it with a ROCm build, in which torch.version.hip is not None.
+      `rocmbuild build {gfx} --framework pytorch` makes one.
+    explains: [no-gpu-visible]
+    clues:
+      - lines:
+          - 'Torch not compiled with (?:CUDA|ROCm) enabled'
+          - 'Found no NVIDIA driver on your system'
+          - 'NVIDIA driver on your system is too old'
+          - 'torch\.version\.hip\W{1,8}(?:is )?None'
+          - 'ROCM used to build PyTorch: N/A'
+      - needs: [torch]
+        lines:
+          - 'CUDA driver version is insufficient'
+          - 'no CUDA-capable device is detected'
+          - 'No CUDA GPUs are available'
+          - '(?:Error|Exception).{0,80}lib(?:cuda|cudart|cudnn|cublas)\.so[.\d]*: cannot open'
+          - '\d\+(?:cu\d+|cpu)\W{1,4}False'
+
+  gfx-not-in-allow-list:
+    severity: fatal
+    message: TensorFlow sees the GPU, refuses it because its own list of targets lacks it, and runs on
+      the CPU.
+    remedy: "`rocmbuild build {gfx} --framework tensorflow` makes one that accepts the card. For an
+      RX 6400 to 6750, HSA_OVERRIDE_GFX_VERSION=10.3.0 is enough."
+    explains: [no-gpu-visible]
+    clues:
+      - lines:
+          - 'Ignoring visible gpu device.{0,300}with AMDGPU'
+          - 'The supported AMDGPU versions are'
+          - 'minimum required AMDGPU (?:ISA|version)'
+
+  tensile-library-missing:
+    severity: fatal
+    message: This rocBLAS has no matrix kernels for the GPU.
+    remedy: "`rocmbuild build {gfx}` rebuilds rocBLAS for it along with the framework; add
+      `--library rocblas` for the library alone."
+    clues:
+      - lines:
+          - '(?:Cannot|Could not|Failed to|Unable to) (?:read|load|open|find)\b.{0,400}TensileLibrary'
+          - 'TensileLibrary[\w.-]*\W{1,4}(?:No such file|Illegal seek|not found)'
+          - 'Could not initialize Tensile (?:host|library)'
+          - 'rocBLAS (?:error|warning): No paths matched'
+          - 'List of available TensileLibrary Files'
+
+  no-binary-for-gpu:
+    severity: fatal
+    message: The framework, or a ROCm library that it loads, holds no machine code for this GPU.
+    remedy: "`rocmbuild audit PATH {gfx}` names the files that lack it, and `rocmbuild build {gfx}`
+      makes a wheel and an image that have it."
+    clues:
+      - lines:
+          - 'hipErrorNoBinaryForGpu|HIP_ERROR_NoBinaryForGpu|hipErrorInvalidDeviceFunction'
+          - 'No device code (?:available )?for (?:function|agent)'
+          - 'Unable to find code object for all current devices'
+          - 'find binary for current devices'
+          - 'No compatible code objects? found'
+          - 'HSA_STATUS_ERROR_INVALID_ISA|hipErrorSharedObjectInitFailed'
+      - needs: [amd]
+        lines:
+          - 'invalid device function'
+          - 'no kernel image is available'
+          - 'device kernel image is invalid'
+          - 'shared object initialization failed'
+
+  device-bitcode-missing:
+    severity: fatal
+    message: The compiler cannot find ROCm's device libraries.
+    remedy: Run `export ROCM_PATH=/opt/rocm`, with the folder where ROCm is, and check that
+      rocm-device-libs is installed.
+    clues:
+      - lines:
+          - 'bitcode module (?:not found|is required)'
+          - 'cannot find ROCm device librar'
+          - '(?:ocml|ockl|opencl|oclc_\w+)(?:\.amdgcn)?\.bc\W{1,4}(?:No such file|not found|was not found)'
+
+  libstdcxx-headers-missing:
+    severity: fatal
+    message: ROCm's clang picked a GCC whose C++ headers are not installed.
+    remedy: Install them for the newest GCC in /usr/lib/gcc; on Ubuntu 22.04,
+      `sudo apt install libstdc++-12-dev`.
+    clues:
+      - lines:
+          - '\W(?:cmath|cstdlib|cstddef|cstdint|cstdio|cstring|cassert|climits|limits|type_traits|utility|algorithm|iostream|vector|string|memory|new|array|atomic|functional|initializer_list|bits/c\+\+config\.h)[^\w\s.]{1,3} file not found'
+          - 'Could not find standard C\+\+ header'
+          - '(?:unable to find library|cannot find) -lstdc\+\+'
+
+  gpu-memory-taken:
+    severity: fatal
+    message: The GPU has no memory left. Often another process holds it; TensorFlow claims nearly all
+      of it on every GPU that it sees.
+    remedy: "`rocmbuild doctor` shows the memory in use. Stop the other process, or give each its own
+      card with `rocmbuild run --gpu N`. If there is none, use smaller batches."
+    clues:
+      - lines:
+          - 'failed to allocate.{0,80}from device: (?:hip|rocm)'
+          - 'hipErrorOutOfMemory|hipErrorMemoryAllocation|HIP_ERROR_OutOfMemory'
+          - '\b(?:HIP|ROCm) (?:error: )?out of memory'
+          - 'HSA_STATUS_ERROR_OUT_OF_RESOURCES.{0,300}Available Free mem'
+          - 'cupy\.cuda\.memory\.OutOfMemoryError'
+      - needs: [amd]
+        lines: ['OOM when allocating tensor.{0,200}GPU', '(?:cuda|hip)Malloc failed: out of memory']
+
+  compiler-killed-oom:
+    severity: fatal
+    message: The machine ran out of memory, and the compiler or linker was killed.
+    remedy: Run fewer jobs (`rocmbuild build {gfx} --jobs 1`), or add swap.
+    clues:
+      - lines:
+          - 'Killed signal terminated program'
+          - '(?:unable to execute command|internal compiler error|failed): \(?Killed'
+          - 'terminated with signal 9|\[code=137\]|\] (?:Killed|Error 137)\s'
+          - 'LLVM ERROR: out of memory|virtual memory exhausted|cc1(?:plus)?: out of memory'
+          - '\bld(?:\.\w+)?: .{0,200}(?:memory exhausted|Cannot allocate memory)'
+          - 'Killed process \d+ \((?:cc1|clang|l?ld|lto|llc|hipcc|java|bazel|Tensile)'
+          - '\d Killed \S*(?:clang|hipcc|\+\+|\blld)'
+          - 'Server terminated abruptly \(error code: 14|java\.lang\.OutOfMemoryError'
+          - 'exit codes of the workers are \{SIGKILL'
+      - lines:
+          - '(?:did not complete successfully|executor failed running.{0,400}): (?:exit code: 137|cannot allocate memory)'
+          - 'returned a non-zero code: 137'
+
+  rocm35-ldexp:
+    severity: fatal
+    message: ROCm 3.5's headers lack the device function ldexp(float, int).
+    remedy: "`rocmbuild build {gfx} --rocm 3.5` adds it to the header. ROCm 3.7 and later have it."
+    clues:
+      - lines: ['undefined (?:hidden |protected )?(?:symbol|reference to)\W{1,4}(?:ldexp\(float,\s?int\)|_Z5ldexpfi)']
+
+  bazel-undeclared-inclusion:
+    severity: fatal
+    message: TensorFlow's list of ROCm header folders lacks this ROCm's real path or its clang version.
+    remedy: Set ROCM_PATH to the versioned folder, and build the TensorFlow branch made for this ROCm,
+      as `rocmbuild build {gfx} --framework tensorflow` does; or add the folder to
+      third_party/gpus/rocm_configure.bzl.
+    clues:
+      - lines:
+          - 'undeclared inclusion\(s\)'
+          - 'rule is missing dependency declarations for the following files'
+          - 'absolute path inclusion\(s\) found in rule'
+
+  invalid-dpp:
+    severity: fatal
+    message: This release of rocPRIM or rocSPARSE uses an instruction that RDNA cards lack.
+    remedy: "`rocmbuild list {gfx}` shows the releases that can be built for the card."
+    clues:
+      - lines: ['Invalid dpp_ctrl value']
+
+  rocm-key-expired:
+    severity: fatal
+    message: The copy of AMD's signing key on this system has expired.
+    remedy: Fetch it again from https://repo.radeon.com/rocm/rocm.gpg.key.
+    clues:
+      - lines: ['EXPKEYSIG 9386B48A1A693C5C']
+
+  disk-full:
+    severity: fatal
+    message: The disk is full.
+    remedy: "`rocmbuild cache` shows and frees what rocmbuild keeps; `docker system df` shows the rest."
+    clues:
+      - lines: ['No space left on device|Disk quota exceeded']
+
+  no-gpu-visible:
+    severity: fatal
+    message: The ROCm runtime finds no GPU.
+    remedy: "`rocmbuild doctor`, on the host, says why."
+    clues:
+      - lines:
+          - 'No HIP GPUs are available'
+          - 'no ROCm-capable device is detected'
+          - '(?:Error|failed call to hipInit|finds no GPU): (?:hipErrorNoDevice|HIP_ERROR_NoDevice)'
+
+  gfx803-nan-loss:
+    severity: wrong-results
+    message: The numbers are wrong on a gfx803 card. From ROCm 3.7 on, rocBLAS's assembly kernels for
+      it are faulty.
+    remedy: "`rocmbuild build --gfx gfx803` applies the known fixes, and `rocmbuild smoke` compares the
+      card with the CPU. ROCm 3.5.1 predates the fault. If the smoke test passes, suspect the model."
+    clues:
+      - needs: [gfx803]
+        lines:
+          - 'loss(?:es)?[^\w\n]{1,8}(?:(?:is|was|became|becomes|tensor)\W{1,4})?nan(?:\b|\d|epoch)|- loss: inf'
+          - '\bnan loss|NanLoss|Loss.{0,40}is (?:inf or )?nan|Invalid loss, terminating'
+          - 'Tensor had NaN values|tensor with all NaNs|returned nan values'
+          - 'Wrong results on .{0,80}from matrix products'
+
+  profiler-events-dropped:
+    severity: wrong-results
+    message: The profiler dropped events, so the profile is incomplete. Training is unaffected, and
+      "Invalid GPU compute capability" can be ignored.
+    remedy: A few drops among thousands do not matter. For a whole profile use TensorFlow 2.3 or later
+      (`rocmbuild list {gfx} --framework tensorflow`).
+    clues:
+      - lines:
+          - 'Rocm(?:Tracer|Trace\w*)\s?Events?(?:\(s\))? (?:were )?dropped'
+          - '(?:rocm_tracer|device_tracer_rocm|rocm_collector)\.\w+:\d+\].{0,120}events?(?:\(s\))? (?:were )?dropped(?:\s*\([1-9]|\s*:\s*[a-z1-9])'
+          - 'Activity event encountered before a corresponding API event'
+
+  miopen-db-missing:
+    severity: harmless
+    message: MIOpen has no ready-made kernels for this GPU, and compiles them on first use.
+    remedy: Nothing; the first run is slower. `rocmbuild run` keeps the compiled kernels.
+    clues:
+      - lines: ['(?:Missing|Unable to read) system database file']
+      - needs: [miopen]
+        lines:
+          - 'Warning \[\w+\].{0,200}(?:unable to open database file|File is unreadable|database not found)'
+
+  miopen-first-run-tuning:
+    severity: harmless
+    message: MIOpen is compiling and timing convolution kernels, which it does once.
+    remedy: Nothing. `rocmbuild run` keeps the results (~/.cache/miopen) between runs.
+    clues:
+      - lines:
+          - 'running auto-?tune for (?:Backward|Forward|Conv)'
+          - 'MIOpen.{0,80}Searching the best solution'
+
+  numa-node-negative:
+    severity: harmless
+    message: The firmware names no NUMA node for the GPU, so TensorFlow uses node 0.
+    remedy: Nothing. A line about exceeding 10% of free system memory is only a warning too.
+    clues:
+      - lines:
+          - 'NUMA node read from SysFS had negative value'
+          - 'could not open file to read NUMA node|Could not identify NUMA node'
+
+  lsmod-missing:
+    severity: harmless
+    message: There is no lsmod here, so rocminfo wrongly says that the driver is not loaded.
+    remedy: Nothing, unless rocminfo stops there; then install kmod (`apt install kmod`).
+    clues:
+      - lines: *lsmod-absent

@@ -1,0 +1,42 @@
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rocmbuild.cli._options import output_options
+from rocmbuild.cli._output import note, print_json, say
+
+if TYPE_CHECKING:
+    from rocmbuild.diagnose import Finding
+
+
+@click.command("diagnose")
+@click.argument("file", default="-")
+@output_options
+def command(file: str, as_json: bool) -> int:
+    """Name the cause in a log, read from FILE or standard input."""
+    from rocmbuild.diagnose import diagnose
+
+    if file == "-":
+        if sys.stdin.isatty():
+            note("Paste the log, then press Ctrl-D.")
+        findings = diagnose(sys.stdin.buffer)
+    else:
+        with Path(file).open("rb") as stream:
+            findings = diagnose(stream)
+    if as_json:
+        print_json({"schema": 1, "findings": findings})
+    else:
+        say(in_words(findings) or "The log shows no cause that rocmbuild knows.")
+    return int(any(finding.severity != "harmless" for finding in findings))
+
+
+def in_words(findings: "Iterable[Finding]") -> str:
+    return "\n\n".join(
+        f"{finding.severity}: {finding.message} [{finding.id}]\n"
+        f"  line {finding.line_number}: {finding.line}\n"
+        f"  remedy: {finding.remedy}"
+        for finding in findings
+    )

@@ -1,0 +1,60 @@
+"""Applies the rules to what the scanner found."""
+
+from collections.abc import Iterable
+from typing import BinaryIO, get_args
+
+import msgspec
+
+from rocmbuild.diagnose._context import derived_signs, real_targets
+from rocmbuild.diagnose._reading import plain_blocks
+from rocmbuild.diagnose._rules import Cause, Severity, shipped_rules
+from rocmbuild.diagnose._scanner import Hit, scan
+
+
+class Finding(msgspec.Struct, frozen=True, kw_only=True):
+    """``line`` is the text that shows the cause; ``line_number`` counts line feeds from 1."""
+
+    id: str
+    severity: Severity
+    message: str
+    line: str
+    line_number: int
+    remedy: str
+
+
+def diagnose(stream: BinaryIO, *, gfx: Iterable[str] = ()) -> list[Finding]:
+    """The causes that a log shows, most serious first. ``gfx`` names the GPUs, if known."""
+    rules = shipped_rules()
+    hits = scan(plain_blocks(stream), rules.patterns())
+    signs = {
+        name: {value for hit in found for value in hit.values}
+        for name, patterns in rules.signs.items()
+        if (found := [hits[pattern] for pattern in patterns if pattern in hits])
+    }
+    targets = {target.partition(":")[0] for target in gfx} or real_targets(signs)
+    present = {*signs, *targets, *derived_signs(signs, targets)}
+    shown = {id: hit for id, cause in rules.causes.items() if (hit := _proof(cause, hits, present))}
+    explained = {other for id in shown for other in rules.causes[id].explains}
+    option = f" --gfx {','.join(sorted(targets))}" if targets else ""
+    findings = [
+        Finding(
+            id=id,
+            severity=cause.severity,
+            message=cause.message,
+            line=shown[id].line,
+            line_number=shown[id].line_number,
+            remedy=cause.remedy.replace(" {gfx}", option),
+        )
+        for id, cause in rules.causes.items()
+        if id in shown and id not in explained
+    ]
+    return sorted(findings, key=lambda finding: get_args(Severity).index(finding.severity))
+
+
+def _proof(cause: Cause, hits: dict[str, Hit], signs: set[str]) -> Hit | None:
+    """The earliest line of the first clue that holds."""
+    for clue in cause.clues:
+        found = [hits[pattern] for pattern in clue.lines if pattern in hits]
+        if found and signs.issuperset(clue.needs) and signs.isdisjoint(clue.unless):
+            return min(found, key=lambda hit: hit.line_number)
+    return None

@@ -1,0 +1,46 @@
+"""The model of recipes/diagnoses.yaml."""
+
+from functools import cache
+from typing import Literal
+
+from rocmbuild import _yaml
+from rocmbuild._paths import DATA
+from rocmbuild._yaml import Line, Model, Name
+
+# The most serious first.
+Severity = Literal["fatal", "wrong-results", "harmless"]
+
+
+class Clue(Model, frozen=True, kw_only=True):
+    """Any of ``lines`` counts, in a log that has every sign of ``needs`` and none of ``unless``."""
+
+    lines: tuple[Line, ...]
+    needs: tuple[Name, ...] = ()
+    unless: tuple[Name, ...] = ()
+
+
+class Cause(Model, frozen=True, kw_only=True):
+    """``explains`` names the causes that are mere consequences when this one is found."""
+
+    severity: Severity
+    message: Line
+    remedy: Line
+    clues: tuple[Clue, ...]
+    explains: tuple[Name, ...] = ()
+
+
+class Rules(Model, frozen=True, kw_only=True):
+    format: Literal[1]
+    signs: dict[Name, tuple[Line, ...]]
+    causes: dict[Name, Cause]
+
+    def patterns(self) -> tuple[str, ...]:
+        groups = [clue.lines for cause in self.causes.values() for clue in cause.clues]
+        return tuple(
+            dict.fromkeys(one for group in (*self.signs.values(), *groups) for one in group)
+        )
+
+
+@cache
+def shipped_rules() -> Rules:
+    return _yaml.load(DATA / "recipes" / "diagnoses.yaml", Rules).value

@@ -1,0 +1,107 @@
+"""Finds where each pattern occurs, in one pass and in flat memory.
+
+RE2 tries all the patterns at once in linear time; only those that it names are then searched for.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice
+from typing import Any
+
+import re2  # type: ignore[import-untyped]
+
+# A match may run this far into the next window, and sees this much of the one before.
+_MARGIN = 4096
+_LONGEST_LINE = 400
+_MOST_VALUES = 64
+_MOST_MATCHES_PER_WINDOW = 128
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A pattern's first line, and the texts that its group, if it has one, took anywhere."""
+
+    line_number: int
+    line: str
+    values: set[str] = field(default_factory=set)
+
+
+def _options() -> Any:
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    options.case_sensitive = False
+    options.max_mem = 32 << 20
+    return options
+
+
+def _source(pattern: str) -> bytes:
+    # A space stands for any white space, because terminals and mail wrap lines.
+    return pattern.replace(" ", r"(?:\s+)").encode()
+
+
+@cache
+def _compiled(pattern: str) -> Any:
+    return re2.compile(_source(pattern), _options())
+
+
+@cache
+def _sieve(patterns: tuple[str, ...]) -> Any:
+    sieve = re2.Set.SearchSet(_options())
+    for pattern in patterns:
+        # Counting a gap's length multiplies the automaton's states, and a sieve need not count.
+        sieve.Add(_source(re.sub(r"\.\{0,\d+\}", ".*", pattern)))
+    sieve.Compile()
+    return sieve
+
+
+def _windows(blocks: Iterable[bytes]) -> Iterator[tuple[bytes, int, int]]:
+    """Overlapping texts, each with the span in which matches that begin are its own."""
+    text, start = b"", 0
+    for block in blocks:
+        text += block
+        if len(text) > start + 2 * _MARGIN:
+            end = len(text) - _MARGIN
+            yield text, start, end
+            text, start = text[end - _MARGIN :], _MARGIN
+    yield text, start, len(text)
+
+
+def _line_at(text: bytes, start: int, end: int) -> str:
+    """The line that holds a match, or the part around the match if the line is very long."""
+    left = max(text.rfind(ending, 0, start) for ending in (b"\n", b"\r")) + 1
+    last = start + len(text[start:end].rstrip())
+    endings = (text.find(ending, last) for ending in (b"\n", b"\r"))
+    right = min((at for at in endings if at >= 0), default=len(text))
+    before = after = ""
+    if right - left > _LONGEST_LINE:
+        if left < start - _LONGEST_LINE // 4:
+            left, before = start - _LONGEST_LINE // 4, "..."
+        if right > left + _LONGEST_LINE:
+            right, after = left + _LONGEST_LINE, "..."
+    line = re.sub(r"\s*[\r\n]\s*", " ", text[left:right].decode(errors="replace"))
+    return before + line.strip() + after
+
+
+def scan(blocks: Iterable[bytes], patterns: tuple[str, ...]) -> dict[str, Hit]:
+    hits: dict[str, Hit] = {}
+    lines_before = 0
+    for text, start, end in _windows(blocks):
+        for index in _sieve(patterns).Match(text) or ():
+            pattern = patterns[index]
+            regex = _compiled(pattern)
+            if pattern in hits and not (regex.groups and len(hits[pattern].values) < _MOST_VALUES):
+                continue
+            most = _MOST_MATCHES_PER_WINDOW if regex.groups else 1
+            for found in islice(regex.finditer(text, start), most):
+                if found.start() >= end:
+                    break
+                if pattern not in hits:
+                    number = lines_before + text.count(b"\n", start, found.start()) + 1
+                    hits[pattern] = Hit(number, _line_at(text, *found.span()))
+                if regex.groups:
+                    value = found.group(1)[:_LONGEST_LINE].decode(errors="replace")
+                    hits[pattern].values.add(" ".join(value.lower().split()))
+        lines_before += text.count(b"\n", start, end)
+    return hits
