@@ -17,6 +17,13 @@ def combined(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return apply
 
 
+class _Setting(click.Option):
+    def value_from_envvar(self, ctx: click.Context) -> Any:
+        """Several values stand one to a line: card names and paths hold spaces."""
+        text = self.resolve_envvar_value(ctx)
+        return text.splitlines() if text and self.multiple else text
+
+
 def setting(*names: str, **options: Any) -> Callable[[Command], Command]:
     """An option that falls back on its ROCMBUILD_* variable, and then on the config file."""
     key = names[0].lstrip("-").partition("/")[0].replace("-", "_")
@@ -28,7 +35,8 @@ def setting(*names: str, **options: Any) -> Callable[[Command], Command]:
         value = getattr(load_config(), key)
         return fallback if value in (None, ()) else value
 
-    return click.option(*names, envvar=f"ROCMBUILD_{key.upper()}", default=configured, **options)
+    variable = f"ROCMBUILD_{key.upper()}"
+    return click.option(*names, cls=_Setting, envvar=variable, default=configured, **options)
 
 
 output_options = combined(

@@ -1,0 +1,19 @@
+format: 1
+title: Start CuPy's device code first
+component: cupy
+when: {version: ["13"]}
+symptom: >-
+  The Thrust kernels take minutes in one process and are started near the end, so the other cores
+  stand idle while the build waits for them.
+links: [https://github.com/cupy/cupy/blob/v13.6.0/install/cupy_builder/_command.py]
+tried_on: cupy-13.6.0.tar.gz
+changes:
+  - edit:
+      files: [install/cupy_builder/_command.py]
+      find: "        super().build_extensions()\n"
+      before: |2
+                self.extensions.sort(key=lambda ext: not any(
+                    str(source).endswith('.cu') for source in ext.sources))
+checks:
+  - files: [install/cupy_builder/_command.py]
+    contains: '(?s)self\.extensions\.sort\(.*super\(\)\.build_extensions'

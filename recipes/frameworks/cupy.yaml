@@ -1,0 +1,44 @@
+format: 1
+name: cupy
+title: CuPy
+priority: 30
+components: [cupy]
+smoke: cupy
+job_memory_gb: 2.5
+disk_gb: 4
+# These unpack into the same `cupy` folder.
+rivals: [cupy-cuda102, cupy-cuda110, cupy-cuda111, cupy-cuda11x, cupy-cuda12x, cupy-cuda13x,
+         cupy-rocm-4-3, cupy-rocm-5-0, cupy-rocm-7-0, amd-cupy]
+
+releases:
+  - version: 13.6.0
+    rocm: [5.7-debian]
+    python: ["3.9", "3.10", "3.11", "3.12", "3.13"]
+    sources:
+      cupy:
+        pypi: cupy
+        file: cupy-13.6.0.tar.gz
+        sha256: 3cba30ae3dd32b5d5c6536e710cb98015227cd4ba83c46b3f1825a7ae55b6667
+
+build:
+  - libraries: [rocblas, hipblas, rocrand, hiprand, rocsparse, hipsparse, rocfft, hipfft, rocsolver,
+                rccl, roctx, rocprim, hipcub, rocthrust, hiprtc]
+    requirements: ["setuptools>=77", wheel, "Cython>=3,<3.2", "fastrlock>=0.5", "numpy>=1.22,<2.6"]
+    env:
+      CUPY_INSTALL_USE_HIP: "1"
+      CUPY_NUM_BUILD_JOBS: "{{jobs}}"
+      ROCM_HOME: "{{prefix}}"
+      # setuptools appends CPPFLAGS to Python's own flags, so the optimisation level stays.
+      CPPFLAGS: -g0 {{cpu_flags}}
+    steps:
+      - name: Compile
+        run: [python, -m, pip, wheel, --verbose, --no-deps, --no-build-isolation, -w, "{{out}}", .]
+        progress: {pattern: "building .* extension", total: 66}
+
+runtime:
+  - requirements: ["numpy>=1.22,<2.6"]
+    env: {ROCM_HOME: "{{prefix}}"}
+    steps:
+      - name: Import CuPy and compile a kernel
+        file: cupy/check.py
+        run: [python, "{{file}}", "{{gfx}}"]

@@ -1,0 +1,25 @@
+# How ROCm's libraries are built. Each adds its own `args`.
+format: 1
+name: cmake
+abstract: true
+job_memory_gb: 4
+disk_gb: 3
+build:
+  - packages: [ninja-build, make, rocm-cmake]
+    env: {CXX: "{{prefix}}/bin/hipcc", DESTDIR: "{{out}}"}
+    args:
+      - -DCMAKE_BUILD_TYPE=Release
+      - -DCMAKE_INSTALL_PREFIX={{prefix}}
+      - -DCMAKE_PREFIX_PATH={{prefix}}
+      # Always named: hip-config.cmake would cache a list of its own.
+      - -DAMDGPU_TARGETS={{gfx_semicolons}}
+      - -DGPU_TARGETS={{gfx_semicolons}}
+    steps:
+      - {name: Configure, run: [cmake, -S, ., -B, build, -G, Ninja, "{{args}}"]}
+      - {name: Compile, run: [cmake, --build, build, --parallel, "{{jobs}}", --target, install]}
+  - when: {rocm: [5.7-debian]}
+    packages: [cmake]
+    args:
+      - -DCMAKE_INSTALL_LIBDIR=lib/x86_64-linux-gnu
+      - -DBUILD_FILE_REORG_BACKWARD_COMPATIBILITY=OFF
+      - -DROCM_SYMLINK_LIBS=OFF

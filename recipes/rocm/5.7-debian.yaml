@@ -1,0 +1,87 @@
+format: 1
+name: 5.7-debian
+title: Debian 13's own ROCm
+version: 5.7.1
+prefix: /usr
+base: {image: "debian:13", python: "3.13", bootstrap: trixie}
+disk_gb: 12
+
+# What clang 17 compiles for and the 5.7 runtime knows.
+targets: [gfx803, gfx900, gfx902, gfx906, gfx908, gfx909, gfx90a, gfx90c, gfx1010, gfx1011, gfx1012,
+          gfx1013, gfx1030, gfx1031, gfx1032, gfx1033, gfx1034, gfx1035, gfx1036, gfx1100, gfx1101,
+          gfx1102, gfx1103]
+
+# The tests compare each list of targets with the audit of the real package.
+libraries:
+  rocblas:
+    version: 5.5.1
+    packages: [librocblas0]
+    dev_packages: [librocblas-dev]
+    targets: &debian [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1030, gfx1100, gfx1101,
+                      gfx1102]
+    not_rebuilt: this recipe has no source for Tensile, which generates its kernels
+  rocrand:
+    packages: [librocrand1]
+    dev_packages: [librocrand-dev]
+    targets: *debian
+    source:
+      apt: rocrand
+      file: rocrand_5.7.1.orig.tar.gz
+      sha256: 885cd905bbd23d02ba8f3f87d5c0b79bc44bd020ea9af190f3959cf5aa33d07d
+  rocsparse:
+    packages: [librocsparse0]
+    dev_packages: [librocsparse-dev]
+    targets: *debian
+    source:
+      apt: rocsparse
+      file: rocsparse_5.7.1.orig.tar.gz
+      sha256: 4c09b182b371124675d4057246021b5ed45e2833fdbf265b37a9b06b668baf0a
+  rocsolver:
+    version: 5.5.1
+    packages: [librocsolver0]
+    dev_packages: [librocsolver-dev]
+    targets: *debian
+    not_rebuilt: this recipe pins no source for it
+  rccl:
+    version: 5.4.3
+    packages: [librccl1]
+    dev_packages: [librccl-dev]
+    targets: *debian
+    not_rebuilt: this recipe pins no source for it
+  # This rocFFT compiles its kernels at run time.
+  rocfft:
+    version: 6.1.2
+    packages: [librocfft0]
+    dev_packages: [librocfft-dev]
+    not_rebuilt: this recipe pins no source for it
+  hipblas: {packages: [libhipblas0], dev_packages: [libhipblas-dev]}
+  hipfft: {packages: [libhipfft0], dev_packages: [libhipfft-dev]}
+  hiprand: {packages: [libhiprand1], dev_packages: [libhiprand-dev]}
+  hipsparse: {packages: [libhipsparse0], dev_packages: [libhipsparse-dev]}
+  roctx: {packages: [libroctx64-4], dev_packages: [libroctx-dev]}
+  rocprim: {dev_packages: [librocprim-dev]}
+  hipcub: {dev_packages: [libhipcub-dev]}
+  rocthrust: {dev_packages: [librocthrust-dev]}
+  # Kernels that are compiled at run time need the headers, the device libraries, and GCC's
+  # crtbegin.o, by which clang finds the C++ headers. None of these is a compiler.
+  hiprtc:
+    packages: [libamdhip64-dev, rocm-device-libs-17, libstdc++-14-dev]
+
+runtime:
+  - packages: [libamdhip64-5, rocminfo]
+
+build:
+  - packages: [hipcc, g++, ccache]
+    # hipcc takes its targets from the environment, which ccache cannot see. As hipcc's launcher,
+    # ccache sees --offload-arch, so no target is ever handed another's code.
+    env: {HIP_CLANG_LAUNCHER: /usr/bin/ccache}
+
+slim:
+  roots: [/usr/lib]
+  drop: ["/usr/lib/x86_64-linux-gnu/*.a", "/usr/lib/gcc/x86_64-linux-gnu/*/*.a"]
+
+warnings:
+  - when: {gfx: [gfx803]}
+    text: >-
+      rocBLAS stays Debian's, and other builds of rocBLAS from 3.7 on are known to give wrong
+      results on gfx803. Run the smoke test (`rocmbuild smoke`) on the card before you trust results.

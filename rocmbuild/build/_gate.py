@@ -1,0 +1,90 @@
+"""The audit as a gate: nothing goes on, or gets its name, unless it is shown to fit the card."""
+
+from pathlib import Path, PurePosixPath
+
+import msgspec
+
+from rocmbuild import __version__
+from rocmbuild._files import write_whole
+from rocmbuild._paths import cache_dir
+from rocmbuild.audit import Problem, Report, audit
+from rocmbuild.errors import FailedError
+from rocmbuild.plan import Resolution
+
+_SHOWN_PROBLEMS = 8
+
+
+def audit_files(resolution: Resolution, path: Path) -> Report:
+    return audit(path, resolution.plan.gfx, resolution.plan.rocm)
+
+
+def audit_image(resolution: Resolution, image_id: str) -> Report:
+    """An image never changes, so one that passed is not read again."""
+    gfx = resolution.plan.gfx
+    kept = cache_dir() / "audits" / f"{image_id.rpartition(':')[2]}-{'-'.join(gfx)}-{__version__}"
+    try:
+        return msgspec.json.decode(kept.read_bytes(), type=Report)
+    except (OSError, msgspec.DecodeError):
+        report = _excused(resolution, audit(image_id, gfx))
+    if report.verdict == "ok":
+        write_whole(kept, msgspec.json.encode(report))
+    return report
+
+
+def _concerns(problem: Problem, library: str) -> bool:
+    """Its shared object, or its folder of kernels."""
+    parts = PurePosixPath(problem.path.lower()).parts
+    return library in parts or any(part.startswith(f"lib{library}.so") for part in parts)
+
+
+def _excused(resolution: Resolution, report: Report) -> Report:
+    """A recipe can declare that a library is loaded but none of its kernels is ever launched."""
+    reasons = resolution._needs.never_launched
+    kept, warnings = [], list(report.warnings)
+    for problem in report.problems:
+        library = next((name for name in reasons if _concerns(problem, name)), None)
+        if library and problem.gfx:
+            warnings.append(f"{problem.message} The recipe accepts that: {reasons[library]}")
+        else:
+            kept.append(problem)
+    if len(kept) == len(report.problems):
+        return report
+    severities = {problem.severity for problem in kept}
+    verdict = next((one for one in ("fail", "unknown") if one in severities), "ok")
+    return msgspec.structs.replace(
+        report, verdict=verdict, problems=tuple(kept), warnings=tuple(warnings)
+    )
+
+
+def refusal(resolution: Resolution, report: Report, subject: str, outcome: str) -> FailedError:
+    lines = [f"  {problem.message}" for problem in report.problems[:_SHOWN_PROBLEMS]]
+    if len(report.problems) > _SHOWN_PROBLEMS:
+        lines.append(f"  ... and {len(report.problems) - _SHOWN_PROBLEMS} more.")
+    mendable = [
+        name
+        for name in resolution._needs.library_files
+        if name not in resolution.plan.rebuild
+        and any(problem.gfx and _concerns(problem, name) for problem in report.problems)
+    ]
+    remedy = "The recipe does not make what it promises: please report this, with the log."
+    if mendable:
+        flags = " ".join(f"--rebuild {name}" for name in mendable)
+        remedy = f"Run the same command again with: {flags}"
+    elif resolution._spec.given_wheels:
+        remedy = "Leave out --wheel, so that the framework is compiled for this card."
+    return FailedError(
+        "audit-failed",
+        f"The audit of {subject} for {', '.join(resolution.plan.gfx)} says {report.verdict}:\n"
+        + "\n".join([*lines, outcome]),
+        remedy,
+    )
+
+
+def require_code(report: Report, subject: str) -> Report:
+    """What was compiled for a GPU and holds no GPU code at all fits every card, and is wrong."""
+    if report.verdict != "ok" or any(file.targets for file in report.files):
+        return report
+    problem = Problem(
+        id="no-gpu-code", severity="fail", path=subject, message=f"{subject} holds no GPU code."
+    )
+    return msgspec.structs.replace(report, verdict="fail", problems=(problem,))

@@ -1,0 +1,118 @@
+"""Resolves what can move, once: the base image, and tags and branches."""
+
+import re
+
+from rocmbuild import _engine, _labels
+from rocmbuild.build import _network
+from rocmbuild.build._network import Mirrors
+from rocmbuild.build._options import Options, Reporter
+from rocmbuild.catalog._recipes import BaseImage, Source
+from rocmbuild.errors import InputError, MachineError
+from rocmbuild.plan import Resolution
+from rocmbuild.records._record import Lock, now
+
+
+def bootstrapped_name(base: BaseImage) -> str:
+    return "rocmbuild/base:" + re.sub(r"[^\w.]", "-", base.image)
+
+
+def locked_name(lock: Lock) -> str:
+    """BuildKit takes no image id after FROM, so the locked image gets a name of its own."""
+    return "rocmbuild/base:locked-" + lock.base_id.rpartition(":")[2][:12]
+
+
+def is_current(lock: Lock, base: BaseImage, options: Options) -> bool:
+    """Whether a stored lock still answers to these options."""
+    if options.refresh:
+        return False
+    if options.base_image is None:
+        return lock.base_image in (base.image, bootstrapped_name(base))
+    image = _engine.inspect_image(options.base_image)
+    return image.id == lock.base_id if image else options.base_image == lock.base_image
+
+
+def remote_urls(resolution: Resolution, mirrors: Mirrors) -> list[str]:
+    """The addresses that the recipes name. Those of apt, pip and conda are their own affair."""
+    spec = resolution._spec
+    urls = [url for one in spec.repositories for url in (one.key, one.url)]
+    for source in spec.sources:
+        if source.origin and source.name not in resolution._local_sources:
+            urls += filter(None, [source.origin.url, source.origin.git])
+    return [*mirrors.pairs.values(), *map(mirrors.apply, urls)]
+
+
+def make_lock(
+    resolution: Resolution,
+    options: Options,
+    mirrors: Mirrors,
+    earlier: Lock | None,
+    reporter: Reporter,
+) -> Lock:
+    """Keeps all of ``earlier`` that can still be had."""
+    kept = earlier if earlier and is_current(earlier, resolution._spec.base, options) else None
+    image = _engine.inspect_image(kept.base_id) if kept else None
+    if kept and image:
+        name = kept.base_image
+    else:
+        name, image = _base_image(resolution._spec.base, options, reporter)
+    known = earlier.commits if earlier and not options.refresh else {}
+    commits = {
+        source.name: known.get(source.name) or _commit(source.origin, mirrors)
+        for source in resolution._spec.sources
+        if source.origin and source.origin.ref and not source.origin.lookup
+    }
+    lock = Lock(
+        base_image=name,
+        base_id=image.id,
+        base_digest=next(iter(image.repo_digests), None),
+        bootstrapped=_labels.BOOTSTRAPPED in image.labels,
+        commits=commits,
+        refreshed=now() if options.refresh else earlier.refreshed if earlier else "",
+        network=options.network,
+        mirrors={
+            _network.without_login(origin): _network.without_login(mirror)
+            for origin, mirror in mirrors.pairs.items()
+        },
+    )
+    _engine.tag(image.id, locked_name(lock))
+    return lock
+
+
+def _base_image(base: BaseImage, options: Options, reporter: Reporter) -> tuple[str, _engine.Image]:
+    wanted = options.base_image or base.image
+    names = [wanted] if options.base_image else [wanted, bootstrapped_name(base)]
+    local = [(name, image) for name in names if (image := _engine.inspect_image(name))]
+    if local and not (options.refresh and local[0][1].repo_digests):
+        return local[0]
+    reporter.step(f"Pull {wanted}")
+    pulled = _engine.attempt("pull", "--quiet", wanted)
+    if pulled.returncode == 0 and (image := _engine.inspect_image(wanted)):
+        return wanted, image
+    if (error := _engine.failure("pull", pulled.stderr)).id != "docker-failed":
+        raise error
+    remedy = "Check the network and Docker's logins, or name a local image with --base-image."
+    if base.bootstrap and not options.base_image:
+        remedy = "`rocmbuild setup` makes one from Debian's packages; or give --base-image."
+    raise MachineError(
+        "no-base-image", f"Cannot pull the base image {wanted}: {pulled.stderr.strip()}", remedy
+    )
+
+
+def _commit(origin: Source, mirrors: Mirrors) -> str:
+    """What `git ls-remote` would say, without needing git on the host."""
+    url = mirrors.apply(origin.git or "").rstrip("/")
+    with _network.get(f"{url}/info/refs?service=git-upload-pack") as response:
+        if not response.ok:
+            raise MachineError(
+                "download-failed",
+                f"{_network.without_login(url)} answered {response.status_code} {response.reason}.",
+                "Try again later, or use `--mirror FROM=TO` or `--source NAME=PATH`.",
+            )
+        pairs = re.findall(r"([0-9a-f]{40})[ \t](refs/[^\s\0]+|HEAD)", response.text)
+    refs = {name: commit for commit, name in pairs}
+    for form in ("refs/tags/%s^{}", "refs/tags/%s", "refs/heads/%s", "%s"):
+        if commit := refs.get(form % origin.ref):
+            return str(commit)
+    raise InputError(
+        "unknown-revision", f"{origin.git} has no tag or branch {origin.ref}.", "Check its name."
+    )

@@ -1,0 +1,144 @@
+"""Mirrors, proxies and certificates, and finding out early that a host is out of reach."""
+
+import os
+import re
+import ssl
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from rocmbuild.errors import InputError, MachineError
+
+if TYPE_CHECKING:
+    import requests
+
+ALIASES = ("pypi", "conda-forge")
+_ADDRESS = re.compile(r"https?://[^/\s][!-~]*")
+_LOGIN = re.compile(r"(?<=://)[^/\s]+@")
+_PROXY_VARIABLES = ("http_proxy", "https_proxy", "ftp_proxy", "all_proxy", "no_proxy")
+_CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT")
+_CA_FILES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt")
+_LARGEST_SECRET = 500 * 1024
+_PATIENCE_SECONDS = 5
+
+
+def without_login(text: str) -> str:
+    return _LOGIN.sub("", text)
+
+
+class Mirrors:
+    """``FROM=TO`` pairs. FROM is the start of an address, or one of ``ALIASES``."""
+
+    def __init__(self, typed: Sequence[str]) -> None:
+        pairs = {}
+        for text in typed:
+            origin, _, mirror = (part.strip().rstrip("/") for part in text.partition("="))
+            origin = origin.lower() if origin.lower() in ALIASES else origin
+            if not (origin in ALIASES or _is_address(origin)) or not _is_address(mirror):
+                raise InputError(
+                    "bad-mirror",
+                    f"--mirror cannot be {without_login(text)!r}.",
+                    "Write FROM=TO with two http(s) addresses; FROM can be pypi or conda-forge.",
+                )
+            pairs[origin] = mirror
+        self.pairs = dict(sorted(pairs.items(), key=lambda pair: -len(pair[0])))
+
+    def apply(self, url: str) -> str:
+        for origin, mirror in self.pairs.items():
+            if f"{url}/".startswith(f"{origin}/"):
+                return mirror + url[len(origin) :]
+        return url
+
+
+def _is_address(text: str) -> bool:
+    try:
+        return bool(
+            _ADDRESS.fullmatch(text) and urlsplit(text).hostname and urlsplit(text).port != 0
+        )
+    except ValueError:
+        return False
+
+
+def proxy_variables() -> list[str]:
+    """Docker passes these by name and keeps them out of the image, its history and cache keys."""
+    spellings = (form for name in _PROXY_VARIABLES for form in (name, name.upper()))
+    return [name for name in spellings if os.environ.get(name)]
+
+
+def ca_bundle() -> Path | None:
+    for variable in _CA_VARIABLES:
+        if named := os.environ.get(variable):
+            if not os.path.isfile(named):
+                raise InputError(
+                    "bad-ca-bundle", f"{variable} names {named}, which is no file.", "Correct it."
+                )
+            return Path(named)
+    usual = (ssl.get_default_verify_paths().cafile, *_CA_FILES)
+    return next((Path(path) for path in usual if path and os.path.isfile(path)), None)
+
+
+def certificates() -> bytes:
+    """The host's bundle without comments or repeats, since BuildKit limits a secret's size."""
+    if (bundle := ca_bundle()) is None:
+        return b""
+    block = rb"-----BEGIN [A-Z ]*CERTIFICATE-----.*?-----END [A-Z ]*CERTIFICATE-----"
+    found = dict.fromkeys(re.findall(block, bundle.read_bytes(), re.DOTALL))
+    content = b"".join(certificate + b"\n" for certificate in found)
+    if len(content) > _LARGEST_SECRET:
+        raise InputError(
+            "bad-ca-bundle",
+            f"{bundle} is larger than the 500 KiB that BuildKit passes to a build.",
+            "Set SSL_CERT_FILE to a smaller bundle.",
+        )
+    return content
+
+
+def get(url: str) -> "requests.Response":
+    """The response's head, of any status; the body is read on demand."""
+    import requests
+
+    try:
+        verify = str(ca_bundle() or "") or True
+        return requests.get(url, timeout=_PATIENCE_SECONDS, verify=verify, stream=True)
+    except requests.exceptions.SSLError as error:
+        raise MachineError(
+            "untrusted-certificate",
+            f"The TLS connection to {_host(url)} failed.",
+            "Behind a proxy that inspects TLS, set SSL_CERT_FILE to a bundle that holds its CA.",
+        ) from error
+    except requests.RequestException as error:
+        raise _unreachable([url]) from error
+
+
+def require_reachable(urls: Iterable[str]) -> None:
+    """Asks each host once, all at the same time."""
+
+    def failure(url: str) -> MachineError | None:
+        try:
+            get(url).close()
+        except MachineError as error:
+            return error
+        return None
+
+    one_each = list({_host(url): url for url in urls}.values())
+    with ThreadPoolExecutor(max(len(one_each), 1)) as pool:
+        failures = dict(zip(one_each, pool.map(failure, one_each), strict=True))
+    if lost := [url for url, error in failures.items() if error and error.id == "unreachable-host"]:
+        raise _unreachable(lost)
+    if other := next(filter(None, failures.values()), None):
+        raise other
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2]
+
+
+def _unreachable(urls: Sequence[str]) -> MachineError:
+    return MachineError(
+        "unreachable-host",
+        f"Cannot reach {', '.join(sorted(map(_host, urls)))}, which this build downloads from.",
+        "Check the network and the proxy variables; `--mirror FROM=TO` and `--source NAME=PATH` "
+        "do without a host.",
+    )

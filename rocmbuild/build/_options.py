@@ -1,0 +1,37 @@
+"""How a build is carried out. None of this is part of the plan."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The fields are the flags of ``rocmbuild build``."""
+
+    out: str | Path = "dist"
+    jobs: int | None = None
+    base_image: str | None = None
+    network: str | None = None
+    mirrors: tuple[str, ...] = ()
+    refresh: bool = False
+    min_disk_gb: float | None = None
+    builder: str | None = None
+    cache_from: tuple[str, ...] = ()
+    cache_to: tuple[str, ...] = ()
+    rehearsal: bool = False
+
+
+class Reporter:
+    """Is told how a build goes. This one says nothing; override what you want to hear."""
+
+    def phase(self, number: int, count: int, title: str) -> None:
+        """One of the build's few main parts begins."""
+
+    def step(self, title: str) -> None:
+        """A command begins."""
+
+    def progress(self, done: str) -> None:
+        """The running command has got as far as ``12/66`` or ``40%``."""
+
+    def note(self, text: str) -> None:
+        """Something that the user should know."""

@@ -1,0 +1,62 @@
+"""The filters by which the templates turn values into Dockerfile text, and nothing but text."""
+
+import re
+import shlex
+from collections.abc import Iterable
+
+from rocmbuild.errors import InputError
+
+_WIDTH = 92
+
+
+def _one_line(value: object) -> str:
+    text = str(value)
+    if re.search(r"[\x00-\x1f\x7f]", text):
+        raise InputError(
+            "bad-recipe", f"{text!r} cannot stand in a Dockerfile.", "Keep it to one line."
+        )
+    return text
+
+
+def words(values: str | Iterable[object]) -> str:
+    """Shell words, wrapped between words."""
+    lines: list[str] = []
+    for value in [values] if isinstance(values, str) else values:
+        word = shlex.quote(_one_line(value))
+        if lines and len(lines[-1]) + len(word) < _WIDTH:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return " \\\n        ".join(lines)
+
+
+def quoted(value: object) -> str:
+    """A value for ENV or LABEL, in which Docker expands nothing."""
+    return '"' + re.sub(r'(["\\$])', r"\\\1", _one_line(value)) + '"'
+
+
+def stage(name: str) -> str:
+    return name.replace("+", "_")
+
+
+def each(option: str, values: Iterable[str]) -> list[str]:
+    return [f"{option}={value}" for value in values]
+
+
+def payload_mount(part: str) -> str:
+    return f"type=bind,source=payload/{part},target=/rocmbuild/payload/{part}"
+
+
+def file_mount(path: str) -> str:
+    """Only for the paths that rocmbuild itself gives to files of the context."""
+    return f"type=bind,source={path},target=/rocmbuild/{path.rpartition('/')[2]}"
+
+
+def staged_mount(library: str) -> str:
+    return f"type=bind,from=library-{stage(library)},source=/out,target=/staged"
+
+
+FILTERS = {
+    function.__name__: function
+    for function in (words, quoted, stage, each, payload_mount, file_mount, staged_mount)
+}

@@ -1,0 +1,121 @@
+"""Takes one plan through its stages, with the audit between them."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import structs
+
+from rocmbuild import _engine
+from rocmbuild.audit import Report
+from rocmbuild.build import _gate, _quoting, _resources
+from rocmbuild.build._buildkit import BuildKit
+from rocmbuild.errors import RocmbuildError
+from rocmbuild.plan import Resolution
+
+_NOT_COMPILED = "The framework has not been compiled."
+
+
+class Stages:
+    """After ``run``: the ``exported`` folder, the ``image`` if the plan has one, and the
+    ``report`` on the whole. ``names`` are scratch image names, which the caller drops."""
+
+    def __init__(self, resolution: Resolution, kit: BuildKit, engine: _engine.EngineInfo) -> None:
+        self.resolution = resolution
+        self.kit = kit
+        self.engine = engine
+        self.reporter = kit.reporter
+        self.seconds: dict[str, float] = {}
+        self.jobs: dict[str, int] = {}
+        self.names: list[str] = []
+        self.image: _engine.Image | None = None
+        self.report = Report(verdict="unknown")
+        self.exported = kit.scratch / "artifacts"
+
+    def run(self) -> None:
+        spec = self.resolution._spec
+        phases: list[tuple[str, Callable[[], object]]] = [
+            (
+                "Fetch the sources and apply the fixes",
+                lambda: self.kit.export("prepared", "prepared"),
+            )
+        ]
+        for library in spec.libraries:
+            phases.append((f"Compile {library.name}", self._library_phase(library.name)))
+        if spec.image:
+            wheels = " and ".join(component.name for component in spec.components)
+            phases += [
+                ("Assemble and audit ROCm's libraries", self._runtime),
+                (f"Compile {wheels}" if wheels else "Audit the wheels", self._wheels),
+                ("Assemble, check and audit the image", self._image),
+            ]
+        for number, (title, phase) in enumerate(phases, 1):
+            self.reporter.phase(number, len(phases), title)
+            with self._timed(title):
+                phase()
+        self.kit.export("artifacts", self.exported.name)
+        self.kit.collect_logs()
+
+    @contextmanager
+    def _timed(self, title: str) -> Iterator[None]:
+        start = time.monotonic()
+        yield
+        self.seconds[title] = round(time.monotonic() - start, 1)
+
+    def _compile(self, name: str, target: str, memory_per_job_gb: float) -> Path:
+        capacity = _resources.capacity(self.engine)
+        jobs = self.kit.options.jobs or capacity.jobs(memory_per_job_gb)
+        while True:
+            self.jobs[name] = jobs
+            try:
+                return self.kit.export(target, target, jobs, capacity.memory)
+            except RocmbuildError as error:
+                if error.id != "compiler-killed-oom" or jobs == 1:
+                    raise
+            jobs //= 2
+            self.reporter.note(
+                f"A compiler was killed, probably for memory: going on from the cache with "
+                f"{jobs} job{'s' * (jobs > 1)}."
+            )
+
+    def _library_phase(self, name: str) -> Callable[[], None]:
+        def phase() -> None:
+            memory = self.resolution._needs.job_memory_gb[name]
+            folder = self._compile(name, f"export-{_quoting.stage(name)}", memory)
+            self.reporter.step(f"Audit {name}")
+            self.report = _gate.audit_files(self.resolution, next(folder.glob("*.tar.gz")))
+            self._require_ok(f"the rebuilt {name}", "It has not been exported.")
+
+        return phase
+
+    def _build_image(self, target: str) -> _engine.Image:
+        self.names.append(f"rocmbuild/scratch:{self.kit.run_id}-{target}")
+        image = self.kit.image(target, self.names[-1])
+        self.reporter.step("Audit")
+        self.report = _gate.audit_image(self.resolution, image.id)
+        return image
+
+    def _runtime(self) -> None:
+        self._build_image("rocm-runtime")
+        self._require_ok("ROCm's libraries", _NOT_COMPILED)
+
+    def _wheels(self) -> None:
+        spec, needs = self.resolution._spec, self.resolution._needs
+        if spec.components:
+            name = spec.components[0].name
+            self._compile(name, "export-wheels", needs.job_memory_gb[name])
+            return
+        for wheel in sorted(self.kit.export("export-wheels", "export-wheels").glob("*.whl")):
+            self.report = _gate.audit_files(self.resolution, wheel)
+            self._require_ok(wheel.name, "No image has been built.")
+
+    def _image(self) -> None:
+        self.image = self._build_image("image")
+        own = tuple(file for file in self.report.files if "/site-packages/" in file.path)
+        framework = _gate.require_code(structs.replace(self.report, files=own), "The framework")
+        self.report = structs.replace(framework, files=self.report.files)
+
+    def _require_ok(self, subject: str, outcome: str) -> None:
+        if self.report.verdict != "ok":
+            raise _gate.refusal(self.resolution, self.report, subject, outcome)

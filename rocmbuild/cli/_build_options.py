@@ -1,0 +1,48 @@
+"""The options that say how a build is carried out."""
+
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from rocmbuild.build import Options
+from rocmbuild.cli._options import combined, setting
+
+build_options = combined(
+    setting("--out", default="dist", metavar="DIR", help="Where results go. Default: dist."),
+    setting(
+        "--jobs",
+        "-j",
+        type=click.IntRange(1),
+        help="Parallel compiles. Default: what memory allows.",
+    ),
+    setting("--base-image", metavar="IMAGE", help="Start from this image instead of the recipe's."),
+    setting("--network", metavar="NAME", help="Docker's network for the build, such as host."),
+    setting(
+        "--mirror",
+        "mirrors",
+        multiple=True,
+        metavar="FROM=TO",
+        help="Download from TO instead of FROM: an address's start, pypi or conda-forge.",
+    ),
+    click.option("--refresh", is_flag=True, help="Resolve tags, base image and packages anew."),
+    click.option(
+        "--min-disk",
+        "min_disk_gb",
+        type=click.FloatRange(0),
+        metavar="GB",
+        help="Free space to insist on. Default: the recipes' estimate.",
+    ),
+    click.option("--builder", metavar="NAME", help="Use this buildx builder."),
+    click.option("--cache-from", multiple=True, metavar="SPEC", help="As for `docker build`."),
+    click.option("--cache-to", multiple=True, metavar="SPEC", help="As for `docker build`."),
+    click.option(
+        "--rehearsal",
+        is_flag=True,
+        help="Declare that the inputs are stand-ins, not the real ones.",
+    ),
+)
+
+
+def options_from(options: dict[str, Any]) -> Options:
+    return Options(**{field.name: options[field.name] for field in fields(Options)})

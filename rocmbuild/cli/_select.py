@@ -1,0 +1,81 @@
+"""The options that choose a build, and how they become a plan."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+import click
+
+from rocmbuild.catalog import load_catalog
+from rocmbuild.cli._options import combined, setting
+from rocmbuild.cli._output import note
+from rocmbuild.plan import Request, Resolution, resolve
+
+select_options = combined(
+    setting("--rocm", metavar="VERSION", help="ROCm release, such as 3.5 or 5.7-debian."),
+    setting(
+        "--gfx",
+        multiple=True,
+        metavar="TARGETS",
+        help="Targets or cards, such as gfx803 or 'RX 580'. Default: this machine's GPU.",
+    ),
+    setting("--framework", metavar="NAME[==VERSION]", help="Such as cupy or tensorflow==2.2."),
+    setting("--python", metavar="VERSION", help="Python version, such as 3.11."),
+    click.option("--native", is_flag=True, help="Build for the card itself, never for a sibling."),
+    setting("--recipes", multiple=True, metavar="DIR", help="Add or replace recipes and fixes."),
+)
+
+# These change the result, and so the digest.
+shape_options = combined(
+    click.option("--allow-unsupported", is_flag=True, help="Try a combination that is refused."),
+    click.option("--library", metavar="NAME", help="Build this ROCm library alone."),
+    click.option("--rebuild", multiple=True, metavar="NAME", help="Rebuild this ROCm library too."),
+    click.option(
+        "--patch",
+        "patches",
+        multiple=True,
+        metavar="[NAME=]FILE",
+        help="Apply your own diff, to the framework unless NAME is given.",
+    ),
+    click.option(
+        "--source",
+        "sources",
+        multiple=True,
+        metavar="NAME=PATH",
+        help="Take a source from an archive or a folder.",
+    ),
+    click.option(
+        "--wheel",
+        "wheels",
+        multiple=True,
+        metavar="SPEC|PATH",
+        help="Build the image around an existing wheel.",
+    ),
+    click.option("--ref", metavar="COMMIT", help="Build another commit, tag or branch."),
+    click.option("--cpu-level", metavar="LEVEL", help="x86-64 (default), v2, avx or v3."),
+    click.option("--slim/--no-slim", default=True, help="Drop other GPUs' code from the image."),
+)
+
+
+def request_from(options: dict[str, Any]) -> Request:
+    """The request in a command's options; those that are not a request's are passed over."""
+    given = {field.name: options[field.name] for field in fields(Request) if field.name in options}
+    given["gfx"] = ",".join(options["gfx"]) if options["gfx"] else None
+    # A library is built for no framework, whichever one the config file prefers.
+    context = click.get_current_context()
+    typed = context.get_parameter_source("framework") is click.core.ParameterSource.COMMANDLINE
+    if given.get("library") and not typed:
+        given["framework"] = None
+    return Request(**given)
+
+
+def resolve_options(options: dict[str, Any]) -> Resolution:
+    """The plan that a command's options select, for this machine's GPU if they name none."""
+    request = request_from(options)
+    catalog = load_catalog(options["recipes"])
+    if request.gfx is None:
+        from rocmbuild.host import default_targets
+
+        if found := default_targets():
+            request = replace(request, gfx=",".join(found))
+            note(f"Using this machine's GPU: {request.gfx}")
+    return resolve(request, catalog)

@@ -1,0 +1,1 @@
+"""Private: the steps that fetch, fix and package."""

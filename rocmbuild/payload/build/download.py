@@ -1,0 +1,90 @@
+"""Downloads, through the user's mirrors, with retries and a cache that holds only checked files."""
+
+import base64
+import http.client
+import os
+import shutil
+import subprocess
+import time
+import urllib.error
+import urllib.request
+from pathlib import Path
+from typing import Callable, Optional
+from urllib.parse import unquote, urlsplit
+
+from .report import sha256_of, stop
+
+ATTEMPTS = 4
+
+
+def mirrored(url: str, alias: str = "") -> str:
+    if not os.environ.get("ROCMBUILD_MIRRORS"):
+        return url
+    return subprocess.check_output(["mirrored", alias], input=url.encode()).decode().strip()
+
+
+def download(url: str, destination: Path) -> str:
+    """Returns the address that answered, after redirects."""
+    parts = urlsplit(url)
+    host = parts.netloc.rpartition("@")[2]
+    plain = parts._replace(netloc=host, fragment="").geturl()
+    request = urllib.request.Request(plain, headers={"User-Agent": "rocmbuild"})
+    if parts.username:
+        login = unquote(parts.netloc.rpartition("@")[0]).encode()
+        request.add_unredirected_header(
+            "Authorization", "Basic " + base64.b64encode(login).decode()
+        )
+    answered = False
+    for attempt in range(ATTEMPTS):
+        time.sleep(attempt)
+        try:
+            with urllib.request.urlopen(request, timeout=30 if answered else 10) as response:
+                answered = True
+                with destination.open("wb") as file:
+                    shutil.copyfileobj(response, file, 1 << 20)
+                # Python reports a body that ends early only by what is left to read.
+                if response.length:
+                    raise http.client.IncompleteRead(b"", response.length)
+                return str(response.geturl())
+        except urllib.error.HTTPError as error:
+            if error.code < 500 and error.code not in (408, 429):
+                stop("download-failed", f"{plain} answered {error.code} {error.reason}.")
+            answered, problem = True, str(error)
+        except (OSError, http.client.HTTPException) as error:
+            problem = str(getattr(error, "reason", error))
+            if getattr(error, "errno", None) == 28:
+                raise
+        print(f"Download of {plain} failed: {problem}")
+        if not answered and attempt:
+            break
+    stop("unreachable-host", f"Cannot download from {host}: {problem}.")
+
+
+def check(path: Path, sha256: Optional[str], what: str) -> str:
+    found = sha256_of(path)
+    if sha256 and found != sha256:
+        stop("wrong-checksum", f"{what} has the checksum {found}, but {sha256} is pinned.")
+    return found
+
+
+def cached(cache: Path, sha256: Optional[str], locate: Callable[[], str], scratch: Path) -> Path:
+    """The file with that checksum. Without a checksum it cannot be trusted later, so it is
+    fetched each time."""
+    kept = cache / (sha256 or "")
+    if sha256 and kept.is_file() and sha256_of(kept) == sha256:
+        return kept
+    url = locate()
+    fetched = scratch / "download"
+    download(url, fetched)
+    check(fetched, sha256, urlsplit(url).path.rpartition("/")[2])
+    if sha256:
+        keep(fetched, kept)
+    return fetched
+
+
+def keep(path: Path, kept: Path) -> None:
+    """Other builds share the cache, so a file appears there whole or not at all."""
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    partial = kept.with_name(os.urandom(8).hex() + ".partial")
+    shutil.copyfile(path, partial)
+    partial.replace(kept)

@@ -1,0 +1,111 @@
+"""Applies fixes to a tree, and stops unless each one took effect."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any, Dict, List, Match, Sequence
+
+from .report import stop
+
+
+class NoEffect(Exception):
+    pass
+
+
+def apply(tree: Path, fix: Dict[str, Any]) -> None:
+    try:
+        for change in fix["changes"]:
+            if "diff" in change:
+                _patch(tree, change["diff"])
+            elif "edit" in change:
+                _edit(tree, change["edit"])
+            else:
+                _delete(tree, change["delete"])
+        for check in fix["checks"]:
+            _check(tree, check)
+    except NoEffect as reason:
+        stop("fix-failed", f"The fix {fix['id']} did not take effect in {tree.name}: {reason}.")
+    print(f"Applied {fix['id']}")
+
+
+def _files(tree: Path, globs: Sequence[str]) -> List[Path]:
+    """Each file once, however many links lead to it."""
+    found = {path.resolve() for glob in globs for path in tree.glob(glob) if path.is_file()}
+    if not found:
+        raise NoEffect(f"no file matches {', '.join(globs)}")
+    return sorted(found)
+
+
+def _read(path: Path) -> str:
+    return path.read_bytes().decode("utf-8", "surrogateescape")
+
+
+def _patch(tree: Path, diff: str) -> None:
+    command = ["patch", "--directory", str(tree), "--force", "--fuzz=0", "--no-backup-if-mismatch"]
+    complaints = []
+    for strip in ("-p1", "-p0"):
+        trial = subprocess.run(
+            [*command, strip, "--dry-run"],
+            input=diff.encode(),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        if trial.returncode == 0:
+            subprocess.run([*command, strip], input=diff.encode(), check=True)
+            return
+        complaints.append(trial.stdout.decode("utf-8", "replace"))
+    print(min(complaints, key=lambda text: "find file to patch" in text))
+    raise NoEffect("its diff does not apply")
+
+
+def _edit(tree: Path, edit: Dict[str, Any]) -> None:
+    anchor = re.compile(edit.get("pattern") or re.escape(edit["find"]), re.MULTILINE)
+
+    def rewritten(found: Match[str]) -> str:
+        middle = edit.get("replace")
+        if middle is None:
+            middle = found.group()
+        elif "pattern" in edit:
+            middle = found.expand(middle)
+        return str(edit.get("before", "") + middle + edit.get("after", ""))
+
+    effective = False
+    for path in _files(tree, edit["files"]):
+        text = _read(path)
+        if "unless" in edit and re.search(edit["unless"], text, re.MULTILINE):
+            print(f"{path.name} needs no edit")
+            effective = True
+            continue
+        changed, count = anchor.subn(rewritten, text)
+        if count > 1 and not edit.get("every"):
+            raise NoEffect(f"its anchor stands {count} times in {path.name}")
+        if changed != text:
+            path.write_bytes(changed.encode("utf-8", "surrogateescape"))
+            effective = True
+    if not effective:
+        raise NoEffect(f"its anchor matches nothing to change in {', '.join(edit['files'])}")
+
+
+def _delete(tree: Path, globs: Sequence[str]) -> None:
+    for glob in globs:
+        paths = [str(path) for path in tree.glob(glob)]
+        if not paths:
+            raise NoEffect(f"nothing matches {glob}")
+        subprocess.check_call(["rm", "-rf", "--", *paths])
+
+
+def _check(tree: Path, check: Dict[str, Any]) -> None:
+    satisfied = "contains" not in check
+    for path in _files(tree, check["files"]):
+        text = _read(path)
+        if "lacks" in check and re.search(check["lacks"], text, re.MULTILINE):
+            raise NoEffect(f"{path.name} still holds {check['lacks']}")
+        satisfied = satisfied or bool(re.search(check["contains"], text, re.MULTILINE))
+    if not satisfied:
+        raise NoEffect(f"{', '.join(check['files'])} does not hold {check['contains']}")
+
+
+if __name__ == "__main__":
+    apply(Path(sys.argv[1]), json.loads(Path(sys.argv[2]).read_text("utf-8")))

@@ -1,0 +1,1 @@
+"""Private: the steps that fit out the runtime image."""

@@ -1,0 +1,279 @@
+"""Turns a chosen combination and the user's options into the spec of a build."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec import structs
+
+from rocmbuild.catalog._fixes import ROCM
+from rocmbuild.catalog._recipes import Block, Recipe, Release, Source
+from rocmbuild.errors import InputError
+from rocmbuild.plan._combination import Combination, applying
+from rocmbuild.plan._expand import Expander
+from rocmbuild.plan._request import Request
+from rocmbuild.plan._spec import (
+    Component,
+    FixSpec,
+    GivenWheel,
+    ImageSpec,
+    LibrarySpec,
+    SourceSpec,
+    Spec,
+)
+from rocmbuild.plan._user_inputs import content_hash, known_name, read_patches, read_sources
+
+# Without it, hipcc would compile for whichever GPU the builder has.
+_COMPILE_ENV = {"HCC_AMDGPU_TARGET": "{{gfx}}"}
+
+
+class Assembly:
+    """After construction: ``spec``, and the ``rebuilds``, ``fixes`` and ``local_sources`` in it."""
+
+    def __init__(
+        self,
+        combination: Combination,
+        request: Request,
+        cpu_flags: str,
+        wheels: Sequence[GivenWheel] = (),
+    ) -> None:
+        self.combination = combination
+        self.request = request
+        self.cpu_flags = cpu_flags
+        self.wheels = tuple(wheels)
+        self.files: dict[str, str] = {}
+        owners = combination.owners
+        self.main = combination.library or ""
+        if combination.framework:
+            self.main = combination.framework.components[0]
+        self.local_sources: dict[str, Path] = read_sources(request.sources, owners.keys() - {ROCM})
+        self.patches = read_patches(request.patches, owners, self.main)
+        self.rebuilds = self._rebuilds()
+        self._check_user_inputs()
+        self.fixes = {
+            name: fix
+            for name, fix in combination.fixes.items()
+            if self._is_compiled(fix.component) or any(change.run_env for change in fix.changes)
+        }
+        self.spec = self._spec()
+
+    def _is_compiled(self, name: str) -> bool:
+        owner = self.combination.owners[name]
+        if owner == ROCM:
+            return bool(self.rebuilds) or not self.wheels
+        return owner in self.rebuilds if owner in self.combination.libraries else not self.wheels
+
+    def _check_user_inputs(self) -> None:
+        for name in (*self.local_sources, *(name for name, _ in self.patches)):
+            if not self._is_compiled(name):
+                raise InputError(
+                    "conflicting-options",
+                    f"With --wheel, {name} is not compiled, so no patch or source can apply to it.",
+                    "Leave out one or the other.",
+                )
+
+    def _rebuilds(self) -> dict[str, list[str]]:
+        combination = self.combination
+        asked = [(combination.library, "--library asks for it")] if combination.library else []
+        for typed in re.split(r"[,;]", ",".join(self.request.rebuild)):
+            if typed.strip():
+                name = known_name(typed, combination.libraries, "--rebuild")
+                asked.append((name, "--rebuild asks for it"))
+        asked += [(combination.owners[name], "--patch changes it") for name, _ in self.patches]
+        asked += [(combination.owners[name], "--source replaces it") for name in self.local_sources]
+        # With --allow-unsupported, a library that cannot be rebuilt is left as it is.
+        rebuilds = {
+            name: list(reasons)
+            for name, reasons in combination.rebuilds.items()
+            if not combination.why_not_rebuilt(name)
+        }
+        for name, reason in asked:
+            if name not in combination.libraries:
+                continue
+            if why := combination.why_not_rebuilt(name):
+                raise InputError(
+                    "cannot-rebuild",
+                    f"{name} cannot be built on ROCm {combination.rocm.name}: {why}.",
+                    "Choose another --rocm, or add what is missing with --recipes.",
+                )
+            if reason not in rebuilds.setdefault(name, []):
+                rebuilds[name].append(reason)
+        return {name: rebuilds[name] for name in sorted(rebuilds)}
+
+    def _expander(self, version: str, *recipes: Recipe | Release) -> Expander:
+        return Expander(self.combination, version, recipes, self.cpu_flags, self.files)
+
+    def _spec(self) -> Spec:
+        combination = self.combination
+        rocm, situation = combination.rocm, combination.situation
+        assert rocm.base is not None
+        expand = self._expander(rocm.version or "")
+        loaded = combination.libraries if combination.framework else ()
+        stock = [rocm.libraries[name] for name in loaded if name in rocm.libraries]
+        components, image = self._framework()
+        return Spec(
+            rocm=rocm.name,
+            prefix=expand.values["prefix"],
+            base=rocm.base,
+            repositories=expand.all(rocm.repositories),
+            gfx=tuple(map(str, combination.targets.compiled)),
+            runtime=expand.stage(
+                applying(rocm.runtime, situation), [name for one in stock for name in one.packages]
+            ),
+            sdk=expand.stage(
+                applying(rocm.build, situation),
+                self._dev_packages(loaded),
+                self._settings("build_env", [ROCM]),
+            ),
+            sdk_fixes=self._file_fixes(ROCM, expand),
+            libraries=tuple(map(self._library, self.rebuilds)),
+            components=components,
+            given_wheels=self.wheels,
+            image=image,
+            files=dict(sorted(self.files.items())),
+        )
+
+    def _dev_packages(self, names: Iterable[str]) -> list[str]:
+        stock = self.combination.rocm.libraries
+        return [package for name in names if name in stock for package in stock[name].dev_packages]
+
+    def _library(self, name: str) -> LibrarySpec:
+        combination = self.combination
+        recipe, stock = combination.catalog.libraries[name], combination.rocm.libraries[name]
+        version = combination.library_situation(name).version
+        expand = self._expander(version, recipe)
+        own = {name: stock.source} if stock.source else {}
+        component = self._component(name, version, combination.library_blocks(name), own, expand)
+        return LibrarySpec(
+            **structs.asdict(component),
+            file=recipe.file or "",
+            replaces=expand.all(recipe.replaces),
+            stock_packages=expand.all(stock.packages),
+        )
+
+    def _framework(self) -> tuple[tuple[Component, ...], ImageSpec | None]:
+        combination = self.combination
+        framework, release = combination.framework, combination.release
+        if framework is None or release is None:
+            return (), None
+        expand = self._expander(release.version, framework, release)
+        blocks = applying(framework.build, combination.situation)
+        components = tuple(
+            self._component(
+                name,
+                release.version,
+                [block for block in blocks if (block.component or self.main) == name],
+                {
+                    key: one
+                    for key, one in release.sources.items()
+                    if combination.owners[key] == name
+                },
+                expand,
+            )
+            for name in (() if self.wheels else framework.components)
+        )
+        image = ImageSpec(
+            python=combination.python,
+            stage=expand.stage(
+                applying(framework.runtime, combination.situation),
+                env=self._settings("run_env", combination.owners),
+            ),
+            smoke=framework.smoke or "",
+            provides=framework.provides,
+            rivals=framework.rivals,
+            slim=expand.all(combination.rocm.slim) if self.request.slim else None,
+        )
+        return components, image
+
+    def _component(
+        self,
+        name: str,
+        version: str,
+        blocks: Sequence[Block],
+        own_sources: dict[str, Source],
+        expand: Expander,
+    ) -> Component:
+        origins = {key: one for block in blocks for key, one in block.sources.items()} | own_sources
+        if name not in origins:
+            raise InputError(
+                "bad-recipe", f"No source is named for {name} {version}.", "Add it to the recipe."
+            )
+        # Its own source comes first, so that the others can look things up in it.
+        order = sorted(origins, key=lambda key: key != name)
+        stage = expand.stage(
+            [Block(env=_COMPILE_ENV), *blocks],
+            self._dev_packages(
+                needed
+                for block in blocks
+                for needed in block.libraries
+                if name in self.combination.libraries
+            ),
+            self._settings("build_env", origins),
+        )
+        sources = tuple(self._source(key, expand.all(origins[key]), expand) for key in order)
+        return Component(name=name, version=version, sources=sources, stage=stage)
+
+    def _source(self, name: str, origin: Source, expand: Expander) -> SourceSpec:
+        fixes = self._file_fixes(name, expand)
+        if name == self.main and self.request.ref:
+            origin = self._at_ref(name, origin, self.request.ref)
+        if (path := self.local_sources.get(name)) is None:
+            return SourceSpec(name=name, origin=origin, fixes=fixes)
+        content = content_hash(path)
+        if path.is_file() and origin.sha256 is not None:
+            if content != origin.sha256:
+                raise InputError(
+                    "wrong-checksum",
+                    f"{path} has the checksum {content}, but {name} is pinned to {origin.sha256}.",
+                    "Download it again; or, to build changed code, unpack it and give the folder.",
+                )
+            # The very bytes that would be downloaded: the plan stays the stock one.
+            return SourceSpec(name=name, origin=origin, fixes=fixes)
+        plain_file = path.is_file() and not origin.unpack
+        return SourceSpec(
+            name=name, origin=origin if plain_file else None, local=content, fixes=fixes
+        )
+
+    def _at_ref(self, name: str, origin: Source, ref: str) -> Source:
+        if not origin.git or name in self.local_sources:
+            raise InputError(
+                "conflicting-options",
+                f"--ref needs a git source, and this build does not take {name} from git.",
+                f"Check that revision out yourself, and pass `--source {name}=FOLDER`.",
+            )
+        if re.fullmatch(r"[0-9a-fA-F]{7,40}", ref):
+            return structs.replace(origin, commit=ref.lower(), ref=None)
+        return structs.replace(origin, commit=None, ref=ref)
+
+    def _file_fixes(self, source: str, expand: Expander) -> tuple[FixSpec, ...]:
+        known = (
+            FixSpec(
+                id=name,
+                changes=tuple(
+                    change if change.diff else expand.all(change)
+                    for change in fix.changes
+                    if change.touches_files
+                ),
+                checks=expand.all(fix.checks),
+            )
+            for name, fix in self.fixes.items()
+            if fix.component == source and self._is_compiled(source)
+        )
+        own = (patch for component, patch in self.patches if component == source)
+        return (*(fix for fix in known if fix.changes), *own)
+
+    def _settings(self, kind: str, components: Iterable[str]) -> dict[str, str]:
+        """The fixes' variables. Where two disagree, one would silently have no effect."""
+        wanted = set(components)
+        settings: dict[str, tuple[str, str]] = {}
+        for name, fix in self.fixes.items():
+            for change in fix.changes if fix.component in wanted else ():
+                for variable, value in getattr(change, kind).items():
+                    earlier, first = settings.setdefault(variable, (value, name))
+                    if earlier != value:
+                        raise InputError(
+                            "conflicting-fixes",
+                            f"The fixes {first} and {name} set {variable} differently.",
+                            "Narrow the scope of one of them.",
+                        )
+        return {variable: value for variable, (value, _) in settings.items()}

@@ -1,0 +1,152 @@
+"""Fills in what the request left open, or refuses it with the nearest that work."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any
+
+from rocmbuild.catalog._gpus import Target
+from rocmbuild.catalog._load import Catalog
+from rocmbuild.catalog._recipes import Release, Rocm
+from rocmbuild.catalog._scope import numbers
+from rocmbuild.errors import InputError
+from rocmbuild.plan._combination import Combination
+from rocmbuild.plan._request import Request
+from rocmbuild.plan._selectors import Selectors
+from rocmbuild.plan._targets import targets_for
+
+_NEAREST = 3
+
+
+def combinations(
+    catalog: Catalog,
+    selectors: Selectors,
+    cards: Sequence[Target],
+    request: Request,
+    *,
+    every_python: bool = False,
+    unpaired: bool = False,
+) -> Iterator[Combination]:
+    """All that fit the selectors, obstacles or not. ``unpaired`` adds pairings and Pythons that
+    no recipe lists."""
+    for rocm in filter(selectors.fits_rocm, catalog.rocm.values()):
+        targets = targets_for(catalog.gpus, cards, request.native or rocm.has_override is False)
+        if request.library is not None:
+            yield Combination(catalog, rocm, targets, library=request.library)
+            continue
+        for framework in filter(selectors.fits_framework, catalog.frameworks.values()):
+            # Releases that a user's file appends come last, and so win a tie.
+            for release in filter(selectors.fits_release, reversed(framework.releases)):
+                if rocm.name not in release.rocm and not unpaired:
+                    continue
+                pythons = _pythons(rocm, release, selectors, unpaired)
+                for python in pythons if every_python else pythons[:1]:
+                    yield Combination(
+                        catalog, rocm, targets, framework, release, python, ref=request.ref or ""
+                    )
+
+
+def _pythons(rocm: Rocm, release: Release, selectors: Selectors, unpaired: bool) -> list[str]:
+    """The distribution's own first, then the newest."""
+    assert rocm.base is not None
+    own = rocm.base.python
+    fitting = list(filter(selectors.fits_python, release.python))
+    if not fitting and unpaired and selectors.python and selectors.python.startswith("3."):
+        return [selectors.python]
+    return sorted(fitting, key=lambda python: (python == own, numbers(python)), reverse=True)
+
+
+def _newest_first(version: str | None) -> tuple[int, ...]:
+    return tuple(-number for number in (*numbers(version or ""), 0, 0, 0)[:4])
+
+
+def _preference(one: Combination, rocm_was_named: bool) -> tuple[Any, ...]:
+    suffixed = "-" in one.rocm.name
+    return (
+        (one.framework and one.framework.priority) or 100,
+        rocm_was_named and suffixed,
+        one.doubts,
+        _newest_first(one.rocm.version),
+        suffixed,
+        _newest_first(one.release.version if one.release else None),
+    )
+
+
+def choose(
+    catalog: Catalog, selectors: Selectors, cards: Sequence[Target], request: Request
+) -> Combination:
+    def preference(one: Combination) -> tuple[Any, ...]:
+        return _preference(one, selectors.rocm is not None)
+
+    fitting = combinations(catalog, selectors, cards, request)
+    if working := [one for one in fitting if not one.obstacles]:
+        return min(working, key=preference)
+    refused = list(combinations(catalog, selectors, cards, request, unpaired=True))
+    closest = min(refused, key=lambda one: (_misfit(one), preference(one)), default=None)
+    if closest is not None and request.allow_unsupported:
+        return closest
+    reason = " ".join(closest.obstacles) if closest else _nothing_fits(catalog, selectors)
+    nearest = _nearest(catalog, selectors, cards, request)
+    remedy = "No recipe serves that GPU; `rocmbuild list` shows those that are served."
+    if nearest:
+        remedy = "The nearest that work:\n" + "\n".join(f"  rocmbuild build {x}" for x in nearest)
+    if closest is not None:
+        remedy += "\n--allow-unsupported tries it anyway."
+    raise InputError("unsupported", reason, remedy)
+
+
+def _misfit(one: Combination) -> tuple[int, bool, int]:
+    """A listed pairing that the card rules out explains more than one that was never listed."""
+    unlisted = one.release is not None and one.rocm.name not in one.release.rocm
+    wrong_python = one.release is not None and one.python not in one.release.python
+    return unlisted, wrong_python, len(one.obstacles)
+
+
+def _nothing_fits(catalog: Catalog, selectors: Selectors) -> str:
+    if not any(map(selectors.fits_rocm, catalog.rocm.values())):
+        known = ", ".join(sorted(catalog.rocm, key=numbers))
+        return f"There is no recipe for ROCm {selectors.rocm}; there are: {known}."
+    if selectors.framework and selectors.version:
+        releases = catalog.frameworks[selectors.framework].releases
+        if not any(map(selectors.fits_release, releases)):
+            known = ", ".join(sorted({release.version for release in releases}, key=numbers))
+            return (
+                f"There is no recipe for {selectors.framework} {selectors.version}; "
+                f"there are: {known}."
+            )
+    return f"No recipe takes Python {selectors.python}."
+
+
+def _nearest(
+    catalog: Catalog, selectors: Selectors, cards: Sequence[Target], request: Request
+) -> list[str]:
+    def gap(wanted: str | None, version: str | None) -> tuple[int, ...]:
+        pairs = zip_longest(numbers(wanted or ""), numbers(version or ""))
+        difference = sum(
+            (a - (b or 0)) * 100 ** (3 - at) for at, (a, b) in enumerate(pairs) if a is not None
+        )
+        return (abs(difference),)
+
+    def distance(one: Combination) -> tuple[Any, ...]:
+        return (
+            one.framework is not None and not selectors.fits_framework(one.framework),
+            (not selectors.fits_rocm(one.rocm))
+            + (one.release is not None and not selectors.fits_release(one.release))
+            + (one.release is not None and not selectors.fits_python(one.python)),
+            gap(selectors.rocm, one.rocm.version),
+            gap(selectors.version, one.release.version if one.release else None),
+            gap(selectors.python, one.python),
+            _preference(one, False),
+        )
+
+    typed = ",".join(map(str, cards))
+    lines: dict[tuple[str, Any], str] = {}
+    for native in dict.fromkeys((request.native, False)):
+        relaxed = replace(request, native=native, ref=None)
+        every = combinations(
+            catalog, Selectors(), cards, relaxed, every_python=selectors.python is not None
+        )
+        for one in sorted((one for one in every if not one.obstacles), key=distance):
+            stack = (one.rocm.name, one.framework and one.framework.name)
+            lines.setdefault(stack, one.flags(typed) + " --native" * native)
+    return list(lines.values())[:_NEAREST]

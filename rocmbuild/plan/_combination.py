@@ -1,0 +1,168 @@
+"""One whole (ROCm, framework, Python, targets), and what follows from it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from rocmbuild.catalog._fixes import ROCM, Fix
+from rocmbuild.catalog._load import Catalog
+from rocmbuild.catalog._recipes import Block, Framework, Note, Release, Rocm
+from rocmbuild.catalog._scope import Situation
+from rocmbuild.plan._targets import Targets, holds
+
+Scoped = TypeVar("Scoped", Block, Note)
+
+
+def applying(items: Sequence[Scoped], situation: Situation) -> list[Scoped]:
+    return [item for item in items if item.when.covers(situation)]
+
+
+@dataclass(frozen=True)
+class Combination:
+    """A framework's release, or else the one ``library`` that is built alone."""
+
+    catalog: Catalog
+    rocm: Rocm
+    targets: Targets
+    framework: Framework | None = None
+    release: Release | None = None
+    python: str = ""
+    library: str | None = None
+    ref: str = ""
+
+    @cached_property
+    def situation(self) -> Situation:
+        if self.framework is None or self.release is None:
+            return self.library_situation(self.library or "")
+        return Situation(
+            self.rocm.name,
+            self.targets.names,
+            self.framework.name,
+            self.release.version,
+            self.python,
+            self.ref,
+        )
+
+    def library_situation(self, name: str) -> Situation:
+        """Without the framework and its Python, so that a library is the same for all of them."""
+        stock = self.rocm.libraries.get(name)
+        version = (stock and stock.version) or self.rocm.version or ""
+        return Situation(self.rocm.name, self.targets.names, version=version)
+
+    def library_blocks(self, name: str) -> list[Block]:
+        recipe = self.catalog.libraries.get(name)
+        return applying(recipe.build, self.library_situation(name)) if recipe else []
+
+    @cached_property
+    def libraries(self) -> tuple[str, ...]:
+        """The ROCm libraries that the result is built with or loads."""
+        if self.framework is None:
+            return (self.library or "",)
+        blocks = applying((*self.framework.build, *self.framework.runtime), self.situation)
+        return tuple(dict.fromkeys(name for block in blocks for name in block.libraries))
+
+    @cached_property
+    def owners(self) -> dict[str, str]:
+        """Each name that a fix can be for, and the library or wheel that it is built into."""
+        owners = {ROCM: ROCM}
+        for library in self.libraries:
+            owners[library] = library
+            for block in self.library_blocks(library):
+                owners |= dict.fromkeys(block.sources, library)
+        if self.framework and self.release:
+            main = self.framework.components[0]
+            owners |= dict.fromkeys(self.release.sources, main)
+            for block in applying(self.framework.build, self.situation):
+                owners |= dict.fromkeys(block.sources, block.component or main)
+            owners |= {name: name for name in self.framework.components}
+        return owners
+
+    @cached_property
+    def fixes(self) -> dict[str, Fix]:
+        found = {}
+        for name, fix in self.catalog.fixes.items():
+            owner = self.owners.get(fix.component)
+            if owner is None or (self.framework is None and not fix.changes_build):
+                continue
+            situation = self.situation
+            if owner in self.libraries:
+                version = self.library_situation(owner).version
+                situation = Situation(**{**vars(situation), "version": version})
+            if fix.when.covers(situation):
+                found[name] = fix
+        return found
+
+    @cached_property
+    def rebuilds(self) -> dict[str, list[str]]:
+        """The libraries that cannot be used as they are shipped, each with its reasons."""
+        reasons: dict[str, list[str]] = {}
+        for name in self.libraries:
+            stock = self.rocm.libraries.get(name)
+            if stock is None or not stock.targets or stock.never_launched:
+                continue
+            if lacking := [
+                str(one) for one in self.targets.compiled if not holds(stock.targets, one)
+            ]:
+                verb = "probably lacks" if stock.inferred else "lacks"
+                reasons[name] = [f"the release's copy {verb} {', '.join(lacking)}"]
+        for name, fix in self.fixes.items():
+            if fix.changes_build and self.owners[fix.component] in self.libraries:
+                reasons.setdefault(self.owners[fix.component], []).append(f"fix {name} changes it")
+        return reasons
+
+    def why_not_rebuilt(self, name: str) -> str:
+        """Empty where the library can be rebuilt."""
+        stock = self.rocm.libraries.get(name)
+        if stock is None:
+            return f"ROCm {self.rocm.name} does not have it"
+        if stock.not_rebuilt:
+            return stock.not_rebuilt
+        if name not in self.catalog.libraries:
+            return "there is no recipe for it"
+        if not stock.source and not any(name in one.sources for one in self.library_blocks(name)):
+            return "no recipe names its source"
+        notes = applying(self.catalog.libraries[name].refusals, self.library_situation(name))
+        return " ".join(note.text.rstrip(".") for note in notes)
+
+    @cached_property
+    def obstacles(self) -> tuple[str, ...]:
+        """Why this cannot work; empty where it can."""
+        return tuple(dict.fromkeys(self._obstacles()))
+
+    def _obstacles(self) -> Iterator[str]:
+        rocm = self.rocm
+        refusals = applying(rocm.refusals, self.situation)
+        yield from (note.text for note in refusals)
+        unknown = [name for name in self.targets.names if name not in rocm.targets]
+        if unknown and not any(note.when.gfx for note in refusals):
+            yield f"ROCm {rocm.name} cannot compile for or run on {', '.join(unknown)}."
+        if self.framework and self.release:
+            title = f"{self.framework.title or self.framework.name} {self.release.version}"
+            yield from (note.text for note in applying(self.framework.refusals, self.situation))
+            if rocm.name not in self.release.rocm:
+                yield f"{title} goes with ROCm {', '.join(self.release.rocm)}, not {rocm.name}."
+            if self.python not in self.release.python:
+                yield f"{title} takes Python {', '.join(self.release.python)}, not {self.python}."
+            if missing := [name for name in self.libraries if name not in rocm.libraries]:
+                yield f"{title} needs {', '.join(missing)}, which ROCm {rocm.name} lacks."
+        elif self.library and (why := self.why_not_rebuilt(self.library)):
+            yield f"{self.library} cannot be built on ROCm {rocm.name}: {why}."
+        for name, reasons in self.rebuilds.items() if self.framework and not unknown else ():
+            if why := self.why_not_rebuilt(name):
+                yield f"{name} needs a rebuild ({'; '.join(reasons)}), but {why}."
+
+    @cached_property
+    def doubts(self) -> int:
+        """How much of this rests on inference, or on fixes that may not be enough."""
+        doubtful = sum(bool(fix.doubt or fix.incomplete) for fix in self.fixes.values())
+        return doubtful + bool(self.release and self.release.inferred)
+
+    def flags(self, cards: str) -> str:
+        """The selectors that name this combination."""
+        what = f"--library {self.library}"
+        if self.framework and self.release:
+            what = (
+                f"--framework {self.framework.name}=={self.release.version} --python {self.python}"
+            )
+        return f"--rocm {self.rocm.name} --gfx {cards} {what}"

@@ -1,0 +1,89 @@
+"""Says why a plan is what it is, and what its user should know."""
+
+from collections.abc import Iterator
+
+from rocmbuild.catalog._recipes import Recipe
+from rocmbuild.plan._assemble import Assembly
+from rocmbuild.plan._combination import Combination, applying
+from rocmbuild.plan._plan import Reason
+from rocmbuild.plan._selectors import Selectors
+from rocmbuild.plan._targets import OVERRIDE
+
+
+def reasons(assembly: Assembly, selectors: Selectors) -> Iterator[Reason]:
+    combination = assembly.combination
+    rocm, framework, release = combination.rocm, combination.framework, combination.release
+    why = "as asked"
+    if selectors.rocm is None:
+        why = (
+            "the newest release that serves the card with the fewest doubtful fixes "
+            f"and inferred pairings ({combination.doubts or 'none'})"
+        )
+    yield Reason("rocm", rocm.name, why)
+    for target in combination.targets.compiled:
+        cards = [
+            card for card, one in combination.targets.posing.items() if one.name == target.name
+        ]
+        why = (
+            f"{', '.join(cards)} runs this code safely with {OVERRIDE}={target.override}; "
+            "--native builds for the card itself"
+        )
+        yield Reason("gfx", str(target), why if cards else "the card's own target")
+    if framework and release and rocm.base:
+        why = "as asked" if selectors.framework else "the first choice of those that can be built"
+        if selectors.version is None:
+            why += f"; the best release for ROCm {rocm.name}"
+        yield Reason("framework", f"{framework.name} {release.version}", why)
+        own = combination.python == rocm.base.python
+        why = "as asked; " if selectors.python else "" if own else "the newest that it takes; "
+        origin = f"the one that {rocm.base.image} has" if own else "from conda-forge"
+        yield Reason("python", combination.python, why + origin)
+    for name, fix in assembly.fixes.items():
+        yield Reason("fix", name, f"{fix.title} ({fix.component}; for {fix.when})")
+    for component, patch in assembly.patches:
+        yield Reason("fix", patch.id, f"your own patch to {component}")
+    for name, causes in assembly.rebuilds.items():
+        yield Reason("rebuild", name, "; ".join(causes))
+
+
+def warnings(assembly: Assembly) -> Iterator[str]:
+    combination = assembly.combination
+    catalog, release = combination.catalog, combination.release
+    yield from (f"Unsupported, and tried anyway: {obstacle}" for obstacle in combination.obstacles)
+    recipes: list[Recipe] = (
+        [combination.rocm, combination.framework] if combination.framework else []
+    )
+    for recipe in recipes:
+        yield from (note.text for note in applying(recipe.warnings, combination.situation))
+    for name in combination.libraries:
+        notes = catalog.libraries[name].warnings if name in catalog.libraries else ()
+        yield from (note.text for note in applying(notes, combination.library_situation(name)))
+    if release and release.inferred:
+        yield f"This pairing is only inferred: {release.inferred}"
+    for name, fix in assembly.fixes.items():
+        if fix.incomplete:
+            yield f"The fix {name} is not complete: {fix.incomplete}"
+        if fix.doubt:
+            yield f"The fix {name} is in doubt: {fix.doubt}"
+    for card, sibling in combination.targets.posing.items():
+        if note := catalog.gpus.gpus[card].runs_as_note:
+            yield f"{card} as {sibling}: {note}"
+        if len(combination.targets.names) > 1:
+            yield (
+                f"{card} needs {OVERRIDE}={sibling.override}, which affects every GPU in a "
+                "process: set it only where the other targets' cards are hidden."
+            )
+    if not assembly.wheels and (wheel := _prebuilt_wheel(combination)):
+        yield (
+            f"{wheel} already holds this card's code: with `--wheel {wheel}` the image is built "
+            "around it in minutes."
+        )
+
+
+def _prebuilt_wheel(combination: Combination) -> str | None:
+    wheel = combination.release.prebuilt if combination.release else None
+    if wheel is None or combination.ref or not set(combination.targets.names) <= set(wheel.targets):
+        return None
+    return (
+        wheel.requirement if combination.python in (wheel.python or [combination.python]) else None
+    )

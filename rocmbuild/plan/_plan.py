@@ -1,0 +1,47 @@
+"""The plan as users and records see it. Its JSON form is public."""
+
+from typing import Literal
+
+import msgspec
+
+EvidenceLevel = Literal["untested", "rehearsed", "built", "gpu-tested"]
+
+
+class Software(msgspec.Struct, frozen=True):
+    name: str
+    version: str
+
+
+class Reason(msgspec.Struct, frozen=True):
+    """Why a ``rocm``, ``gfx``, ``framework``, ``python``, ``fix`` or ``rebuild`` is what it is."""
+
+    about: str
+    value: str
+    why: str
+
+
+class Plan(msgspec.Struct, frozen=True, kw_only=True):
+    """A library that is built alone has no ``framework``, ``python`` or ``image``."""
+
+    schema: int = 1
+    name: str
+    rocm: str
+    gfx: tuple[str, ...]
+    framework: Software | None
+    library: Software | None = None
+    python: str | None
+    fixes: tuple[str, ...]
+    rebuild: tuple[str, ...]
+    env: dict[str, str]
+    overrides: dict[str, str] = {}
+    cpu_level: str
+    cpu_flags: tuple[str, ...] = ()
+    slim: bool = True
+    custom: bool = False
+    unsupported: tuple[str, ...] = ()
+    warnings: tuple[str, ...]
+    reasons: tuple[Reason, ...] = ()
+    image: str | None
+    wheel_version: str | None = None
+    evidence: EvidenceLevel
+    digest: str

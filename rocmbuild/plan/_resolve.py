@@ -1,0 +1,213 @@
+"""The resolver: a pure function from a request and a catalog to a plan."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rocmbuild._text import spelling_hint
+from rocmbuild.catalog._gpus import Target
+from rocmbuild.catalog._load import Catalog, load_catalog
+from rocmbuild.catalog._recipes import Buildable
+from rocmbuild.errors import InputError
+from rocmbuild.plan import _explain
+from rocmbuild.plan._assemble import Assembly
+from rocmbuild.plan._choose import choose
+from rocmbuild.plan._combination import Combination
+from rocmbuild.plan._digest import digest_of
+from rocmbuild.plan._evidence import evidence_for
+from rocmbuild.plan._names import names_for
+from rocmbuild.plan._plan import Plan, Software
+from rocmbuild.plan._request import Request
+from rocmbuild.plan._selectors import Selectors, framework_named, read_selectors
+from rocmbuild.plan._spec import GivenWheel, Spec
+from rocmbuild.plan._targets import OVERRIDE
+from rocmbuild.plan._user_inputs import known_name, read_wheel, wheel_identity
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a build asks of the machine, and how to judge it. None of it shapes the result."""
+
+    disk_gb: int
+    job_memory_gb: dict[str, float]
+    library_files: dict[str, str]
+    never_launched: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """A ``plan``, with all that ``render`` and ``build`` need to carry it out."""
+
+    plan: Plan
+    _spec: Spec
+    _needs: Needs
+    _local_sources: dict[str, Path]
+    _local_wheels: tuple[Path, ...]
+
+
+def resolve(request: Request, catalog: Catalog | None = None) -> Resolution:
+    """Resolve any part of (ROCm, framework, Python) and the targets to a whole, or raise
+    ``InputError`` with the reason and the nearest that work."""
+    catalog = catalog or load_catalog()
+    if request.gfx is None:
+        raise InputError(
+            "no-target",
+            "No GPU was named, and no AMD GPU was found in this machine.",
+            "Name it, as in `--gfx gfx803` or `--gfx 'RX 580'`.",
+        )
+    request = _checked(catalog, request)
+    given = [read_wheel(text) for text in request.wheels]
+    wheels = [wheel for wheel, _ in given]
+    selectors = read_selectors(catalog, request)
+    if wheels:
+        selectors = _narrowed_to_wheel(catalog, selectors, wheels[0])
+    cards = catalog.gpus.parse(request.gfx or "")
+    combination = choose(catalog, selectors, cards, request)
+    level_name = _cpu_level(catalog, request.cpu_level)
+    level = catalog.cpu.levels[level_name]
+    assembly = Assembly(combination, request, level.compiler_flags, wheels)
+    spec = assembly.spec
+    digest = digest_of(spec)
+    custom = not _is_stock(combination, request, spec)
+    names = names_for(combination, digest, custom)
+
+    env = spec.runtime.env | spec.image.stage.env if spec.image else {}
+    overrides = {card: sibling.override for card, sibling in combination.targets.posing.items()}
+    if overrides and len(combination.targets.names) == 1:
+        env[OVERRIDE] = combination.targets.compiled[0].override
+    framework, version = combination.framework, combination.situation.version
+    plan = Plan(
+        name=names.name,
+        rocm=combination.rocm.name,
+        gfx=spec.gfx,
+        framework=Software(framework.name, version) if framework else None,
+        library=Software(combination.library, version) if combination.library else None,
+        python=combination.python or None,
+        fixes=(*assembly.fixes, *(patch.id for _, patch in assembly.patches)),
+        rebuild=tuple(assembly.rebuilds),
+        env=env,
+        overrides=overrides,
+        cpu_level=level_name,
+        cpu_flags=level.needs,
+        slim=request.slim,
+        custom=custom,
+        unsupported=combination.obstacles,
+        warnings=tuple(dict.fromkeys(_explain.warnings(assembly))),
+        reasons=tuple(_explain.reasons(assembly, selectors)),
+        image=names.image,
+        wheel_version=None if wheels else names.wheel_version,
+        evidence=evidence_for(digest),
+        digest=digest,
+    )
+    paths = tuple(path for _, path in given if path)
+    return Resolution(plan, spec, _needs(combination, spec), assembly.local_sources, paths)
+
+
+def _checked(catalog: Catalog, request: Request) -> Request:
+    for one, other, both in (
+        ("--library", "--framework", request.library and request.framework),
+        ("--library", "--wheel", request.library and request.wheels),
+        ("--ref", "--wheel", request.ref and request.wheels),
+    ):
+        if both:
+            raise InputError(
+                "conflicting-options", f"{one} and {other} exclude each other.", "Leave one out."
+            )
+    if request.ref is not None and not re.fullmatch(r"\w[\w./+-]{0,199}", request.ref, re.ASCII):
+        raise InputError(
+            "bad-ref", f"--ref cannot be {request.ref!r}.", "Give a commit, a tag or a branch."
+        )
+    if request.library is None:
+        return request
+    known = {*catalog.libraries, *(name for one in catalog.rocm.values() for name in one.libraries)}
+    return replace(request, library=known_name(request.library, known, "--library"))
+
+
+def _narrowed_to_wheel(catalog: Catalog, selectors: Selectors, wheel: GivenWheel) -> Selectors:
+    """The first wheel says which framework, release and Python the image is for."""
+    distribution, version, python = wheel_identity(wheel)
+    distribution = distribution.lower().replace("_", "-")
+    owner = next(
+        (
+            framework.name
+            for framework in catalog.frameworks.values()
+            if distribution in (*framework.components[:1], *framework.provides, *framework.rivals)
+        ),
+        None,
+    )
+    if python and not selectors.fits_python(python):
+        raise InputError(
+            "conflicting-options",
+            f"{wheel.name} is for Python {python}, not {selectors.python}.",
+            "Leave out --python.",
+        )
+    minor = re.match(r"\d+\.\d+", version)
+    return replace(
+        selectors,
+        framework=selectors.framework or owner or framework_named(catalog, distribution),
+        version=selectors.version or (minor[0] if minor else None),
+        python=python or selectors.python,
+    )
+
+
+def _cpu_level(catalog: Catalog, typed: str | None) -> str:
+    levels = catalog.cpu.levels
+    names = {alias: name for name, level in levels.items() for alias in (name, *level.aliases)}
+    word = catalog.cpu.default if typed is None else typed.strip().lower().replace("_", "-")
+    if word not in names:
+        raise InputError(
+            "bad-cpu-level",
+            f"There is no CPU level {typed!r}.{spelling_hint(word, names)}",
+            f"Choose from: {', '.join(levels)}.",
+        )
+    return names[word]
+
+
+def _is_stock(combination: Combination, request: Request, spec: Spec) -> bool:
+    """Whether the shipped catalog, with default options, makes just this. An option that changes
+    nothing therefore changes no name."""
+    if combination.obstacles:
+        return False
+    plain = Request(gfx=request.gfx, library=request.library, native=True)
+    shaping = replace(request, rocm=None, framework=None, python=None, native=True)
+    if not combination.catalog.customised and replace(shaping, allow_unsupported=False) == plain:
+        return True
+    shipped = load_catalog()
+    situation = combination.situation
+    selectors = Selectors(
+        situation.rocm, situation.framework or None, situation.version, situation.python or None
+    )
+    cards: tuple[Target, ...] = combination.targets.compiled
+    if any(card.name not in shipped.gpus.gpus for card in cards):
+        return False
+    try:
+        stock = choose(shipped, selectors, cards, plain)
+    except InputError:
+        return False
+    return (
+        Assembly(stock, plain, shipped.cpu.levels[shipped.cpu.default].compiler_flags).spec == spec
+    )
+
+
+def _needs(combination: Combination, spec: Spec) -> Needs:
+    catalog, rocm = combination.catalog, combination.rocm
+    recipes: dict[str, Buildable] = {
+        one.name: catalog.libraries[one.name] for one in spec.libraries
+    }
+    disk = (rocm.disk_gb or 0) + sum(recipe.disk_gb or 0 for recipe in recipes.values())
+    if combination.framework and spec.components:
+        recipes |= dict.fromkeys((one.name for one in spec.components), combination.framework)
+        disk += combination.framework.disk_gb or 0
+    stock = {name: rocm.libraries[name] for name in combination.libraries if name in rocm.libraries}
+    return Needs(
+        disk_gb=disk,
+        job_memory_gb={name: recipe.job_memory_gb or 2 for name, recipe in recipes.items()},
+        library_files={
+            name: catalog.libraries[name].file or ""
+            for name in stock
+            if not combination.why_not_rebuilt(name)
+        },
+        never_launched={
+            name: one.never_launched for name, one in stock.items() if one.never_launched
+        },
+    )

@@ -1,0 +1,89 @@
+"""All that shapes a build's result, and nothing else: the templates' input, and the digest's."""
+
+import msgspec
+
+from rocmbuild.catalog._fixes import Change, Check
+from rocmbuild.catalog._recipes import BaseImage, Repository, Slimming, Source, Step
+
+
+class Frozen(msgspec.Struct, frozen=True, kw_only=True):
+    pass
+
+
+class FixSpec(Frozen, frozen=True, kw_only=True):
+    id: str
+    changes: tuple[Change, ...]
+    checks: tuple[Check, ...] = ()
+
+
+class SourceSpec(Frozen, frozen=True, kw_only=True):
+    """Comes from ``origin``, or from the user's own copy whose content hash is ``local``."""
+
+    name: str
+    origin: Source | None
+    local: str | None = None
+    fixes: tuple[FixSpec, ...] = ()
+
+
+class Stage(Frozen, frozen=True, kw_only=True):
+    """A step's ``file`` is here a key of ``Spec.files``."""
+
+    packages: tuple[str, ...] = ()
+    requirements: tuple[str, ...] = ()
+    env: dict[str, str] = {}
+    steps: tuple[Step, ...] = ()
+
+
+class Component(Frozen, frozen=True, kw_only=True):
+    """Something that is compiled: one of the framework's wheels, or a ROCm library."""
+
+    name: str
+    version: str
+    sources: tuple[SourceSpec, ...]
+    stage: Stage
+
+
+class LibrarySpec(Component, frozen=True, kw_only=True):
+    file: str
+    replaces: tuple[str, ...]
+    stock_packages: tuple[str, ...]
+
+
+class GivenWheel(Frozen, frozen=True, kw_only=True):
+    """A requirement to download, or the name and checksum of the user's file."""
+
+    name: str
+    sha256: str | None = None
+
+
+class ImageSpec(Frozen, frozen=True, kw_only=True):
+    python: str
+    stage: Stage
+    smoke: str
+    provides: tuple[str, ...]
+    rivals: tuple[str, ...]
+    slim: Slimming | None
+
+
+class Spec(Frozen, frozen=True, kw_only=True):
+    rocm: str
+    prefix: str
+    base: BaseImage
+    repositories: tuple[Repository, ...]
+    gfx: tuple[str, ...]
+    runtime: Stage
+    sdk: Stage
+    sdk_fixes: tuple[FixSpec, ...]
+    libraries: tuple[LibrarySpec, ...]
+    components: tuple[Component, ...] = ()
+    given_wheels: tuple[GivenWheel, ...] = ()
+    image: ImageSpec | None = None
+    files: dict[str, str] = {}
+
+    @property
+    def compiled(self) -> tuple[Component, ...]:
+        return (*self.libraries, *self.components)
+
+    @property
+    def sources(self) -> tuple[SourceSpec, ...]:
+        return tuple(source for component in self.compiled for source in component.sources)

@@ -1,0 +1,50 @@
+"""From the cards that were named to the targets that are compiled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from rocmbuild.catalog._gpus import GpuTable, Target
+from rocmbuild.errors import InputError
+
+OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
+
+
+@dataclass(frozen=True)
+class Targets:
+    """``posing`` maps each card that runs a sibling's code to that sibling."""
+
+    compiled: tuple[Target, ...]
+    posing: dict[str, Target]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(target.name for target in self.compiled))
+
+
+def targets_for(gpus: GpuTable, cards: Sequence[Target], native: bool) -> Targets:
+    posing = {
+        card.name: Target(sibling)
+        for card in cards
+        if not native and (sibling := gpus.gpus[card.name].runs_as)
+    }
+    wanted = {Target(posing.get(card.name, card).name, card.features) for card in cards}
+    # Code without feature settings serves every setting, and clang refuses to mix the two.
+    compiled = [one for one in wanted if not one.features or Target(one.name) not in wanted]
+    compiled.sort(key=lambda target: (target.version, target.features))
+    for one, other in pairwise(compiled):
+        stated = [[feature[:-1] for feature in target.features] for target in (one, other)]
+        if one.name == other.name and stated[0] != stated[1]:
+            raise InputError(
+                "bad-gfx",
+                f"{one} and {other} cannot be in one binary: they state different features.",
+                f"State the same features for both, or write plain {one.name}.",
+            )
+    return Targets(tuple(compiled), posing)
+
+
+def holds(stock: Sequence[str], target: Target) -> bool:
+    """Whether one of a library's targets serves ``target``: no stated feature may differ."""
+    opposite = {feature[:-1] + "+-"[feature[-1] == "+"] for feature in target.features}
+    entries = (entry.split(":") for entry in stock)
+    return any(name == target.name and opposite.isdisjoint(rest) for name, *rest in entries)

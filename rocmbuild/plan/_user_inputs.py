@@ -1,0 +1,104 @@
+"""The user's own patches, sources and wheels. Their contents shape the plan; their paths do not."""
+
+import hashlib
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from rocmbuild._files import sha256_of
+from rocmbuild._text import spelling_hint
+from rocmbuild.catalog._fixes import Change
+from rocmbuild.catalog._load import read_diff
+from rocmbuild.errors import InputError
+from rocmbuild.plan._spec import FixSpec, GivenWheel
+
+_WHEEL_FILE = re.compile(r"([\w.]+)-([\w.+!]+)(?:-\d\w*)?-([\w.]+)-[\w.]+-[\w.]+\.whl", re.ASCII)
+_WHEEL_REQUIREMENT = re.compile(r"([A-Za-z0-9][\w.-]*) *== *([\w.+!]+)", re.ASCII)
+
+
+def known_name(name: str, known: Collection[str], flag: str) -> str:
+    name = name.strip().lower()
+    if name not in known:
+        raise InputError(
+            "unknown-component",
+            f"{flag}: {name!r} is not part of this build.{spelling_hint(name, known)}",
+            f"Choose from: {', '.join(sorted(known))}.",
+        )
+    return name
+
+
+def read_patches(
+    typed: Sequence[str], components: Collection[str], default: str
+) -> list[tuple[str, FixSpec]]:
+    """``FILE`` or ``COMPONENT=FILE``, as fixes in the order given."""
+    patches = []
+    for text in typed:
+        component, path = default, text
+        if not os.path.lexists(text) and (named := re.match(r"([\w.+-]+)=(.+)", text, re.DOTALL)):
+            component, path = known_name(named[1], components, "--patch"), named[2]
+        diff = read_diff(Path(path).expanduser())
+        name = "user-" + hashlib.sha256(diff.encode()).hexdigest()[:8]
+        patches.append((component, FixSpec(id=name, changes=(Change(diff=diff),))))
+    return patches
+
+
+def read_sources(typed: Sequence[str], names: Collection[str]) -> dict[str, Path]:
+    sources = {}
+    for text in typed:
+        name, _, place = text.partition("=")
+        if not place:
+            raise InputError("bad-source", f"--source {text!r} has no path.", "Write NAME=PATH.")
+        path = Path(place).expanduser().absolute()
+        if not path.is_file() and not path.is_dir():
+            raise InputError(
+                "bad-source", f"--source: {path} is no file or folder.", "Check the path."
+            )
+        sources[known_name(name, names, "--source")] = path
+    return sources
+
+
+def tree_entries(folder: Path) -> Iterator[Path]:
+    """The files, links and folders of a source tree, without git's own data."""
+    for path in sorted(folder.iterdir()):
+        if path.name == ".git" or not (path.is_symlink() or path.is_file() or path.is_dir()):
+            continue
+        yield path
+        if path.is_dir() and not path.is_symlink():
+            yield from tree_entries(path)
+
+
+def content_hash(path: Path) -> str:
+    if path.is_file():
+        return sha256_of(path)
+    digest = hashlib.sha256()
+    for entry in tree_entries(path):
+        content = "folder"
+        if entry.is_symlink():
+            content = f"link {os.readlink(entry)}"
+        elif entry.is_file():
+            content = f"{sha256_of(entry)} {bool(entry.stat().st_mode & 0o100)}"
+        digest.update(os.fsencode(f"{entry.relative_to(path)}\0{content}\0"))
+    return digest.hexdigest()
+
+
+def read_wheel(text: str) -> tuple[GivenWheel, Path | None]:
+    if _WHEEL_REQUIREMENT.fullmatch(text.strip()):
+        return GivenWheel(name=text.replace(" ", "").strip().lower().replace("_", "-")), None
+    path = Path(text).expanduser().absolute()
+    if not _WHEEL_FILE.fullmatch(path.name) or not path.is_file():
+        raise InputError(
+            "bad-wheel",
+            f"--wheel {text!r} is neither a wheel file nor a pinned requirement.",
+            "Give the path of a .whl file under its own name, or NAME==VERSION.",
+        )
+    return GivenWheel(name=path.name, sha256=sha256_of(path)), path
+
+
+def wheel_identity(wheel: GivenWheel) -> tuple[str, str, str | None]:
+    """Its distribution, its version, and the Python that a file's name states."""
+    if file := _WHEEL_FILE.fullmatch(wheel.name):
+        python = re.fullmatch(r"cp3(\d+)", file[3])
+        return file[1], file[2], f"3.{python[1]}" if python else None
+    name, _, version = wheel.name.partition("==")
+    return name, version, None

@@ -1,0 +1,6 @@
+"""What went into a build and what came out, and the store of this machine's records."""
+
+from rocmbuild.records._record import Artifact, Lock, Record, read_record
+from rocmbuild.records._smoke import SmokeResult
+
+__all__ = ["Artifact", "Lock", "Record", "SmokeResult", "read_record"]

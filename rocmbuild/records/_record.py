@@ -1,0 +1,128 @@
+"""record.json."""
+
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from rocmbuild.errors import InputError
+from rocmbuild.plan import Plan
+from rocmbuild.plan._evidence import Summary
+from rocmbuild.plan._plan import EvidenceLevel
+from rocmbuild.records._smoke import SmokeResult
+
+RECORD_FILE = "record.json"
+SUMMARY_FILE = "evidence.json"
+
+
+class Artifact(msgspec.Struct, frozen=True, kw_only=True):
+    """A file beside the record. ``path`` is where it was written; ``name`` outlives a move."""
+
+    name: str
+    path: str
+    sha256: str
+    size: int
+
+
+class Lock(msgspec.Struct, frozen=True, kw_only=True):
+    """What can move, as it was resolved before the build."""
+
+    schema: Literal[1] = 1
+    base_image: str
+    base_id: str
+    base_digest: str | None = None
+    bootstrapped: bool = False
+    commits: dict[str, str] = {}
+    refreshed: str = ""
+    network: str | None = None
+    mirrors: dict[str, str] = {}
+
+    def same_inputs(self, other: "Lock") -> bool:
+        """Mirrors and the network change how the inputs arrive, not what they are."""
+        keys = ("base_id", "commits", "refreshed")
+        return all(getattr(self, key) == getattr(other, key) for key in keys)
+
+
+class Record(msgspec.Struct, frozen=True, kw_only=True):
+    """``image`` is None for a library that was built alone, and for a result that failed its
+    audit. ``audit`` is the JSON of ``rocmbuild audit``."""
+
+    schema: Literal[1] = 1
+    rocmbuild: str
+    created: str
+    plan: Plan
+    lock: Lock
+    image: str | None
+    image_id: str | None = None
+    image_size: int | None = None
+    wheels: tuple[Artifact, ...] = ()
+    libraries: tuple[Artifact, ...] = ()
+    audit: dict[str, Any]
+    smoke: tuple[SmokeResult, ...] = ()
+    evidence: EvidenceLevel
+    rehearsal: bool = False
+    allow_unsupported: bool = False
+    sources: dict[str, dict[str, str]] = {}
+    packages: dict[str, dict[str, str]] = {}
+    folder: str
+    log: str | None = None
+    seconds: dict[str, float] = {}
+    jobs: dict[str, int] = {}
+    engine: str = ""
+
+    @property
+    def artifacts(self) -> tuple[Artifact, ...]:
+        return (*self.wheels, *self.libraries)
+
+
+def now() -> str:
+    return datetime.now(timezone.utc).isoformat(timespec="seconds")
+
+
+def encode(value: msgspec.Struct) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+
+
+def read_record(path: str | Path) -> Record:
+    """Read a record.json. Its paths are those of the folder that it is in now."""
+    path = Path(path).absolute()
+    try:
+        record = msgspec.json.decode(path.read_bytes(), type=Record)
+    except (OSError, ValueError, msgspec.DecodeError) as error:
+        raise InputError(
+            "bad-record",
+            f"{path} is not a record that this rocmbuild can read: {error}.",
+            "Upgrade rocmbuild if a newer one wrote it; otherwise build again.",
+        ) from error
+    return moved(record, path.parent)
+
+
+def moved(record: Record, folder: Path) -> Record:
+    """The record as it is with its files in ``folder``."""
+
+    def there(artifacts: tuple[Artifact, ...]) -> tuple[Artifact, ...]:
+        return tuple(
+            msgspec.structs.replace(one, path=str(folder / Path(one.name).name))
+            for one in artifacts
+        )
+
+    return msgspec.structs.replace(
+        record,
+        folder=str(folder),
+        wheels=there(record.wheels),
+        libraries=there(record.libraries),
+        log=record.log and str(folder / Path(record.log).name),
+    )
+
+
+def summary_of(record: Record) -> Summary:
+    """What may be shipped in evidence/: no paths, hosts or names of the machine."""
+    return Summary(
+        name=record.plan.name,
+        digest=record.plan.digest,
+        level=record.evidence,
+        date=record.created[:10],
+        rocmbuild=record.rocmbuild,
+        artifacts={artifact.name: artifact.sha256 for artifact in record.artifacts},
+    )
