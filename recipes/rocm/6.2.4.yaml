@@ -1,0 +1,8 @@
+format: 1
+name: 6.2.4
+extends: amd-5
+version: 6.2.4
+values: {directory: "6.2.4", suite: jammy}
+base: {image: "ubuntu:22.04", python: "3.10"}
+targets: [gfx803]
+libraries: {hipblaslt: {packages: [hipblaslt]}}
