@@ -18,7 +18,7 @@ PythonVersion = Annotated[str, _text(r"3\.\d{1,2}", "a Python version such as 3.
 Package = Annotated[str, ANY_CASE, _text(r"[a-z0-9][a-z0-9.+=:~*{}_-]*", "a package name")]
 Requirement = Annotated[str, _text(r"[A-Za-z0-9][ -~]*", "a pip requirement")]
 Variable = Annotated[str, _text(r"[A-Za-z_][A-Za-z0-9_]*", "the name of a variable")]
-Folder = Annotated[str, _text(r"(/[\w.+{}-]+)+", "an absolute path")]
+Folder = Annotated[str, _text(r"(\{\{prefix\}\}|/[\w.+{}-]+)(/[\w.+{}-]+)*", "an absolute path")]
 Url = Annotated[str, _text(r"https?://[!-~]+", "an http or https address")]
 Sha256 = Annotated[str, ANY_CASE, _text(r"[0-9a-f]{64}", "a SHA-256 checksum")]
 Revision = Annotated[str, _text(r"[\w{][\w./{}+-]*", "a commit, tag or branch")]
