@@ -7,6 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from rocmbuild import _engine
+from rocmbuild.build import Reporter
+from rocmbuild.build._setup import ensure_base_image, ensure_buildkit
+from rocmbuild.catalog import load_catalog
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -64,11 +69,21 @@ def downloads():
 
 @pytest.fixture(scope="session")
 def base_image():
-    """Plain Debian 13."""
-    return "scratchpad/base:trixie"
+    """Plain Debian 13, made without a registry."""
+    ensure_buildkit(Reporter())
+    return ensure_base_image(load_catalog().rocm["5.7-debian"].base, True, Reporter())
 
 
 @pytest.fixture(scope="session")
-def compiler_image():
+def compiler_image(base_image):
     """Debian 13 with hipcc, LLVM 17's tools, g++ and python3."""
-    return "scratchpad/hipcc:trixie"
+    name = "rocmbuild-tests/compiler:13"
+    if _engine.inspect_image(name) is None:
+        install = "apt-get install -y --no-install-recommends hipcc g++ python3"
+        subprocess.run(
+            ["docker", "build", "--quiet", "--network=host", "--tag", name, "-"],
+            input=f"FROM {base_image}\nRUN apt-get update && {install} && apt-get clean\n".encode(),
+            env={**os.environ, "DOCKER_BUILDKIT": "1"},
+            check=True,
+        )
+    return name

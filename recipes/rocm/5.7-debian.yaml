@@ -78,7 +78,10 @@ build:
 
 slim:
   roots: [/usr/lib]
-  drop: ["/usr/lib/x86_64-linux-gnu/*.a", "/usr/lib/gcc/x86_64-linux-gnu/*/*.a"]
+  # Static archives and sanitizers come with the headers, and only a linker would read them.
+  drop: ["/usr/lib/x86_64-linux-gnu/*.a", "/usr/lib/gcc/*.a", "lib[altu]*san.so*", "libhwasan.so*"]
+  # Those who install g++ later cannot link without these.
+  keep: [libc_nonshared.a, libgcc.a, libgcc_eh.a, libpthread.a, libdl.a, librt.a, libutil.a]
 
 warnings:
   - when: {gfx: [gfx803]}
