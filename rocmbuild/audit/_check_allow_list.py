@@ -25,14 +25,14 @@ def allowed_targets(header: str, rule: AllowList) -> list[str] | None:
 def refusals(case: Case, target: Target) -> Iterator[Problem]:
     for rule in rules().allow_lists:
         lists = {
-            path: allowed
+            path: tuple(listed)
             for path, node in case.tree.nodes.items()
             if isinstance(node, bytes)
             and matches(path, rule.headers)
-            and (allowed := allowed_targets(node.decode(errors="replace"), rule))
+            and (listed := allowed_targets(node.decode(errors="replace"), rule))
         }
         # Wheels ship the same header under several names.
-        for allowed, path in {tuple(lists[path]): path for path in sorted(lists)}.items():
+        for allowed, path in {lists[path]: path for path in sorted(lists)}.items():
             if target.name not in allowed and case.deciding:
                 says = f"shows that {rule.name} refuses {target.name}: it allows "
                 says += ", ".join(allowed) + "."

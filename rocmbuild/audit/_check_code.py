@@ -11,10 +11,14 @@ from rocmbuild.audit._content import Binary
 from rocmbuild.audit._fit import Fit, candidates, fit, in_order
 from rocmbuild.audit._release import Release
 from rocmbuild.audit._report import Problem, Severity
+from rocmbuild.audit._rules import matches, rules
 from rocmbuild.catalog._gpus import Target
 
 GFX_IN_NAME = re.compile(r"gfx(?:\d+(?:-\d+)?-generic|[0-9a-f]{3,4})")
+_TARGET_IN_NAME = re.compile(GFX_IN_NAME.pattern + r"(?:[-_:](?:xnack|sramecc)[+-]?)*")
 TENSILE_FILE = re.compile(r"/(TensileLibrary|Kernels\.so-)[^/]*$")
+
+Family = dict[str, Binary]
 
 
 def codes_of(binaries: Iterable[Binary]) -> set[Code]:
@@ -42,40 +46,52 @@ def unread_code(case: Case) -> Iterator[Problem]:
 
 
 def missing_code(case: Case, target: Target) -> Iterator[Problem]:
-    families: dict[str, dict[str, Binary]] = defaultdict(dict)
+    families: dict[str, dict[str, Family]] = defaultdict(lambda: defaultdict(dict))
     for path, binary in case.deciding.items():
         if TENSILE_FILE.search(path):
             if case.tree.form != "file":
                 continue
-        elif _is_one_of_a_set(path, binary):
-            alike = path if binary.kind == "library" else posixpath.dirname(path)
-            families[GFX_IN_NAME.sub("gfx*", alike)][path] = binary
+        elif _is_named_by_target(path, binary) and not case.loader.is_needed(path):
+            folder, name = posixpath.split(_TARGET_IN_NAME.sub("*", path))
+            families[folder][name][path] = binary
             continue
         yield from _file_problems(case, path, binary, target)
-    for members in families.values():
-        yield from _family_problems(case, members, target)
+    for in_folder in families.values():
+        yield from _family_problems(case, list(in_folder.values()), target)
 
 
-def _is_one_of_a_set(path: str, binary: Binary) -> bool:
-    """Whether the file is named after the targets it holds, so that its user picks it by name."""
+def _is_named_by_target(path: str, binary: Binary) -> bool:
     held = {code.name for code in codes_of([binary])}
     return bool(held) and held <= set(GFX_IN_NAME.findall(path))
 
 
-def _family_problems(case: Case, members: dict[str, Binary], target: Target) -> Iterator[Problem]:
-    own = {path: one for path, one in members.items() if candidates(codes_of([one]), target)}
-    fits = {path: fit(codes_of([one]), target) for path, one in own.items()}
-    for path in (path for path in own if fits[path] == max(fits.values())):
-        yield from _file_problems(case, path, own[path], target)
-    if not own:
-        path, binary = next(iter(members.items()))
-        held = ", ".join(in_order(code.name for code in codes_of(members.values())))
-        others = f"and the {len(members) - 1} like it have" if len(members) > 1 else "has"
+def _family_problems(case: Case, families: list[Family], target: Target) -> Iterator[Problem]:
+    """A family is the files whose names differ by target alone; its user picks one by name."""
+    doubtful: Family = {}
+    any_served = False
+    for family in families:
+        own = {path: one for path, one in family.items() if candidates(codes_of([one]), target)}
+        if own:
+            any_served = True
+            best = max(own, key=lambda path: fit(codes_of([family[path]]), target))
+            yield from _file_problems(case, best, family[best], target)
+        for path, binary in family.items():
+            # A library registers its code on being opened, and names do not prove that it is not.
+            opened = binary.kind == "library" and not matches(path, rules().optional_code)
+            if not own or (opened and path not in own):
+                doubtful[path] = binary
+    if doubtful:
+        path, binary = next(iter(doubtful.items()))
+        held = ", ".join(in_order(code.name for code in codes_of(doubtful.values())))
+        says = f"and {len(doubtful) - 1} like it have" if len(doubtful) > 1 else "has"
+        says += f" no code for {target}, only for {held}."
+        if any_served:
+            says += f" By the names, the files for {target} beside it may be used instead."
         yield case.code_problem(
             "missing-target",
-            "fail",
+            "unknown" if any_served else "fail",
             path,
-            f"{others} no code for {target}, only for {held}.",
+            says,
             symptom=case.release_for(binary).era.symptom,
         )
 

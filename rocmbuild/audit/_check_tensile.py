@@ -36,8 +36,8 @@ def missing_folder(case: Case, folders: dict[str, Folder]) -> Iterator[Problem]:
     for path, binary in case.binaries.items():
         if rule.marker not in binary.markers or path in case.stray:
             continue
-        base = posixpath.dirname(path)
-        places = [posixpath.join(base, folder) for folder in rule.folders]
+        origins = case.loader.origins.get(path, ())
+        places = [posixpath.join(origin, folder) for origin in origins for folder in rule.folders]
         if rule.marker in case.tree.env:
             places = [case.tree.env[rule.marker]]
         places = [case.tree.resolve(place) for place in places]

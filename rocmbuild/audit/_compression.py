@@ -17,6 +17,7 @@ else:
     from backports import zstd
 
 _STEP = 1 << 16
+_ERRORS: tuple[Any, ...] = (igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError, OSError)
 _DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     "deflate": lambda: igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_DEFLATE),
     "zlib": lambda: igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_ZLIB),
@@ -50,7 +51,7 @@ def expand(source: Cursor, method: str) -> Chunks:
             data = fed = source.peek(_STEP)
         try:
             chunk = decompressor.decompress(data, CHUNK)
-        except (igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError, OSError) as error:
+        except _ERRORS as error:
             raise DamageError(f"its {method} data cannot be decompressed ({error})") from None
         if not (chunk or fed or decompressor.eof):
             raise DamageError(f"its {method} data ends too early")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from rocmbuild.audit import _code, _cpu, _elf
 from rocmbuild.audit._code import Bundle, Code
 from rocmbuild.audit._elf import Elf, Linkage
+from rocmbuild.audit._fatbin import unread_code
 from rocmbuild.audit._limits import TEXT_BYTES, DamageError, LimitError
 from rocmbuild.audit._report import Kind
 from rocmbuild.audit._rules import AllowList, Tensile, matches, rules
@@ -19,7 +20,9 @@ LIBRARY_NAME = re.compile(r"\.so(\.\d+)*$")
 _BINARY_NAME = re.compile(r"\.(so(\.\d+)*|hsaco|hipfb)$|/TensileLibrary[^/]*\.co$")
 _SETTINGS = re.compile(r"/etc/ld\.so\.(cache|conf|conf\.d/[^/]+)$")
 _TEXT = re.compile(rb"[^\x00-\x08\x0e-\x1f\x7f]{5,}")
-_BUNDLE_SECTIONS = (".hip_fatbin", ".kernel")
+# A linker script, or a symbolic link that an archiver stored as text.
+_STANDS_FOR_LIBRARY = re.compile(rb"\b(INPUT|GROUP|OUTPUT_FORMAT)\s*\(|\A\S+\.so\S*\s*\Z")
+_SURELY_LIBRARY = re.compile(r"(?!/var/).*(/lib|\.cpython-|\.abi3)[^/]*$")
 _OTHER_SYSTEMS = (b"\x7fELF\x01", b"\x7fELF\x02\x02", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 _WRAPPERS: dict[bytes, Kind] = {
     b"!<arch>\n": "static",
@@ -83,10 +86,12 @@ def read_content(path: str, size: int, cursor: Cursor, reopen: Reopen, head_byte
 
 
 def _is_harmless(path: str, head: bytes) -> bool:
-    """Linker scripts, libraries of other systems and macOS's side files bear such names too."""
+    """Linker scripts, manual pages, other systems' libraries and the like bear such names too."""
     if head.startswith(_OTHER_SYSTEMS) or "/._" in path:
         return True
-    return bool(LIBRARY_NAME.search(path) and _TEXT.fullmatch(head))
+    if not (LIBRARY_NAME.search(path) and _TEXT.fullmatch(head)):
+        return False
+    return bool(_STANDS_FOR_LIBRARY.search(head)) or not _SURELY_LIBRARY.match(path)
 
 
 def _markers(path: str) -> tuple[str, ...]:
@@ -96,29 +101,13 @@ def _markers(path: str) -> tuple[str, ...]:
 
 def _host_binary(path: str, elf: Elf, found: Sweep) -> Binary:
     elf.load_tables()
-    own = matches(path, rules().chooses_own_code)
     loadable = bool(elf.segments) and elf.type != _elf.ET_REL
     return Binary(
         "library" if loadable else "static",
         found.bundles(),
-        frozenset(() if own else found.bare),
-        _unread(elf, found),
-        elf.linkage() if loadable else None,
-        frozenset(found.markers),
-        _cpu.needed_features(path, elf),
+        frozenset(() if matches(path, rules().chooses_own_code) else found.bare),
+        linkage=elf.linkage() if loadable else None,
+        unread=unread_code(elf, found),
+        markers=frozenset(found.markers),
+        cpu_features=_cpu.needed_features(path, elf),
     )
-
-
-def _unread(elf: Elf, found: Sweep) -> str:
-    names = {section.name for section in elf.sections if section.size}
-    if ".rocm_kpack_ref" in names:
-        return "its GPU code is kept in kpack archives, which are not opened"
-    for section in elf.sections:
-        if section.name in _BUNDLE_SECTIONS and not found.accounts_for(
-            section.offset, section.offset + section.size
-        ):
-            return f"its {section.name} section holds data in an unknown format"
-    announced = names & {".hipFatBinSegment", ".llvm.offloading"}
-    if announced and not (found.placed or found.bare):
-        return f"it has a {min(announced)} section, but no GPU code in a known format"
-    return ""

@@ -9,7 +9,7 @@ from rocmbuild.audit._stream import Recall
 
 MAGIC = b"\x7fELF\x02\x01"
 ET_REL = 1
-SHT_SYMTAB, SHT_NOBITS = 2, 8
+SHT_SYMTAB, SHT_RELA, SHT_NOBITS = 2, 4, 8
 PT_LOAD, PT_DYNAMIC, PT_GNU_PROPERTY = 1, 2, 0x6474E553
 _NEEDED, _STRTAB, _STRSZ, _SONAME, _RPATH, _RUNPATH = 1, 5, 10, 14, 15, 29
 _MAX_NAMES = 4096
@@ -25,6 +25,7 @@ class Segment(NamedTuple):
 class Section(NamedTuple):
     name: str
     type: int
+    address: int
     offset: int
     size: int
     link: int
@@ -91,12 +92,14 @@ class Elf:
             large_count, large_index = struct.unpack("<32xQI20x", self.read(self._sections_at, 64))
             count = count or large_count
             names_index = large_index if names_index == 0xFFFF else names_index
-        rows = list(struct.iter_unpack("<II16xQQI20x", self.read(self._sections_at, 64 * count)))
+        rows = list(struct.iter_unpack("<II8xQQQI20x", self.read(self._sections_at, 64 * count)))
         if names_index >= count:
             raise DamageError("its section names are missing")
-        if any(kind not in (0, SHT_NOBITS) and at + n > self._size for _, kind, at, n, _ in rows):
+        if any(
+            kind not in (0, SHT_NOBITS) and at + n > self._size for _, kind, _, at, n, _ in rows
+        ):
             raise DamageError("one of its sections lies outside the file")
-        names = self.read(*rows[names_index][2:4]) if names_index else b""
+        names = self.read(*rows[names_index][3:5]) if names_index else b""
         return [Section(_text(names[name : name + 64]), *rest) for name, *rest in rows]
 
     def offset_of(self, address: int) -> int:

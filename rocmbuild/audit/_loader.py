@@ -32,10 +32,14 @@ class Loader:
         self.files = {path: one.linkage for path, one in tree.binaries().items() if one.linkage}
         self.names: dict[str, set[str]] = defaultdict(set)
         """The file names by which each file can be opened."""
+        self.origins = {path: [posixpath.dirname(path)] for path in self.files}
+        """The folders of those names. $ORIGIN is the folder of the link that was followed."""
         for path, node in tree.nodes.items():
             real = tree.resolve(path) if isinstance(node, Link) else path
             if real in self.files:
                 self.names[real].add(posixpath.basename(path))
+                if posixpath.dirname(path) not in self.origins[real]:
+                    self.origins[real].append(posixpath.dirname(path))
         self._folders: dict[str, str] = {}
         self._preferred = re.split("[:;]", tree.env.get("LD_LIBRARY_PATH", ""))
         self._inherited: dict[str, dict[str, None]] = defaultdict(dict)
@@ -59,10 +63,10 @@ class Loader:
                     pending[found] = None
 
     def _expanded(self, path: str, which: str) -> list[str]:
-        origin = posixpath.dirname(path)
         folders = (
             folder.replace("${ORIGIN}", origin).replace("$ORIGIN", origin)
             for folder in getattr(self.files[path], which)
+            for origin in self.origins[path]
         )
         return [self._real(folder) for folder in folders if folder.startswith("/")]
 
@@ -115,7 +119,7 @@ class Loader:
     def _configured(self) -> list[str]:
         """The folders of ld.so.conf, which stand in for a cache that cannot be read."""
         texts = {path: node for path, node in self._tree.nodes.items() if isinstance(node, bytes)}
-        folders, pending = [], ["/etc/ld.so.conf"]
+        folders, pending = list[str](), ["/etc/ld.so.conf"]
         while pending:
             for line in texts.pop(pending.pop(0), b"").decode(errors="replace").splitlines():
                 words = line.partition("#")[0].split()
@@ -141,6 +145,9 @@ class Loader:
             for found in filter(None, needs.values()):
                 askers[found].append(path)
         return askers
+
+    def is_needed(self, path: str) -> bool:
+        return path in self._askers
 
     def holders(self, name: str) -> list[str]:
         """Every file that answers to a name, whether or not the loader looks there."""
@@ -175,26 +182,23 @@ class Loader:
     def why_stray(self, path: str) -> str:
         """The proof that a library is never loaded; nothing, where there is none."""
         linkage = self.files.get(path)
-        if linkage is None or self._askers.get(path) or _PYTHON_MODULE.search(path):
+        if linkage is None or self.is_needed(path) or _PYTHON_MODULE.search(path):
             return ""
         soname, names = linkage.soname, self.names[path]
-        # Any file could open these names at run time, through its own search path.
-        for name in (name for name in names if name == soname or name.endswith(".so")):
-            if any(self.find(name, asker) == path for asker in self.files if asker != path):
-                return ""
+        openable = [name for name in names if name == soname or name.endswith(".so")]
         if matches(path, rules().never_loaded):
-            return "it lies among headers, and no search path reaches it"
-        if soname is None or soname in names:
-            return ""
-        beside = self._first([f"{posixpath.dirname(path)}/{soname}"], linkage)
-        if beside and not any(name.endswith(".so") for name in names):
-            return f"its soname leads to {posixpath.basename(beside)} instead"
+            # Any file could open these names at run time, through its own search path.
+            found = (self.find(n, asker) for asker in self.files if asker != path for n in openable)
+            return "" if path in found else "it lies among headers, and no search path reaches it"
+        if soname and not openable:
+            beside = self._first([f"{posixpath.dirname(path)}/{soname}"], linkage)
+            return f"its soname leads to {posixpath.basename(beside)} instead" if beside else ""
         return ""
 
     def shadowed_by(self, path: str) -> str | None:
         """The other copy that wins every look-up of this library's soname, if one does."""
         soname = self.files[path].soname if path in self.files else None
-        if soname is None or self._askers.get(path) or len(self.holders(soname)) < 2:
+        if soname is None or self.is_needed(path) or len(self.holders(soname)) < 2:
             return None
         found = {self.find(soname, asker) for asker in self.files if asker != path} - {None}
         return None if path in found else min(filter(None, found), default=None)

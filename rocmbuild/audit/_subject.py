@@ -14,7 +14,7 @@ from rocmbuild.audit._folder import opened, read_file, read_folder
 from rocmbuild.audit._limits import Budget, DamageError, naming
 from rocmbuild.audit._stream import Cursor
 from rocmbuild.audit._tree import Tree, rooted
-from rocmbuild.errors import InputError
+from rocmbuild.errors import InputError, MachineError
 
 ARCHIVE_NAME = re.compile(r"\.(whl|zip|deb|tgz|tar(\.(gz|xz|zst|bz2))?)$")
 
@@ -49,7 +49,12 @@ def _read_image(subject: str | Path) -> Tree:
         may_be_image = _engine.is_reference(name)
     if not may_be_image:
         raise InputError("no-such-subject", f"There is no file {name!r}.", "Check the path.")
-    if image := _engine.inspect_image(name):
+    try:
+        image = _engine.inspect_image(name)
+    except MachineError as error:
+        message = f"There is no file {name!r}, and no way to look for an image. {error.message}"
+        raise MachineError(error.id, message, error.remedy) from error
+    if image:
         return read_image(name, image)
     raise InputError(
         "no-such-subject",

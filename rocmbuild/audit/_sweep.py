@@ -1,6 +1,7 @@
 """One pass over a binary that finds GPU code by its magic, wherever it lies."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -59,7 +60,9 @@ def sweep(cursor: Cursor, size: int, markers: tuple[str, ...] = ()) -> Sweep:
             elif needle != _code.OBJECT_MAGIC:
                 found.markers.add(needle.decode())
             elif _code.is_code_object(header := cursor.peek(64)) and header[52:54] == b"\x40\0":
-                found.bare.add(_code.code_object(header, size - start))
+                # A header with no object behind it is a template, as in a compiler.
+                with suppress(DamageError):
+                    found.bare.add(_code.code_object(header, size - start))
         except NotCodeError as error:
             found.rejected[start] = str(error)
         if bundle is None:
