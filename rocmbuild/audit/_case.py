@@ -16,8 +16,10 @@ class Case:
         self.given = given
         self.loader = Loader(tree)
         self.binaries = tree.binaries()
-        self.installed = installed_release(
-            name for names in self.loader.names.values() for name in names
+        self._installed = installed_release(
+            name
+            for path, linkage in self.loader.files.items()
+            for name in (linkage.soname or "", *self.loader.names[path])
         )
         self.with_code = {path: one for path, one in self.binaries.items() if one.has_code}
         self.stray = {path: reason for path in self.with_code if (reason := self._why_stray(path))}
@@ -39,7 +41,10 @@ class Case:
 
     def release_for(self, binary: Binary) -> Release:
         needed = binary.linkage.needed if binary.linkage else ()
-        return self.given or self.installed or linked_release(needed)
+        # A runtime that comes with the subject is the one that will run it.
+        if self._installed and not (self.given and self.given.span.overlaps(self._installed.span)):
+            return self._installed
+        return self.given or linked_release(needed)
 
     def rocm_needs(self, path: str) -> tuple[str, ...]:
         linkage = self.binaries[path].linkage

@@ -45,6 +45,14 @@ def unread_code(case: Case) -> Iterator[Problem]:
             )
 
 
+def unrecognised_code(case: Case) -> Iterator[Problem]:
+    """What makes a table of targets incomplete."""
+    for path, binary in case.deciding.items():
+        if names := in_order(c.name for c in codes_of([binary]) if c.state == "unrecognised"):
+            says = f"holds code of an unknown kind ({', '.join(names)})."
+            yield case.code_problem("unread-code", "unknown", path, says)
+
+
 def missing_code(case: Case, target: Target) -> Iterator[Problem]:
     families: dict[str, dict[str, Family]] = defaultdict(lambda: defaultdict(dict))
     for path, binary in case.deciding.items():

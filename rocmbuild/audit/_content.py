@@ -18,6 +18,8 @@ from rocmbuild.audit._tensile_index import IS_INDEX, Index, read_index
 
 LIBRARY_NAME = re.compile(r"\.so(\.\d+)*$")
 _BINARY_NAME = re.compile(r"\.(so(\.\d+)*|hsaco|hipfb)$|/TensileLibrary[^/]*\.co$")
+# A layer's whiteouts and macOS's attribute files, which are named after other files.
+_SIDE_FILE = re.compile(r"/\.(wh\.|_)[^/]*$")
 _SETTINGS = re.compile(r"/etc/ld\.so\.(cache|conf|conf\.d/[^/]+)$")
 _TEXT = re.compile(rb"[^\x00-\x08\x0e-\x1f\x7f]{5,}")
 # A linker script, or a symbolic link that an archiver stored as text.
@@ -54,6 +56,8 @@ Content = Binary | Index | bytes | None
 
 def read_content(path: str, size: int, cursor: Cursor, reopen: Reopen, head_bytes: int) -> Content:
     """Read a file from ``cursor``. Of a stream, ``head_bytes`` may be held to spare a reopening."""
+    if _SIDE_FILE.search(path):
+        return None
     head = cursor.peek(4096)
     if _code.is_code_object(head):
         bundle = Bundle(frozenset({_code.code_object(head[:64], size)}))
@@ -87,7 +91,7 @@ def read_content(path: str, size: int, cursor: Cursor, reopen: Reopen, head_byte
 
 def _is_harmless(path: str, head: bytes) -> bool:
     """Linker scripts, manual pages, other systems' libraries and the like bear such names too."""
-    if head.startswith(_OTHER_SYSTEMS) or "/._" in path:
+    if head.startswith(_OTHER_SYSTEMS):
         return True
     if not (LIBRARY_NAME.search(path) and _TEXT.fullmatch(head)):
         return False

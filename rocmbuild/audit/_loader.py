@@ -200,5 +200,7 @@ class Loader:
         soname = self.files[path].soname if path in self.files else None
         if soname is None or self.is_needed(path) or len(self.holders(soname)) < 2:
             return None
-        found = {self.find(soname, asker) for asker in self.files if asker != path} - {None}
-        return None if path in found else min(filter(None, found), default=None)
+        askers = [asker for asker in self.files if asker != path]
+        if any(self.find(name, asker) == path for name in self.names[path] for asker in askers):
+            return None
+        return min(filter(None, (self.find(soname, asker) for asker in askers)), default=None)

@@ -30,7 +30,7 @@ class Release:
         if self.distribution and soname in self.distribution.has + self.distribution.lacks:
             return soname in self.distribution.lacks
         if soname in rules().sonames:
-            return not rules().sonames[soname].overlaps(self.span)
+            return not self.is_known or not rules().sonames[soname].overlaps(self.span)
         stem, versioned, _ = soname.partition(".so.")
         return bool(versioned) and any(one.startswith(f"{stem}.so.") for one in rules().sonames)
 
@@ -64,10 +64,12 @@ def parse_release(text: str) -> Release:
     return Release(f"ROCm {text.strip()}", span, distribution)
 
 
-def installed_release(file_names: Iterable[str]) -> Release | None:
-    """The release of the HIP runtime among the files, if there is just one."""
-    pattern = re.compile(re.escape(rules().runtime) + r"\.so\.(\d{1,3}\.\d{1,3})\.")
-    versions = {found[1] for found in map(pattern.match, file_names) if found}
+def installed_release(names: Iterable[str]) -> Release | None:
+    """The release of the HIP runtime among these file names and sonames, if there is just one."""
+    pattern = re.compile(re.escape(rules().runtime) + r"\.so\.([0-9]{1,3})(\.[0-9]{1,3}(?=\.))?")
+    found = [match for match in map(pattern.match, names) if match]
+    exact = {match[1] + match[2] for match in found if match[2]}
+    versions = exact or {match[1] for match in found}
     return parse_release(versions.pop()) if len(versions) == 1 else None
 
 

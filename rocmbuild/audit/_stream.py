@@ -158,7 +158,7 @@ class Recall:
         for chunk in chunks:
             self._tail.append((offset, chunk))
             offset += len(chunk)
-            while offset - self._tail[0][0] > self.TAIL:
+            while self._tail and offset - self._tail[0][0] > self.TAIL:
                 at, old = self._tail.popleft()
                 if any(start < at + len(old) and at < end for start, end in self._wanted):
                     self._kept[at] = old

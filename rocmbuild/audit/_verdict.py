@@ -33,7 +33,9 @@ def audit(subject: str | Path, gfx: Sequence[str] = (), rocm: str | None = None)
         *_check_links.missing_libraries(case),
         *_check_tensile.missing_folder(case, folders),
     ]
-    if targets and not (case.deciding or folders):
+    if not targets:
+        found += _check_code.unrecognised_code(case)
+    elif not (case.deciding or folders):
         found.append(_no_code(case, name))
     for target in targets:
         found += _with_remedies(case, folders, target)
