@@ -33,10 +33,9 @@ def command(file: str, as_json: bool) -> int:
     return int(any(finding.severity != "harmless" for finding in findings))
 
 
-def in_words(findings: "Iterable[Finding]") -> str:
+def in_words(findings: "Iterable[Finding]", remedies: bool = True) -> str:
     return "\n\n".join(
         f"{finding.severity}: {finding.message} [{finding.id}]\n"
-        f"  line {finding.line_number}: {finding.line}\n"
-        f"  remedy: {finding.remedy}"
+        f"  line {finding.line_number}: {finding.line}" + f"\n  remedy: {finding.remedy}" * remedies
         for finding in findings
     )

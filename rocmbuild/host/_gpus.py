@@ -30,6 +30,9 @@ class HostGpu:
     memory_used: int | None
     atomics: bool | None
 
+    def __str__(self) -> str:
+        return f"GPU {self.index} ({self.name}, {self.gfx or 'target unknown'})"
+
 
 def detect_gpus(sysroot: Path | None = None) -> tuple[HostGpu, ...]:
     """Every AMD GPU. The usable ones come first, numbered as ROCm numbers them."""
@@ -63,6 +66,10 @@ def default_targets(sysroot: Path | None = None) -> tuple[str, ...]:
     gpus = [gpu for gpu in detect_gpus(sysroot) if gpu.gfx]
     best = min(map(rank, gpus), default=None)
     return tuple(dict.fromkeys(gpu.gfx for gpu in gpus if gpu.gfx and rank(gpu) == best))
+
+
+def has_compute_driver(sysroot: Path) -> bool:
+    return (sysroot / "sys/class/kfd").exists() or (sysroot / "dev/kfd").exists()
 
 
 def has_refused_nodes(sysroot: Path) -> bool:

@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
+
 
 def default_sysroot() -> Path:
     """The folder that holds sys, dev and proc. ROCMBUILD_SYSROOT moves it."""

@@ -1,7 +1,57 @@
 """The result of a smoke test, as records keep it."""
 
+from collections.abc import Iterable
+from typing import Literal
+
 import msgspec
+
+from rocmbuild.diagnose import Finding
+
+# The worst first.
+SmokeStatus = Literal["failed", "no-gpu", "self-test", "passed"]
+
+
+class Card(msgspec.Struct, frozen=True, kw_only=True):
+    """A physical AMD card, as the host's kernel describes it. No override changes ``gfx``."""
+
+    name: str
+    gfx: str | None
+    pci_id: str
+    pci_address: str | None
+    unique_id: str | None
+
+
+class Check(msgspec.Struct, frozen=True, kw_only=True):
+    name: str
+    library: str
+    ok: bool
+    detail: str
 
 
 class SmokeResult(msgspec.Struct, frozen=True, kw_only=True):
-    status: str
+    """One run. ``device`` is what the framework says that it ran on."""
+
+    status: SmokeStatus
+    message: str
+    remedy: str = ""
+    date: str
+    image_id: str | None = None
+    card: Card | None = None
+    override: str | None = None
+    device: str | None = None
+    kernel: str | None = None
+    framework: str | None = None
+    full_data: bool = False
+    accuracy: float | None = None
+    drift: float | None = None
+    images_per_second: float | None = None
+    checks: tuple[Check, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    log: str | None = None
+
+
+def proving_cards(results: Iterable[SmokeResult]) -> list[Card]:
+    """The cards whose latest verdict is a pass."""
+    verdicts = (one for one in results if one.status in ("passed", "failed"))
+    latest = {one.card: one for one in verdicts}
+    return [card for card, one in latest.items() if card and one.status == "passed"]

@@ -1,0 +1,62 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rocmbuild._text import size_in_words
+from rocmbuild.cli._options import output_options
+from rocmbuild.cli._output import print_json, print_table, say
+
+if TYPE_CHECKING:
+    from rocmbuild.host import HostGpu
+    from rocmbuild.host._doctor import Examination
+
+
+@click.command("doctor")
+@click.option(
+    "--sysroot",
+    envvar="ROCMBUILD_SYSROOT",
+    default="/",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Read DIR/sys, DIR/dev and DIR/proc instead of this machine's.",
+)
+@output_options
+def command(sysroot: Path, as_json: bool) -> int:
+    """Show this machine's GPUs, and what stands in the way."""
+    from rocmbuild.host._doctor import examine
+
+    found = examine(sysroot)
+    if as_json:
+        print_json(found)
+    else:
+        _print_examination(found)
+    return int(bool(found.problems))
+
+
+def _size(size: int | None) -> str:
+    return "unknown" if size is None else size_in_words(size)
+
+
+def _row(gpu: "HostGpu") -> tuple[str, ...]:
+    memory = f"{_size(gpu.memory_used)} of {_size(gpu.memory_total)}" if gpu.memory_total else "-"
+    name = gpu.name + " (integrated)" * gpu.integrated
+    usable = "yes" if gpu.usable else "no"
+    return str(gpu.index), name, gpu.gfx or "unknown", gpu.pci_address or "-", memory, usable
+
+
+def _print_examination(found: "Examination") -> None:
+    if found.gpus:
+        header = ("GPU", "NAME", "TARGET", "PCI", "MEMORY IN USE", "COMPUTE")
+        print_table(header, [_row(gpu) for gpu in found.gpus])
+        say()
+    say(
+        f"Linux {found.kernel or 'unknown'}, Docker {found.docker or 'unavailable'}, "
+        f"memory {_size(found.memory)}, free disk {_size(found.disk_free)}"
+    )
+    for problem in (*found.problems, *found.notes):
+        say(f"\n{problem.severity}: {problem.message} [{problem.id}]\n  remedy: {problem.remedy}")
+    if not found.problems:
+        say("\nNothing stands in the way.")
+    again = found.next == "rocmbuild doctor"
+    say(f"\nNext{', once that is mended' * again}: {found.next}")

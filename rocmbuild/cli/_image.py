@@ -1,0 +1,71 @@
+"""What `run` and `smoke` share: how an image and its cards are named."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from rocmbuild import _engine
+from rocmbuild.cli._select import resolve_options
+from rocmbuild.errors import InputError
+
+_SELECTORS = ("rocm", "gfx", "framework", "python", "native")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An image's name, its targets if a plan gave them, and the command that would build it."""
+
+    name: str
+    targets: tuple[str, ...] = ()
+    build_command: str | None = None
+
+    def inspect(self) -> _engine.Image:
+        """The local image; raises if there is none."""
+        if found := _engine.inspect_image(self.name):
+            return found
+        remedy = f"Make it with `{self.build_command}`." if self.build_command else None
+        raise InputError(
+            "no-image",
+            f"There is no image {self.name} here.",
+            remedy or "`docker images` lists those that are.",
+        )
+
+
+def typed(name: str) -> bool:
+    source = click.get_current_context().get_parameter_source(name)
+    return source is click.core.ParameterSource.COMMANDLINE
+
+
+def choose_image(image: str | None, options: dict[str, Any]) -> Choice:
+    """The image that was named, or the one that SELECT leads to."""
+    if image is not None:
+        if clash := next(filter(typed, _SELECTORS), None):
+            raise click.UsageError(f"Name an image or select one with --{clash}, not both.")
+        return Choice(_engine.checked_reference(image))
+    plan = resolve_options(options).plan
+    assert plan.image is not None
+    assert plan.framework is not None
+    command = (
+        f"rocmbuild build --rocm {plan.rocm} --gfx {','.join(plan.gfx)} "
+        f"--framework {plan.framework.name}=={plan.framework.version} --python {plan.python}"
+    )
+    return Choice(plan.image, plan.gfx, command + " --native" * options["native"])
+
+
+def _numbers(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[int]:
+    words = [word.strip() for value in given for word in value.split(",")]
+    if not all(re.fullmatch(r"[0-9]{1,4}", word) for word in words):
+        raise click.BadParameter("write numbers from `rocmbuild doctor`, such as 0 or 0,2.")
+    return list(map(int, words))
+
+
+gpu_option = click.option(
+    "--gpu",
+    "gpus",
+    multiple=True,
+    callback=_numbers,
+    metavar="N[,N]",
+    help="Use these cards alone, as `rocmbuild doctor` numbers them.",
+)

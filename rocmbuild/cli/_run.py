@@ -1,0 +1,79 @@
+import shlex
+import sys
+from typing import Any
+
+import click
+
+from rocmbuild.cli._image import choose_image, gpu_option
+from rocmbuild.cli._options import output_options
+from rocmbuild.cli._output import note, print_json
+from rocmbuild.cli._select import select_options
+from rocmbuild.errors import MachineError
+
+
+class _Run(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Click drops the `--`, without which a command could be taken for the image."""
+        cut = args.index("--") if "--" in args else len(args)
+        if extra := super().parse_args(ctx, args[:cut]):
+            ctx.fail(f"Put -- before the command: rocmbuild run IMAGE -- {shlex.join(extra)}")
+        ctx.params["words"] = args[cut + 1 :]
+        return []
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- COMMAND...]"]
+
+
+@click.command("run", cls=_Run, context_settings={"allow_extra_args": True})
+@click.argument("image", required=False)
+@select_options
+@gpu_option
+@click.option("--no-gpu", is_flag=True, help="Start the container without any card.")
+@click.option("-p", "--publish", multiple=True, metavar="HOST:PORT", help="As in docker run.")
+@click.option("-v", "--volume", multiple=True, metavar="PATH:PATH", help="As in docker run.")
+@click.option("-e", "--env", multiple=True, metavar="NAME[=VALUE]", help="As in docker run.")
+@click.option("--network", metavar="NAME", help="As in docker run.")
+@click.option("--print", "only_print", is_flag=True, help="Show the docker command, and stop.")
+@output_options
+def command(
+    image: str | None, gpus: list[int], no_gpu: bool, only_print: bool, **options: Any
+) -> int:
+    """Open a shell, or run a command, in an image with the GPU attached."""
+    from rocmbuild.container._exposure import Exposure, expose, image_targets
+    from rocmbuild.container._run import Session, attach, run_arguments
+
+    if gpus and no_gpu:
+        raise click.UsageError("Give --gpu or --no-gpu, not both.")
+    choice = choose_image(image, options)
+    # A plan names its targets, so its command can be shown before the image is built.
+    targets = choice.targets if only_print and choice.targets else image_targets(choice.inspect())
+    try:
+        exposure = None if no_gpu else expose(targets, gpus)
+    except MachineError as error:
+        if gpus or not only_print:
+            remedy = f"{error.remedy} --no-gpu starts the container without a card."
+            raise MachineError(error.id, error.message, remedy) from error
+        note(f"{error.message} This line is for a machine that has the card.")
+        exposure = Exposure(())
+    if exposure and exposure.gpus:
+        note(f"Using {', '.join(map(str, exposure.gpus))}.")
+    arguments = run_arguments(
+        Session(
+            image=choice.name,
+            exposure=exposure,
+            command=options["words"],
+            ports=options["publish"],
+            volumes=options["volume"],
+            variables=options["env"],
+            network=options["network"],
+            terminal=sys.stdin.isatty() and sys.stdout.isatty(),
+        )
+    )
+    if not only_print:
+        return attach(arguments)
+    if options["as_json"]:
+        print_json({"schema": 1, "command": ["docker", *arguments]})
+    else:
+        # Unescaped, because the line must run as it is printed.
+        click.echo(shlex.join(["docker", *arguments]))
+    return 0

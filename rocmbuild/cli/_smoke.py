@@ -1,0 +1,118 @@
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+import msgspec
+
+from rocmbuild._text import spelling_hint
+from rocmbuild.catalog import load_catalog
+from rocmbuild.cli._diagnose import in_words
+from rocmbuild.cli._image import choose_image, gpu_option, typed
+from rocmbuild.cli._options import output_options
+from rocmbuild.cli._output import note, print_json, say
+from rocmbuild.cli._select import select_options
+from rocmbuild.errors import InputError
+
+if TYPE_CHECKING:
+    from rocmbuild.records import SmokeResult
+
+_EXIT_CODES = {"failed": 1, "no-gpu": 3, "self-test": 0, "passed": 0}
+
+
+@click.command("smoke")
+@click.argument("image", required=False)
+@select_options
+@gpu_option
+@click.option("--all-gpus", is_flag=True, help="Test each card that the image serves, in turn.")
+@click.option(
+    "--data",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Train on the full MNIST set in DIR, to at least 97%.",
+)
+@click.option("--local", is_flag=True, help="Test the installed wheel; --python may be a path.")
+@click.option("--cpu", is_flag=True, help="Try the test itself on the CPU. This is never a pass.")
+@click.option(
+    "--timeout",
+    type=click.IntRange(1, 86400),
+    default=600,
+    show_default=True,
+    metavar="SECONDS",
+    help="Call it a hang when one step takes this long.",
+)
+@output_options
+def command(image: str | None, local: bool, as_json: bool, **options: Any) -> int:
+    """Train MNIST on the GPU, and compare its arithmetic with the CPU's."""
+    from rocmbuild.records._smoke import SmokeStatus
+
+    if sum(map(bool, (options["cpu"], options["gpus"], options["all_gpus"]))) > 1:
+        raise click.UsageError("Give only one of --cpu, --gpu and --all-gpus.")
+    if local and (image or typed("rocm") or typed("gfx")):
+        raise click.UsageError("--local tests what is installed: give no image, --rocm or --gfx.")
+    results = _test_local(options) if local else _test_image(image, options)
+    worst = min(results, key=lambda result: get_args(SmokeStatus).index(result.status))
+    if as_json:
+        print_json({"schema": 1, **msgspec.structs.asdict(worst), "results": results})
+    else:
+        say("\n\n".join(map(result_in_words, results)))
+    return _EXIT_CODES[worst.status]
+
+
+def _test_image(image: str | None, options: dict[str, Any]) -> Sequence["SmokeResult"]:
+    from rocmbuild.container import served_gpus, smoke_test
+    from rocmbuild.container._exposure import no_gpu_error
+    from rocmbuild.container._result import no_gpu_result
+
+    # Without a card, sending the user off to build the image would waste hours.
+    if image is None and not options["cpu"] and not served_gpus(()):
+        if options["gfx"]:
+            choose_image(image, options)
+        return [no_gpu_result(no_gpu_error(()))]
+    choice = choose_image(image, options)
+    choice.inspect()
+    names = ("gpus", "all_gpus", "cpu", "data", "timeout")
+    return smoke_test(choice.name, progress=note, **{name: options[name] for name in names})
+
+
+def _test_local(options: dict[str, Any]) -> Sequence["SmokeResult"]:
+    from rocmbuild.container._local import smoke_test_local
+    from rocmbuild.container._watch import Trial
+
+    frameworks = load_catalog(options["recipes"]).frameworks
+    known = {name: one.smoke for name, one in frameworks.items() if one.smoke}
+    backends = sorted(set(known.values()))
+    if typed("framework"):
+        name = options["framework"].partition("==")[0].strip().lower()
+        if name not in known:
+            raise InputError(
+                "unknown-framework",
+                f"There is no smoke test for {name!r}.{spelling_hint(name, known)}",
+                f"There is one for: {', '.join(sorted(known))}.",
+            )
+        backends = [known[name]]
+    trial = Trial(
+        cpu=options["cpu"], data=options["data"], timeout=options["timeout"], progress=note
+    )
+    python = options["python"] if typed("python") else None
+    return smoke_test_local(backends, python, options["gpus"], options["all_gpus"], trial)
+
+
+def result_in_words(result: "SmokeResult") -> str:
+    card, good = result.card, result.status in ("passed", "self-test")
+    rows = {
+        "framework": result.framework,
+        "card": f"{card.name}, at {card.pci_address}" if card else None,
+        "target": card and card.gfx,
+        "override": result.override,
+        "kernel": result.kernel,
+        "accuracy": None if result.accuracy is None else f"{result.accuracy:.2%}",
+        "drift": None if result.drift is None else f"{result.drift:.1e}",
+        "speed": result.images_per_second and f"{result.images_per_second:,.0f} images a second",
+        "log": None if good else result.log,
+    }
+    lines = [f"{name:<10} {value}" for name, value in rows.items() if value]
+    lines += [f"{'wrong':<10} {one.library}: {one.detail}" for one in result.checks if not one.ok]
+    verdict = f"{result.status}: {result.message}\n{result.remedy}".rstrip()
+    findings = in_words(result.findings, remedies=False)
+    return "\n\n".join(filter(None, ("\n".join(lines), findings, verdict)))

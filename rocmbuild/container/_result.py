@@ -1,0 +1,84 @@
+"""From the payload's report to a result: bound to its card, and with the cause of a failure."""
+
+from pathlib import Path
+
+from rocmbuild.container._exposure import Exposure
+from rocmbuild.container._watch import Report, Trial
+from rocmbuild.diagnose import diagnose
+from rocmbuild.errors import InputError, MachineError
+from rocmbuild.host import HostGpu
+from rocmbuild.records._record import now
+from rocmbuild.records._smoke import Card, SmokeResult
+
+
+def no_gpu_result(error: MachineError) -> SmokeResult:
+    return SmokeResult(status="no-gpu", message=error.message, remedy=error.remedy, date=now())
+
+
+def _ran_elsewhere(report: Report, gpu: HostGpu, posing: bool) -> bool:
+    # Old runtimes get the other parts of a PCI address wrong, so only the bus is compared.
+    buses = {
+        address.split(":")[1]
+        for address in (report.pci, gpu.pci_address)
+        if address and address.count(":") == 2
+    }
+    targets = {target for target in (report.gfx, gpu.gfx) if target and not posing}
+    return len(buses) > 1 or len(targets) > 1
+
+
+def result_of(
+    report: Report, trial: Trial, exposure: Exposure | None, log: Path, slim: bool = False
+) -> SmokeResult:
+    if report.status == "bad-data" and trial.data:
+        raise InputError(
+            "bad-data",
+            f"{trial.data}: {report.message}",
+            "Give --data a folder with MNIST's four IDX files, packed or not.",
+        )
+    gpu = exposure.gpus[0] if exposure else None
+    override = exposure.override if exposure else None
+    status = report.status if report.status not in ("bad-data", "absent") else "failed"
+    message = report.message
+    if status == "passed" and gpu and _ran_elsewhere(report, gpu, bool(override)):
+        status = "failed"
+        message = f"The test was meant for {gpu}, but ran on {report.device} at {report.pci}."
+    findings = []
+    remedy = ""
+    if status in ("failed", "no-gpu"):
+        with log.open("rb") as file:
+            findings = diagnose(file, gfx=[gpu.gfx] if gpu and gpu.gfx else [])
+        causes = [finding for finding in findings if finding.severity != "harmless"]
+        remedy = causes[0].remedy if causes else _general_remedy(report)
+        if slim and status == "failed" and all(check.ok for check in report.checks):
+            remedy += " The image's libraries were slimmed; to rule that out, build with --no-slim."
+    return SmokeResult(
+        status=status,
+        message=message,
+        remedy=remedy,
+        date=now(),
+        card=_card(gpu) if gpu else None,
+        override=override,
+        device=report.device,
+        kernel=report.kernel,
+        framework=report.framework,
+        full_data=bool(trial.data),
+        accuracy=report.accuracy,
+        drift=report.drift,
+        images_per_second=report.images_per_second,
+        checks=report.checks,
+        findings=tuple(findings),
+        log=str(log),
+    )
+
+
+def _general_remedy(report: Report) -> str:
+    if not all(check.ok for check in report.checks):
+        return (
+            "Do not trust this build on this card. Undo any overclocking, "
+            "then try another ROCm release from `rocmbuild list`."
+        )
+    return "`rocmbuild doctor` checks the host, and `sudo dmesg` shows the driver's side."
+
+
+def _card(gpu: HostGpu) -> Card:
+    return Card(**{name: getattr(gpu, name) for name in Card.__struct_fields__})

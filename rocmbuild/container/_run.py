@@ -1,0 +1,92 @@
+"""The `docker run` line for a user's shell or command."""
+
+import hashlib
+import os
+import re
+import signal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rocmbuild import _engine
+from rocmbuild._paths import state_dir
+from rocmbuild.container._exposure import Exposure
+from rocmbuild.container._options import bind, common_options, real_user
+from rocmbuild.errors import InputError
+
+_HOME = "/home/user"
+_WORKSPACE = "/workspace"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Session:
+    """What the user asked for. Without an ``exposure`` the container gets no GPU."""
+
+    image: str
+    exposure: Exposure | None
+    command: Sequence[str] = ()
+    ports: Sequence[str] = ()
+    volumes: Sequence[str] = ()
+    variables: Sequence[str] = ()
+    network: str | None = None
+    terminal: bool = False
+
+
+def _home_of(image: str) -> Path:
+    """Kernel caches and pip's packages suit one image, and outlive a rebuild of the same name."""
+    readable = re.sub(r"[^\w.-]+", "-", image)[-100:]
+    home = state_dir() / "homes" / f"{readable}-{hashlib.sha256(image.encode()).hexdigest()[:8]}"
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if os.getuid() == 0:
+        user = real_user()
+        os.chown(home, user.uid, user.gid)
+    return home.absolute()
+
+
+def _volume(typed: str) -> str:
+    """Docker 20.10 takes no relative path, and would create a missing folder as root."""
+    source, colon, rest = typed.partition(":")
+    if not colon or not (source.startswith((".", "~")) or "/" in source):
+        return typed
+    path = os.path.abspath(os.path.expanduser(source))
+    if not os.path.exists(path):
+        raise InputError("bad-path", f"{path} does not exist.", "Create it, or correct --volume.")
+    return f"{path}:{rest}"
+
+
+def run_arguments(session: Session) -> list[str]:
+    image = _engine.checked_reference(session.image)
+    volumes = [_volume(volume) for volume in session.volumes]
+    taken = {os.path.normpath(volume.split(":")[:2][-1]) for volume in volumes}
+    mounts = {_WORKSPACE: Path.cwd(), _HOME: _home_of(image)}
+    return [
+        "run",
+        "--interactive",
+        *["--tty"] * session.terminal,
+        *common_options(session.exposure),
+        *(bind(source, target) for target, source in mounts.items() if target not in taken),
+        f"--workdir={_WORKSPACE}",
+        f"--env=HOME={_HOME}",
+        *[f"--network={session.network}"] * bool(session.network),
+        *(f"--publish={port}" for port in session.ports),
+        *(f"--volume={volume}" for volume in volumes),
+        *(f"--env={variable}" for variable in session.variables),
+        image,
+        *session.command,
+    ]
+
+
+def attach(arguments: Sequence[str]) -> int:
+    """Run docker in the foreground, and return the command's exit code."""
+    process = _engine.start(arguments)
+    # Ctrl-C reaches docker by itself, and it is for the program inside to act on.
+    handlers = {
+        signal.SIGINT: signal.signal(signal.SIGINT, signal.SIG_IGN),
+        signal.SIGTERM: signal.signal(signal.SIGTERM, lambda *_: process.terminate()),
+    }
+    try:
+        code = process.wait()
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    return code if code >= 0 else 128 - code

@@ -1,0 +1,115 @@
+"""Follows one run of the smoke payload, keeping its log and reading its report."""
+
+import os
+import re
+import selectors
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from rocmbuild._paths import state_dir
+from rocmbuild.records._smoke import Check
+
+Progress = Callable[[str], None]
+
+TIMEOUT = 600
+PIPES: dict[str, Any] = {
+    "stdin": subprocess.DEVNULL,
+    "stdout": subprocess.PIPE,
+    "stderr": subprocess.PIPE,
+}
+# The payload times each of its steps. This outer limit is for when it is stuck itself.
+_MOST_STEPS = 12
+_SECONDS_TO_EXIT = 30
+_MOST_KEPT = 1 << 16
+_LOGS_KEPT = 20
+_CHECK_LINE = re.compile(rb"^[\w ]+: (?:ok|WRONG) \(.*\)$", re.MULTILINE)
+
+
+class Report(msgspec.Struct, frozen=True, kw_only=True):
+    """What the payload prints."""
+
+    status: Literal["passed", "self-test", "failed", "no-gpu", "bad-data", "absent"]
+    message: str
+    framework: str | None = None
+    device: str | None = None
+    gfx: str | None = None
+    pci: str | None = None
+    kernel: str | None = None
+    accuracy: float | None = None
+    drift: float | None = None
+    images_per_second: float | None = None
+    checks: tuple[Check, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """How the payload is to be run."""
+
+    cpu: bool = False
+    data: Path | None = None
+    timeout: int = TIMEOUT
+    progress: Progress = lambda line: None
+
+    def arguments(self, data: str) -> list[str]:
+        return [
+            "--json",
+            f"--timeout={self.timeout}",
+            *["--cpu"] * self.cpu,
+            *[f"--data={data}"] * bool(self.data),
+        ]
+
+
+def new_log() -> Path:
+    folder = state_dir() / "smoke"
+    folder.mkdir(parents=True, exist_ok=True)
+    for old in sorted(folder.glob("*.log"))[: 1 - _LOGS_KEPT]:
+        old.unlink(missing_ok=True)
+    return folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}.log"
+
+
+def follow(process: subprocess.Popen[bytes], trial: Trial, log: Path) -> Report:
+    """Copy the payload's log to a file until it ends. Return its report, or one in its place."""
+    assert process.stdout is not None
+    assert process.stderr is not None
+    deadline = time.monotonic() + trial.timeout * _MOST_STEPS + _SECONDS_TO_EXIT
+    printed = partial = b""
+    with selectors.DefaultSelector() as pipes, log.open("wb") as file:
+        for pipe in (process.stdout, process.stderr):
+            pipes.register(pipe, selectors.EVENT_READ)
+        while pipes.get_map() and (left := deadline - time.monotonic()) > 0:
+            for key, _ in pipes.select(min(left, TIMEOUT)):
+                if not (block := os.read(key.fd, _MOST_KEPT)):
+                    pipes.unregister(key.fileobj)
+                elif key.fileobj is process.stdout:
+                    printed = (printed + block)[-_MOST_KEPT:]
+                    if b'"status"' in block:
+                        deadline = time.monotonic() + _SECONDS_TO_EXIT
+                else:
+                    file.write(block)
+                    whole, _, partial = (partial[-_MOST_KEPT:] + block).rpartition(b"\n")
+                    for line in _CHECK_LINE.findall(whole):
+                        trial.progress(f"  {line.decode(errors='replace')}")
+        try:
+            code: int | None = process.wait(max(deadline - time.monotonic(), 0))
+        except subprocess.TimeoutExpired:
+            code = None
+        report = _believed(printed, code)
+        file.write(f"\n{report.status}: {report.message}\n".encode(errors="replace"))
+    return report
+
+
+def _believed(printed: bytes, code: int | None) -> Report:
+    ending = "hung" if code is None else f"ended with exit code {code}"
+    try:
+        report = msgspec.json.decode(printed.rstrip().rpartition(b"\n")[2], type=Report)
+    except (msgspec.DecodeError, ValueError):
+        return Report(status="failed", message=f"The smoke test {ending}, and gave no report.")
+    if code != 0 and report.status in ("passed", "self-test"):
+        return msgspec.structs.replace(report, status="failed", message=f"The smoke test {ending}.")
+    return report

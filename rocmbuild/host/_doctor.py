@@ -1,0 +1,96 @@
+"""Examines a machine, and says what to do next."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from rocmbuild import _engine
+from rocmbuild._text import size_in_words
+from rocmbuild.errors import RocmbuildError
+from rocmbuild.host._gpu_checks import gpu_problems, has_recipes
+from rocmbuild.host._gpus import HostGpu, default_targets, detect_gpus
+from rocmbuild.host._knowledge import Amounts, Severity, knowledge
+from rocmbuild.host._problem import Problem
+from rocmbuild.host._system import cpu_flags, kernel_release, read_pairs
+
+
+@dataclass(frozen=True, kw_only=True)
+class Examination:
+    """``notes`` are the harmless findings. ``next`` is the command to run next."""
+
+    schema: int = 1
+    gpus: tuple[HostGpu, ...]
+    kernel: str | None
+    docker: str | None
+    memory: int | None
+    disk_free: int | None
+    problems: tuple[Problem, ...]
+    notes: tuple[Problem, ...]
+    next: str
+
+
+def examine(sysroot: Path) -> Examination:
+    gpus = detect_gpus(sysroot)
+    found = [*gpu_problems(gpus, sysroot), *_processor(sysroot)]
+    docker = disk = None
+    try:
+        engine = _engine.info()
+        docker, disk = engine.version, _free_space(engine.root_dir)
+        _engine.require_buildkit()
+    except RocmbuildError as error:
+        command = "rocmbuild setup" if error.id == "no-buildx" else None
+        found.append(Problem(error.id, "fatal", error.message, error.remedy, command))
+    memory = read_pairs(sysroot / "proc/meminfo").get("MemTotal", 0) * 1024 or None
+    found += _shortage("memory", memory, knowledge().memory_gb, "Add swap, and use --jobs 1.")
+    found += _shortage("disk", disk, knowledge().disk_gb, "`rocmbuild cache` can free some.")
+    found.sort(key=lambda problem: get_args(Severity).index(problem.severity))
+    return Examination(
+        gpus=gpus,
+        kernel=kernel_release(sysroot),
+        docker=docker,
+        memory=memory,
+        disk_free=disk,
+        problems=tuple(problem for problem in found if problem.severity != "harmless"),
+        notes=tuple(problem for problem in found if problem.severity == "harmless"),
+        next=_next_command(gpus, found, sysroot),
+    )
+
+
+def _processor(sysroot: Path) -> Iterator[Problem]:
+    if (flags := cpu_flags(sysroot)) and "avx" not in flags:
+        yield Problem(
+            "cpu-lacks-avx",
+            "warning",
+            "The processor lacks AVX, so the official TensorFlow wheels crash on import.",
+            "Use rocmbuild's builds, which do without it unless --cpu-level asks for more.",
+        )
+
+
+def _free_space(folder: str) -> int | None:
+    try:
+        return shutil.disk_usage(folder).free
+    except OSError:
+        return None  # The engine is on another machine.
+
+
+def _shortage(what: str, size: int | None, needed: Amounts, remedy: str) -> Iterator[Problem]:
+    if size is None or size >= needed.ample * 1e9:
+        return
+    have = f"Builds have {size_in_words(size)} of {what}"
+    if size < needed.least * 1e9:
+        yield Problem(f"low-{what}", "fatal", f"{have}, and need {needed.least:g} GB.", remedy)
+    else:
+        message = f"{have}; TensorFlow and PyTorch can take {needed.ample:g} GB."
+        yield Problem(f"low-{what}", "harmless", message, remedy)
+
+
+def _next_command(gpus: tuple[HostGpu, ...], problems: list[Problem], sysroot: Path) -> str:
+    if not gpus:
+        return "rocmbuild list"
+    targets = [target for target in default_targets(sysroot) if has_recipes(target)]
+    for problem in problems:
+        if problem.severity == "fatal":
+            return problem.command or "rocmbuild doctor"
+    return f"rocmbuild build --gfx {','.join(targets)}" if targets else "rocmbuild doctor"

@@ -1,0 +1,200 @@
+"""What stands between a machine's cards and ROCm."""
+
+import grp
+import os
+import re
+import shlex
+import stat
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rocmbuild._text import size_in_words
+from rocmbuild.catalog import load_catalog
+from rocmbuild.catalog._gpus import Target, shipped_gpus
+from rocmbuild.host._gpus import HostGpu, has_compute_driver, has_refused_nodes
+from rocmbuild.host._knowledge import Severity, knowledge
+from rocmbuild.host._problem import Problem
+from rocmbuild.host._system import OVERRIDE, kernel_release
+
+_NO_REBUILD = "No rebuild can help."
+_GROUP_ACCESS = stat.S_IRGRP | stat.S_IWGRP
+
+
+def gpu_problems(gpus: Sequence[HostGpu], sysroot: Path) -> Iterator[Problem]:
+    yield from _driver(gpus, sysroot)
+    yield from _permissions(gpus, sysroot)
+    has_card = any(gpu.usable and not gpu.integrated and has_recipes(gpu.gfx) for gpu in gpus)
+    for gpu in gpus:
+        # Beside a working card a lost one stops nothing, and a lost integrated GPU is no loss.
+        severity: Severity = "fatal"
+        if has_card:
+            severity = "harmless" if gpu.integrated else "warning"
+        if not gpu.usable and (skipped := _why_skipped(gpu, sysroot, severity)):
+            yield skipped
+        elif gpu.usable:
+            yield from _limits(gpu, severity)
+        yield from _kernel(gpu, sysroot)
+    yield from _override([gpu for gpu in gpus if gpu.gfx])
+
+
+def has_recipes(gfx: str | None) -> bool:
+    known = shipped_gpus().gpus.get(gfx or "")
+    names = {gfx, known.runs_as if known else None}
+    return any(not names.isdisjoint(rocm.targets) for rocm in load_catalog().rocm.values())
+
+
+def _version(text: str) -> tuple[int, ...]:
+    found = re.match(r"(\d+)\.(\d+)(?:\.(\d+))?", text)
+    return tuple(map(int, found.groups("0"))) if found else ()
+
+
+def _driver(gpus: Sequence[HostGpu], sysroot: Path) -> Iterator[Problem]:
+    if (sysroot / "dev/dxg").exists() and not gpus:
+        yield Problem(
+            "wsl",
+            "fatal",
+            "This is WSL, which hides the card and has no /dev/kfd.",
+            "Builds work if you name the card with --gfx. `run` and `smoke` need Linux itself, "
+            "and no rebuild is known to make a card older than gfx1030 work under WSL.",
+        )
+        return
+    if not gpus:
+        yield Problem(
+            "no-gpu",
+            "fatal",
+            "This machine shows no AMD GPU.",
+            "You can still build for another machine's card: name it with --gfx.",
+        )
+    if (sysroot / "dev/kfd").exists():
+        return
+    if not gpus:
+        cause, remedy = " either", "The amdgpu driver creates it once there is a card."
+    elif has_compute_driver(sysroot):
+        cause = ", although the driver is loaded"
+        remedy = "In a container, pass --device=/dev/kfd --device=/dev/dri."
+    else:
+        cause = ": the amdgpu driver is not loaded, or lacks its compute part"
+        remedy = "Load it, and read what it says in `sudo dmesg`. It needs your distribution's "
+        remedy += "firmware package, a kernel with CONFIG_HSA_AMD, and no `nomodeset` at boot."
+    loadable = gpus and not has_compute_driver(sysroot) and not any(gpu.driver for gpu in gpus)
+    command = "sudo modprobe amdgpu" if loadable else None
+    yield Problem("kfd-missing", "fatal", f"There is no /dev/kfd{cause}.", remedy, command)
+
+
+def _permissions(gpus: Sequence[HostGpu], sysroot: Path) -> Iterator[Problem]:
+    names = dict.fromkeys(["/dev/kfd", *(gpu.render_node for gpu in gpus if gpu.render_node)])
+    paths = {name: sysroot / name[1:] for name in names}
+    refused = {
+        name: path.stat()
+        for name, path in paths.items()
+        if path.exists() and not os.access(path, os.R_OK | os.W_OK)
+    }
+    if not refused:
+        return
+    message = f"You may not open {' or '.join(refused)}."
+    if all(one.st_gid and one.st_mode & _GROUP_ACCESS == _GROUP_ACCESS for one in refused.values()):
+        groups = ",".join(sorted({_group_name(one.st_gid) for one in refused.values()}))
+        remedy = f"Join {groups} and log in again. `rocmbuild run` works even without that."
+        command = f"sudo usermod -aG {shlex.quote(groups)} $USER"
+        yield Problem("kfd-permission", "fatal", message, remedy, command)
+    else:
+        rule = 'KERNEL=="kfd|renderD*", GROUP="video", MODE="0660"'
+        remedy = f"Put {rule} in /etc/udev/rules.d/70-kfd.rules, join video and reboot."
+        yield Problem("kfd-permission", "fatal", f"{message} No group of users may.", remedy)
+
+
+def _group_name(number: int) -> str:
+    try:
+        return grp.getgrgid(number).gr_name
+    except KeyError:
+        return str(number)
+
+
+def _why_skipped(gpu: HostGpu, sysroot: Path, severity: Severity) -> Problem | None:
+    known = knowledge()
+    skipped = f"The compute driver skipped {gpu}"
+    if gpu.driver not in (None, "amdgpu"):
+        remedy = "Hand it to amdgpu." if gpu.gfx else "ROCm never supported a card this old."
+        message = f"{gpu} is held by the {gpu.driver} driver."
+        return Problem("other-driver", severity, message, f"{remedy} {_NO_REBUILD}")
+    kernel, oldest = kernel_release(sysroot), known.oldest_kernel.get(gpu.gfx or "")
+    if kernel and oldest and () < _version(kernel) < _version(oldest):
+        remedy = f"Boot Linux {oldest} or later. {_NO_REBUILD}"
+        return Problem("old-kernel", severity, f"{skipped}: Linux {kernel} predates it.", remedy)
+    if not has_compute_driver(sysroot):
+        return None
+    if has_refused_nodes(sysroot):
+        message = f"{gpu} seems not to have been passed into this container."
+        return Problem("gpu-hidden", "harmless", message, "Run `rocmbuild doctor` on the host.")
+    always = gpu.gfx in known.needs_atomics
+    if gpu.atomics is not True and (always or gpu.gfx in known.needs_atomics_or_firmware):
+        if gpu.atomics is None:
+            cause = "most likely for want of PCIe atomics"
+            proof = 'If `sudo dmesg` says "PCI rejects atomics", move'
+        else:
+            cause, proof = "because its path to the CPU has no PCIe atomics", "Move"
+        other = "" if always else ", or update its firmware package"
+        remedy = f"{proof} it to a PCIe 3.0 slot wired to the CPU, not to the chipset{other}."
+        return Problem("pcie-atomics", severity, f"{skipped}, {cause}.", f"{remedy} {_NO_REBUILD}")
+    remedy = f"`sudo dmesg | grep -i -e kfd -e amdgpu` says why. {_NO_REBUILD}"
+    return Problem("gpu-skipped", severity, f"{skipped}.", remedy)
+
+
+def _limits(gpu: HostGpu, severity: Severity) -> Iterator[Problem]:
+    if gpu.gfx is None:
+        message = f"The kernel does not state the target of {gpu}, and its id is not known."
+        remedy = "Boot Linux 5.15 or later, or name the target with --gfx."
+        yield Problem("unknown-gpu", severity, message, remedy)
+    elif not has_recipes(gpu.gfx):
+        message = f"No ROCm release that rocmbuild knows can be built for {gpu}."
+        yield Problem(
+            "unsupported-gpu", severity, message, "No rebuild with these recipes can help."
+        )
+    if gpu.integrated:
+        return
+    if gpu.atomics is False:
+        yield Problem(
+            "pcie-atomics",
+            "fatal" if gpu.gfx in knowledge().needs_atomics else "harmless",
+            f"{gpu} has no PCIe atomics.",
+            'If a program reports "hostcall not supported", or finds no GPU, move the card to a '
+            "PCIe 3.0 slot wired to the CPU.",
+        )
+    if gpu.memory_total and gpu.memory_used and gpu.memory_used >= 0.9 * gpu.memory_total:
+        free = size_in_words(max(gpu.memory_total - gpu.memory_used, 0))
+        remedy = "Stop the process that holds it; `sudo fuser -v /dev/kfd` names it."
+        yield Problem(
+            "gpu-memory-taken", "warning", f"{gpu} has only {free} of memory free.", remedy
+        )
+
+
+def _kernel(gpu: HostGpu, sysroot: Path) -> Iterator[Problem]:
+    kernel = kernel_release(sysroot) or ""
+    for bad in knowledge().bad_kernels:
+        if gpu.gfx in bad.gfx and _version(bad.since) <= _version(kernel) < _version(bad.before):
+            message = f"The kernel, Linux {kernel}, has a known fault with {gpu}. {bad.message}"
+            yield Problem("bad-kernel", bad.severity, message, bad.remedy)
+
+
+def _override(gpus: Sequence[HostGpu]) -> Iterator[Problem]:
+    if not (value := os.environ.get(OVERRIDE)):
+        return
+    table = shipped_gpus().gpus
+
+    def is_safe(gfx: str) -> bool:
+        sibling = table[gfx].runs_as if gfx in table else None
+        return value in (Target(name).override for name in (gfx, sibling) if name)
+
+    if not re.fullmatch(r"\d+\.\d+\.\d+", value):
+        harm = "is not three numbers such as 10.3.0, so the runtime will find no GPU"
+    elif harmed := [str(gpu) for gpu in gpus if gpu.gfx and not is_safe(gpu.gfx)]:
+        harm = f"makes {' and '.join(harmed)} run code that is not known to be safe on it"
+    else:
+        return
+    yield Problem(
+        "wrong-gfx-override",
+        "fatal",
+        f"{OVERRIDE}={value} {harm}.",
+        "Unset it, in your shell's profile too. `rocmbuild run` sets one where a card needs it.",
+        f"unset {OVERRIDE}",
+    )

@@ -1,0 +1,46 @@
+"""The model of recipes/host.yaml."""
+
+from functools import cache
+from typing import Annotated, Literal
+
+import msgspec
+
+from rocmbuild import _yaml
+from rocmbuild._paths import DATA
+from rocmbuild._yaml import Line, Model
+from rocmbuild.catalog._gpus import Gfx
+
+# The most serious first.
+Severity = Literal["fatal", "warning", "harmless"]
+_Kernel = Annotated[
+    str, msgspec.Meta(pattern=r"^\d+\.\d+(\.\d+)?$", description="a version such as 6.12")
+]
+
+
+class BadKernel(Model, frozen=True, kw_only=True):
+    gfx: tuple[Gfx, ...]
+    since: _Kernel
+    before: _Kernel
+    severity: Severity
+    message: Line
+    remedy: Line
+
+
+class Amounts(Model, frozen=True, kw_only=True):
+    least: float
+    ample: float
+
+
+class Knowledge(Model, frozen=True, kw_only=True):
+    format: Literal[1]
+    needs_atomics: tuple[Gfx, ...]
+    needs_atomics_or_firmware: tuple[Gfx, ...]
+    oldest_kernel: dict[Gfx, _Kernel]
+    bad_kernels: tuple[BadKernel, ...]
+    memory_gb: Amounts
+    disk_gb: Amounts
+
+
+@cache
+def knowledge() -> Knowledge:
+    return _yaml.load(DATA / "recipes" / "host.yaml", Knowledge).value
