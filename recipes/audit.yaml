@@ -39,6 +39,8 @@ formats:
   compressed bundle v3: {loads: {since: 7}, may_load: {since: 6.2}}
 
 # The releases of AMD's packages that have each soname. A library that is absent here dates nothing.
+# The names were seen in published wheels and packages, except rocBLAS 3, hipBLAS 1, hipRTC and
+# hipSPARSE 1 and 4; those, and the bounds within a major release, are inferred.
 sonames:
   libhip_hcc.so: {before: 3.5}
   libhip_hcc.so.3: {since: 3, before: 3.5}
@@ -86,10 +88,11 @@ chooses_own_code: ["*/libhsa-runtime64*", "*/libamdhip64*", "*/libamdocl64*", "*
                    "*/libhsa-ext-*", "*/libhsa-amd-aqlprofile*", "*/librocprofiler*",
                    "*/librocm-dbgapi*"]
 
-# Accelerators for a few cards, which callers do without on the rest. Beside other GPU code, a
-# missing target here is a warning.
+# Profilers, and accelerators for a few cards, which callers do without on the rest. Beside other
+# GPU code, a missing target here is a warning.
 optional_code: ["*/libhipblaslt*", "*/hipblaslt/*", "*/libhipsparselt*", "*/hipsparselt/*",
-                "*/libaotriton*", "*/aotriton.images/*", "*/libMIOpenCK*", "*/rocprofiler/*"]
+                "*/libaotriton*", "*/aotriton.images/*", "*/libMIOpenCK*", "*/librocprofiler*",
+                "*/rocprofiler*/*", "*/roctracer/lib*_tool*", "*/libroctracer_tool*"]
 
 # GPU code in wrappings that the audit does not open.
 opaque_code: ["*.kpack", "*.aks2", "*.hsaco.gz", "*.hsaco.xz", "*.hsaco.zst", "*.hsaco.bz2",

@@ -18,7 +18,7 @@ IMAGE_PART = re.compile(
     r"/(blobs/\w+/[0-9a-f]+|[0-9a-f]{64}(/layer\.tar|\.json|\.tar)|manifest\.json|index\.json)"
 )
 # Going back in a tar stream means starting again, so more is held than for a wheel.
-_HEAD_BYTES = 96 << 20
+_HEAD_BYTES = 72 << 20
 
 ReopenMember = Callable[[tarfile.TarInfo, int], Reopen]
 
@@ -31,7 +31,7 @@ def rereading(reopen: Reopen, budget: Budget) -> ReopenMember:
         budget.reread()
         with reopen() as cursor:
             cursor.skip_to(offset)
-            yield Cursor(cursor.chunks(member.size))
+            yield _tar.data_of(member, cursor)
 
     return lambda member, offset: partial(member_at, member, offset)
 
@@ -56,7 +56,7 @@ def read_layer(
         elif member.isdir():
             layer.folders.add(path)
         elif member.isreg():
-            data, reopen = Cursor(cursor.chunks(member.size)), again(member, cursor.position)
+            data, reopen = _tar.data_of(member, cursor), again(member, cursor.position)
             with naming(f"{path[1:]} in {name}"):
                 if saved is not None and IMAGE_PART.fullmatch(path):
                     read_image_part(name, path, data, reopen, budget, saved)

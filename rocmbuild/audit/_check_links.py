@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rocmbuild.audit._case import Case
 from rocmbuild.audit._content import LIBRARY_NAME
+from rocmbuild.audit._elf import EM_X86_64
 from rocmbuild.audit._loader import python_package
 from rocmbuild.audit._release import Release
 from rocmbuild.audit._report import Problem, Severity
@@ -40,7 +41,7 @@ def _not_in_release(case: Case, release: Release) -> Iterator[Problem]:
     askers = defaultdict(list)
     for path in _users_of_rocm(case):
         for soname in case.rocm_needs(path):
-            supplied = any(path not in case.stray for path in case.loader.holders(soname))
+            supplied = any(one not in case.stray for one in case.loader.holders(soname))
             if release.lacks(soname) and not supplied:
                 askers[soname].append(path)
     for soname, paths in sorted(askers.items()):
@@ -59,6 +60,7 @@ def _not_in_release(case: Case, release: Release) -> Iterator[Problem]:
 
 def _unresolved(case: Case) -> Iterator[Problem]:
     loader, users = case.loader, _users_of_rocm(case)
+    users = [path for path in users if not matches(path, rules().optional_code)] or users
     # A framework does not import unless its modules without GPU code load too.
     packages = set(filter(None, map(python_package, users)))
     modules = [
@@ -66,6 +68,7 @@ def _unresolved(case: Case) -> Iterator[Problem]:
         for path in loader.files
         if python_package(path) in packages
         and LIBRARY_NAME.search(path)
+        and not matches(path, rules().optional_code)
         and not loader.why_stray(path)
     ]
     required = loader.closure(users + modules)
@@ -77,7 +80,7 @@ def _unresolved(case: Case) -> Iterator[Problem]:
                 continue
             if path in required:
                 askers["fail", soname].append(path)
-            elif linkage.machine == 62 and not loader.why_stray(path):
+            elif linkage.machine == EM_X86_64 and not loader.why_stray(path):
                 askers["warning", soname].append(path)
     for (severity, soname), paths in sorted(askers.items()):
         says, remedy = "which the image lacks.", f"Install the package that has {soname}."
@@ -85,7 +88,7 @@ def _unresolved(case: Case) -> Iterator[Problem]:
             says = f"and the loader does not find {case.tree.shown(holders[0])} by that name."
             remedy = "List its folder in /etc/ld.so.conf.d and run ldconfig."
         if severity == "warning":
-            says += " No GPU code depends on it."
+            says += " The rest of the GPU stack does not depend on it."
         yield case.problem(
             "unresolved-library",
             severity,
@@ -100,8 +103,9 @@ def _not_openable(case: Case) -> Iterator[Problem]:
     names = {name for names in case.loader.names.values() for name in names}
     for rule in rules().opened_at_run_time:
         opener = next((path for path in _users_of_rocm(case) if matches(path, rule.files)), None)
-        for stem in rule.opens if opener else ():
-            assert opener is not None
+        if opener is None:
+            continue
+        for stem in rule.opens:
             if not any(case.loader.find(name, opener) for name in names if name.startswith(stem)):
                 yield case.problem(
                     "unresolved-library",

@@ -6,11 +6,10 @@ Instructions in the code prove nothing, since most are chosen at run time. A sta
 import re
 import struct
 
-from rocmbuild.audit._elf import PT_GNU_PROPERTY, SHT_SYMTAB, Elf
+from rocmbuild.audit._elf import EM_X86_64, PT_GNU_PROPERTY, SHT_SYMTAB, Elf
 from rocmbuild.audit._limits import TABLE_BYTES
 from rocmbuild.audit._rules import CpuGuard, matches, rules
 
-_EM_X86_64 = 62
 _ISA_NEEDED = struct.pack("<II", 0xC0008002, 4)
 _LEVELS = {4: ("avx", "avx2", "fma"), 8: ("avx", "avx2", "fma", "avx512")}
 # mov $number, %edi; perhaps a move between registers; call
@@ -19,7 +18,7 @@ _CHECK = re.compile(rb"\xbf(.)\0\0\0(?:[\x48-\x4d]\x89.)?\xe8(....)", re.DOTALL)
 
 def needed_features(path: str, elf: Elf) -> frozenset[str]:
     features: set[str] = set()
-    if elf.machine == _EM_X86_64:
+    if elf.machine == EM_X86_64:
         features.update(_declared(elf))
         for guard in rules().cpu_guards:
             if matches(path, guard.files):

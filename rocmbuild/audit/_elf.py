@@ -9,6 +9,7 @@ from rocmbuild.audit._stream import Recall
 
 MAGIC = b"\x7fELF\x02\x01"
 ET_REL = 1
+EM_X86_64 = 62
 SHT_SYMTAB, SHT_RELA, SHT_NOBITS = 2, 4, 8
 PT_LOAD, PT_DYNAMIC, PT_GNU_PROPERTY = 1, 2, 0x6474E553
 _NEEDED, _STRTAB, _STRSZ, _SONAME, _RPATH, _RUNPATH = 1, 5, 10, 14, 15, 29

@@ -40,7 +40,7 @@ def _read_layout(root: Path) -> Tree | None:
         if IMAGE_PART.fullmatch(name) and path.is_file():
             with naming(str(path)), opened(path) as cursor:
                 read_image_part(str(root), name, cursor, partial(opened, path), budget, saved)
-    return saved.flattened(Layer())
+    return saved.flattened(Layer({"/oci-layout": None}))
 
 
 class _Walk:

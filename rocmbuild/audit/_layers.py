@@ -95,7 +95,8 @@ class SavedImage:
 
     def flattened(self, beside: Layer) -> Tree | None:
         """The image's file system, or nothing if this was no image after all."""
-        if not self.layers:
+        lists_layers = b'"Layers"' in self.documents.get("/manifest.json", b"")
+        if not (self.layers or lists_layers or "/oci-layout" in beside.nodes):
             return None
         manifest = self._manifest()
         # Docker stores a repeated layer once, and links to it.

@@ -18,6 +18,10 @@ class Release:
     distribution: Distribution | None = None
 
     @property
+    def version(self) -> str:
+        return self.name.removeprefix("ROCm ")
+
+    @property
     def era(self) -> Era:
         """The latest behaviour that the release can have."""
         return [era for era in rules().eras if era.overlaps(self.span)][-1]
@@ -61,7 +65,7 @@ def parse_release(text: str) -> Release:
         raise InputError(
             "bad-rocm", f"The audit does not know {text!r}.", f"Drop the suffix, or use {known}."
         )
-    return Release(f"ROCm {text.strip()}", span, distribution)
+    return Release(f"ROCm {found.string[found.start(1) :]}", span, distribution)
 
 
 def installed_release(names: Iterable[str]) -> Release | None:

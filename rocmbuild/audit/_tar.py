@@ -9,11 +9,13 @@ import tarfile
 from collections.abc import Iterator
 
 from rocmbuild.audit._limits import Budget, DamageError, LimitError
-from rocmbuild.audit._stream import Cursor
+from rocmbuild.audit._stream import CHUNK, Chunks, Cursor
 
 DEB_MAGIC = b"!<arch>\ndebian-binary"
 _BLOCK = 512
 _EXTENSION_BYTES = 1 << 20
+_SPARSE_SIZE = "GNU.sparse.realsize"
+_SPARSE_PIECES = 100_000
 _LONG_NAMES = {tarfile.GNUTYPE_LONGNAME: "path", tarfile.GNUTYPE_LONGLINK: "linkpath"}
 _PAX = (tarfile.XHDTYPE, tarfile.XGLTYPE, tarfile.SOLARIS_XHDTYPE)
 _PAX_RECORD = re.compile(rb"(\d{1,7}) ([^=]{1,200})=")
@@ -36,8 +38,10 @@ def members(cursor: Cursor, budget: Budget) -> Iterator[tarfile.TarInfo]:
         if not is_extension:
             _extend(member, extended)
             extended = {}
-        budget.admit(member.name, member.size)
         end = cursor.position + -(-member.size // _BLOCK) * _BLOCK
+        if member.pax_headers.get(_SPARSE_SIZE):
+            member.size = _number(member.pax_headers[_SPARSE_SIZE])
+        budget.admit(member.name, member.size)
         if not is_extension:
             yield member
         elif member.size > _EXTENSION_BYTES:
@@ -46,6 +50,8 @@ def members(cursor: Cursor, budget: Budget) -> Iterator[tarfile.TarInfo]:
             extended[_LONG_NAMES[member.type]] = _text(cursor.take(member.size).rstrip(b"\0"))
         elif member.type != tarfile.XGLTYPE:
             extended |= _pax_records(cursor.take(member.size))
+        if cursor.position > end:
+            raise DamageError(f"{member.name} runs into the next member")
         cursor.skip_to(end)
     limit = cursor.position + 64 * _EXTENSION_BYTES
     while padding := cursor.read():
@@ -64,16 +70,49 @@ def _header(block: bytes) -> tarfile.TarInfo:
 
 
 def _extend(member: tarfile.TarInfo, extended: dict[str, str]) -> None:
-    member.name = extended.get("path", member.name)
+    member.pax_headers = extended
+    member.name = extended.get("GNU.sparse.name", extended.get("path", member.name))
     member.linkname = extended.get("linkpath", member.linkname)
     if "size" in extended:
-        if not re.fullmatch(r"[0-9]{1,20}", extended["size"]):
-            raise DamageError("a tar header gives no valid size")
-        member.size = int(extended["size"])
-    if member.type == tarfile.GNUTYPE_SPARSE or any(".sparse." in key for key in extended):
-        raise LimitError(f"{extended.get('GNU.sparse.name', member.name)} is stored sparse")
+        member.size = _number(extended["size"])
+    if member.type == tarfile.GNUTYPE_SPARSE or "GNU.sparse.size" in extended:
+        raise LimitError(f"{member.name} is stored in an old sparse format")
     if member.isdir() or member.issym() or member.islnk():
         member.size = 0
+
+
+def _number(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,20}", text):
+        raise DamageError("a tar header gives no valid size")
+    return int(text)
+
+
+def data_of(member: tarfile.TarInfo, cursor: Cursor) -> Cursor:
+    """The content of the member at the cursor."""
+    if member.pax_headers.get(_SPARSE_SIZE):
+        return Cursor(_with_holes(cursor, member.size))
+    return Cursor(cursor.chunks(member.size))
+
+
+def _with_holes(cursor: Cursor, size: int) -> Chunks:
+    """bsdtar, which packs Arch's packages, leaves out holes and lists the rest in front."""
+
+    def number() -> int:
+        line = cursor.peek(22).partition(b"\n")[0]
+        return _number(_text(cursor.take(len(line) + 1)[:-1]))
+
+    start, count = cursor.position, number()
+    if count > _SPARSE_PIECES:
+        raise LimitError(f"it is stored in {count:,} pieces")
+    pieces = [(number(), number()) for _ in range(count)]
+    cursor.skip_to(cursor.position + (start - cursor.position) % _BLOCK)
+    position = 0
+    for offset, length in (*pieces, (size, 0)):
+        if not position <= offset <= size - length:
+            raise DamageError("its list of holes is out of order")
+        yield from (bytes(min(CHUNK, offset - at)) for at in range(position, offset, CHUNK))
+        yield from cursor.chunks(length)
+        position = offset + length
 
 
 def _pax_records(data: bytes) -> dict[str, str]:

@@ -10,7 +10,7 @@ from rocmbuild.audit import _check_allow_list, _check_code, _check_links, _check
 from rocmbuild.audit._case import Case
 from rocmbuild.audit._check_code import TENSILE_FILE, codes_of, formats_of
 from rocmbuild.audit._fit import in_order
-from rocmbuild.audit._release import parse_release
+from rocmbuild.audit._release import Release, parse_release
 from rocmbuild.audit._report import File, Problem, Report
 from rocmbuild.audit._rules import matches, rules
 from rocmbuild.audit._subject import ARCHIVE_NAME, read_subject
@@ -95,17 +95,18 @@ def _with_remedies(
                 f"{sibling.name} code. {gpu.runs_as_note}"
             ).strip()
     for problem in problems:
-        remedy = problem.remedy or override or _build_line(problem.path, target)
+        remedy = problem.remedy or override or _build_line(problem.path, target, case.given)
         yield replace(problem, gfx=str(target), remedy=remedy)
 
 
-def _build_line(path: str, target: Target) -> str:
+def _build_line(path: str, target: Target, release: Release | None) -> str:
+    line = f"rocmbuild build --gfx {target}" + (f" --rocm {release.version}" if release else "")
     rule = next((one for one in rules().rebuilds if matches(f"/{path}/", one.files)), None)
     if rule:
-        return f"Run `rocmbuild build --gfx {target} {rule.options}`."
+        return f"Run `{line} {rule.options}`."
     return (
         f"Compile it with --offload-arch={target}; "
-        f"`rocmbuild build --gfx {target}` does so for the frameworks that it has recipes for."
+        f"`{line}` does so for the frameworks that it has recipes for."
     )
 
 

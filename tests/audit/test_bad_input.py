@@ -84,6 +84,7 @@ DAMAGED = {
     "member.tar": forge.tar({"libk.so": LIBRARY[:-9]}),
     "blanked.tar": patched(forge.tar({"a": b"", "libk.so": LIBRARY}), 512, bytes(512)),
     "index.tar": forge.tar({"TensileLibrary_lazy_gfx803.dat": b"\x82\xa1a"}),
+    "only-layer.tar": patched(SAMPLES["saved.tar"], 512, b"?"),
     "layer.tar": forge.saved_image(FILES, FILES).replace(b'1/layer.tar"', b'2/layer.tar"'),
 }
 

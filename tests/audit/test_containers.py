@@ -1,5 +1,7 @@
 import gzip
 import os
+import shutil
+import subprocess
 import tarfile
 import zipfile
 
@@ -87,6 +89,20 @@ def test_a_folder_with_links_loops_pipes_and_odd_names(tmp_path):
     report = audit(root, ["gfx803"])
     assert [file.path for file in report.files] == ["lib/lib\\xff.so", "out/libout.so"]
     assert outcome(report) == "fail missing-target"
+
+
+@pytest.mark.skipif(not shutil.which("tar"), reason="needs the tar command")
+def test_a_file_stored_with_holes(tmp_path):
+    content = library("gfx803", needs=["libamdhip64.so.5"], gap=1 << 20)
+    with (tmp_path / "libk.so").open("wb") as file:
+        for at in range(0, len(content), 4096):
+            if any(block := content[at : at + 4096]):
+                file.seek(at)
+                file.write(block)
+    subprocess.run(["tar", "-cSf", "a.tar", "--format=posix", "libk.so"], cwd=tmp_path, check=True)
+    assert (tmp_path / "a.tar").stat().st_size < 1 << 20
+    (file,) = audit(tmp_path / "a.tar").files
+    assert (file.path, file.targets, file.needs) == ("libk.so", ("gfx803",), ("libamdhip64.so.5",))
 
 
 def test_archives_within_are_named_as_unopened(check):

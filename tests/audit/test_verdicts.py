@@ -20,11 +20,11 @@ def test_every_known_card_has_a_machine_number():
 
 def test_a_failure_names_the_file_the_error_and_the_build_line(check):
     rocrand = library("gfx900", needs=["libamdhip64.so.5"])
-    report = check(GOOD | {"lib/librocrand.so.1": rocrand}, "gfx803")
+    report = check(GOOD | {"lib/librocrand.so.1": rocrand}, "gfx803", rocm="v5.7")
     (problem,) = report.problems
     assert problem.message == "lib/librocrand.so.1 has no code for gfx803, only for gfx900."
     assert (problem.gfx, problem.symptom) == ("gfx803", "hipErrorNoBinaryForGpu")
-    assert "`rocmbuild build --gfx gfx803 --library rocrand`" in problem.remedy
+    assert "`rocmbuild build --gfx gfx803 --rocm 5.7 --library rocrand`" in problem.remedy
     assert msgspec.json.decode(msgspec.json.encode(report), type=Report) == report
 
 
