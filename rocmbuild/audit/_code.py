@@ -18,6 +18,7 @@ COMPRESSED_MAGIC = b"CCOB"
 OBJECT_MAGIC = b"\x7fELF\x02\x01\x01\x40"
 EM_AMDGPU = b"\xe0\x00"
 
+_FIRST_ID = bytes(7) + b"host-x86_64"
 _ENTRY_ID = re.compile(rb"[a-z][a-z0-9]*-[!-~]+")
 _TARGET_ID = re.compile(r"-(gfx[0-9a-f]+(?:(?:-\d+)?-generic)?)((?::[a-z-]+[+-])*)$")
 _COMPRESSED_HEADERS = {1: "<8xI8s", 2: "<8xII8s", 3: "<8xQQ8s"}
@@ -94,18 +95,20 @@ _shared = lru_cache(maxsize=1024)(Bundle)
 def _entries(cursor: Cursor, room: int) -> tuple[list[tuple[int, int, str]], int]:
     header = cursor.peek(4096)
     count = int.from_bytes(header[24:32], "little")
+    # The magic may be a mere string, but not with the host's entry in its place behind it.
+    refusal = DamageError if header.startswith(_FIRST_ID, 49) else NotCodeError
     if not header.startswith(BUNDLE_MAGIC) or not 0 < count <= _limits.BUNDLE_ENTRIES:
-        raise NotCodeError(f"a bundle claims {count:,} entries")
+        raise refusal(f"a bundle claims {count:,} entries")
     entries, at = [], 32
     for _ in range(count):
         if len(header) < at + 24 + 256:
             header = cursor.peek(2 * at + 4096)
         if len(header) < at + 24:
-            raise NotCodeError("a bundle ends within its header")
+            raise refusal("a bundle ends within its header")
         offset, size, length = struct.unpack_from("<QQQ", header, at)
         label = header[at + 24 : at + 24 + min(length, 256)]
         if len(label) != length or not _ENTRY_ID.fullmatch(label):
-            raise NotCodeError("an entry of a bundle has no valid id")
+            raise refusal("an entry of a bundle has no valid id")
         entries.append((offset, size, label.decode()))
         at += 24 + length
     filled = [(offset, offset + size) for offset, size, _ in entries if size]

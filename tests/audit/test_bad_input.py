@@ -76,6 +76,7 @@ DAMAGED = {
     "id.so": patched(LIBRARY, FIRST + 56, b"\0"),
     "size.so": patched(LIBRARY, FIRST + 40, struct.pack("<Q", 2**40)),
     "checksum.so": patched(LIBRARY, LIBRARY.index(b"CCOB") + 24, b"\0\0"),
+    "rodata.so": forge.library("gfx803", sections={".rodata": patched(BUNDLE, 30, b"?")}),
     "wrapper.so": registering(8),
     "libpage.so": b"<html>404 Not Found</html>",
     "longer.hipfb": forge.compressed(BUNDLE + bytes(99), claimed=len(BUNDLE)),
