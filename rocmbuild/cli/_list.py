@@ -3,9 +3,12 @@ from typing import Any
 
 import click
 
+from rocmbuild._text import size_in_words
 from rocmbuild.catalog import load_catalog
+from rocmbuild.cli._image import typed
 from rocmbuild.cli._options import output_options
 from rocmbuild.cli._output import print_json, print_table, say
+from rocmbuild.cli._registry import registry_option, required
 from rocmbuild.cli._select import request_from, select_options
 from rocmbuild.plan import Offer, offers
 from rocmbuild.plan._evidence import IN_WORDS
@@ -13,9 +16,14 @@ from rocmbuild.plan._evidence import IN_WORDS
 
 @click.command("list")
 @select_options
+@registry_option
+@click.option("--published", is_flag=True, help="List what the configured registry holds.")
 @output_options
-def command(as_json: bool, **options: Any) -> None:
-    """List what can be built, with its evidence."""
+def command(published: bool, as_json: bool, **options: Any) -> None:
+    """List what can be built, or with --registry what is published, with its evidence."""
+    if published or typed("registry"):
+        _list_published(as_json, options)
+        return
     builds = offers(request_from(options), load_catalog(options["recipes"]))
     if as_json:
         print_json({"schema": 1, "builds": builds})
@@ -46,3 +54,49 @@ def _print_offers(builds: list[Offer]) -> None:
     if any(build.inferred for build in builds):
         say("*: the pairing with this ROCm is only inferred.")
     say("Some cards run a sibling's code; `rocmbuild plan --gfx CARD` says which.")
+
+
+def _list_published(as_json: bool, options: dict[str, Any]) -> None:
+    from rocmbuild.cli._progress import Progress
+    from rocmbuild.publish import Registry
+    from rocmbuild.publish._match import select
+
+    request, catalog = request_from(options), load_catalog(options["recipes"])
+    with (
+        Progress() as progress,
+        Registry(required(options["registry"]), reporter=progress) as place,
+    ):
+        matches = select(place.releases(), request, catalog)
+    if as_json:
+        builds = [
+            {key: getattr(one.release.plan, key) for key in ("rocm", "gfx", "framework", "python")}
+            | {"evidence": one.evidence, "failed_on": one.release.failed_on}
+            | {"tag": one.release.tag, "fixed_tag": one.release.fixed_tag, "release": one.release}
+            for one in matches
+        ]
+        print_json({"schema": 1, "builds": builds})
+        return
+    if not matches:
+        say(f"{place} holds no such release.")
+        return
+    rows, named = [], set()
+    for match in matches:
+        release = match.release
+        remarks = [*release.oddities, *(f"FAILED on {card}" for card in release.failed_on)]
+        remarks += [f"needs {release.plan.cpu_level}"] * bool(release.plan.cpu_flags)
+        rows.append(
+            (
+                release.fixed_tag if release.tag in named else release.tag,
+                match.evidence,
+                release.created[:10],
+                size_in_words(release.image_size) if release.image_size else "-",
+                size_in_words(sum(one.size for one in release.artifacts)),
+                ", ".join(remarks),
+            )
+        )
+        named.add(release.tag)
+    print_table(("TAG", "EVIDENCE", "DATE", "IMAGE", "FILES", "NOTES"), rows)
+    say()
+    for level in sorted({match.evidence for match in matches}):
+        say(f"{level}: {IN_WORDS[level]}.")
+    say("`rocmbuild pull` takes the best for a card, and `rocmbuild pull TAG` just that one.")

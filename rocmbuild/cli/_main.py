@@ -25,6 +25,10 @@ COMMANDS = (
     "run",
     "doctor",
     "diagnose",
+    "push",
+    "pull",
+    "index",
+    "matrix",
     "fixes",
     "setup",
 )

@@ -1,0 +1,188 @@
+import json
+import re
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rocmbuild._text import time_in_words
+from rocmbuild.catalog import load_catalog
+from rocmbuild.cli._build_options import build_options, options_from
+from rocmbuild.cli._image import typed
+from rocmbuild.cli._options import combined, output_options, setting
+from rocmbuild.cli._output import note, print_json, print_table, say
+from rocmbuild.cli._progress import Progress
+from rocmbuild.cli._registry import registry_option, required
+from rocmbuild.errors import InputError
+
+if TYPE_CHECKING:
+    from rocmbuild.matrix import Matrix
+
+_MOST_GITHUB_JOBS = 256
+
+
+def _shard(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"([0-9]{1,6}) */ *([0-9]{1,6})", (text or "1/1").strip())):
+        raise click.BadParameter("write it like 2/4.")
+    return int(found[1]), int(found[2])
+
+
+_file_options = combined(
+    click.option("--file", default="ci/matrix.yaml", show_default=True, help="The matrix."),
+    setting("--recipes", multiple=True, metavar="DIR", help="Add or replace recipes and fixes."),
+)
+_part_options = combined(
+    click.option("--shard", metavar="I/N", callback=_shard, help="Only the I-th of N shares."),
+    click.option("--cell", "names", multiple=True, metavar="NAME", help="Only this cell."),
+)
+
+
+def _read(options: dict[str, Any]) -> "Matrix":
+    from rocmbuild.matrix import read_matrix
+
+    matrix = read_matrix(options["file"], load_catalog(options["recipes"]))
+    matrix = matrix.only(options["names"]) if options.get("names") else matrix
+    return matrix.shard(*options.get("shard", (1, 1)))
+
+
+def _note_dropped(matrix: "Matrix") -> None:
+    for dropped in matrix.dropped:
+        note(f"Dropped {dropped.label}: {dropped.reason}")
+
+
+@click.group("matrix")
+def command() -> None:
+    """List, run and report on the nightly matrix."""
+
+
+@command.command("list")
+@_file_options
+@_part_options
+@click.option("--github", is_flag=True, help="Print one line that `strategy.matrix` takes.")
+@output_options
+def list_cells(github: bool, as_json: bool, **options: Any) -> None:
+    """Print the cells, and why any was dropped."""
+    matrix = _read(options)
+    _note_dropped(matrix)
+    include = [
+        {
+            "name": cell.plan.name,
+            "rocm": cell.plan.rocm,
+            "gfx": ",".join(cell.plan.gfx),
+            "framework": (one := cell.plan.framework) and f"{one.name}=={one.version}",
+            "python": cell.plan.python,
+            "branch": cell.branch,
+            "runner": cell.runner,
+            "digest": cell.plan.digest,
+        }
+        for cell in matrix.cells
+    ]
+    if github:
+        if not 0 < len(include) <= _MOST_GITHUB_JOBS:
+            raise InputError(
+                "bad-matrix",
+                f"GitHub takes 1 to {_MOST_GITHUB_JOBS} jobs, and there are {len(include)} cells.",
+                "Change the matrix, or split it with --shard.",
+            )
+        say(json.dumps({"include": include}))
+    elif as_json:
+        print_json({"schema": 1, "include": include, "dropped": matrix.dropped})
+    else:
+        rows = [
+            (one.plan.name, ",".join(one.runner), "; ".join(one.labels)) for one in matrix.cells
+        ]
+        print_table(("CELL", "RUNNER", "ASKED AS"), rows)
+
+
+@command.command("run")
+@_file_options
+@_part_options
+@registry_option
+@click.option("--results", metavar="DIR", help="Where the cells' results go. Default: OUT/matrix.")
+@click.option(
+    "--max-age",
+    default="7d",
+    show_default=True,
+    metavar="AGE",
+    help="Build again what is older, such as 12h or 30d.",
+)
+@click.option("--smoke-only", is_flag=True, help="Only test the releases that suit the cards here.")
+@build_options
+@output_options
+def run(max_age: str, smoke_only: bool, as_json: bool, **options: Any) -> int:
+    """Build, audit, smoke-test and push each cell that the registry lacks."""
+    from rocmbuild.matrix import RunOptions, run_cells
+    from rocmbuild.matrix._freshness import parse_age
+    from rocmbuild.publish import Registry
+
+    wanted = RunOptions(
+        results=options["results"] or Path(options["out"], "matrix"),
+        max_age=parse_age(max_age),
+        smoke_only=smoke_only,
+        build=options_from(options),
+    )
+    matrix = _read(options)
+    _note_dropped(matrix)
+    if matrix.dropped and not matrix.cells and options["shard"] == (1, 1):
+        raise InputError("bad-matrix", "No cell of the matrix can be built.", "Change the matrix.")
+    with Progress() as progress, ExitStack() as stack:
+        registry = None
+        if options["registry"] or smoke_only:
+            address = required(options["registry"])
+            registry = stack.enter_context(Registry(address, writing=True, reporter=progress))
+        else:
+            note("No registry was named, so nothing is pushed.")
+        outcomes = list(run_cells(matrix.cells, registry, wanted, progress))
+    if as_json:
+        print_json({"schema": 1, "cells": outcomes, "dropped": matrix.dropped})
+    else:
+        rows = [
+            (one.name, one.status, time_in_words(one.seconds), one.message.partition("\n")[0])
+            for one in outcomes
+        ]
+        print_table(("CELL", "STATUS", "TIME", "DETAILS"), rows)
+        for one in outcomes:
+            if one.failure:
+                note(f"{one.name}: {one.failure.remedy}")
+        note(f"The results are in {wanted.results}.")
+    codes = {one.failure.exit_code for one in outcomes if one.failure}
+    return 3 if codes == {3} else int(bool(codes))
+
+
+@command.command("report")
+@click.argument("folders", nargs=-1, metavar="[RESULTS]...")
+@_file_options
+@click.option("--out", metavar="DIR", help="Write index.html, report.md and report.json there.")
+@click.option(
+    "--previous",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="The report.json of the night before. Default: the one in --out.",
+)
+@output_options
+def report(
+    folders: tuple[str, ...], out: str | None, previous: Path | None, as_json: bool, **options: Any
+) -> None:
+    """Merge the shards' results, and show what broke. With --file, also what is missing."""
+    from rocmbuild.matrix import make_report, read_report, write_report
+    from rocmbuild.matrix._render import as_markdown
+    from rocmbuild.matrix._report import REPORT_FILE
+
+    if out and Path(out, REPORT_FILE).exists():
+        previous = previous or Path(out)
+    elif out and Path(out, "index.html").exists():
+        raise InputError(
+            "foreign-folder", f"{out} holds another index.html.", "Give --out a folder of its own."
+        )
+    night = make_report(
+        folders or ["dist/matrix"],
+        _read(options) if typed("file") else None,
+        read_report(previous) if previous else None,
+    )
+    if out:
+        write_report(night, out)
+    if as_json:
+        print_json(night)
+    else:
+        say(as_markdown(night).rstrip())

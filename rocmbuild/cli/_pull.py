@@ -1,0 +1,95 @@
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rocmbuild._text import size_in_words
+from rocmbuild.catalog import load_catalog
+from rocmbuild.cli._image import typed
+from rocmbuild.cli._options import output_options, setting
+from rocmbuild.cli._output import note, print_json, say
+from rocmbuild.cli._progress import Progress
+from rocmbuild.cli._registry import print_record, registry_option, required
+from rocmbuild.cli._select import request_from, select_options, shape_options
+from rocmbuild.plan import Request
+from rocmbuild.plan._evidence import IN_WORDS
+
+if TYPE_CHECKING:
+    from rocmbuild.publish import Match
+
+
+@click.command("pull")
+@click.argument("tag", required=False)
+@select_options
+@shape_options
+@registry_option
+@setting("--out", default="dist", metavar="DIR", help="Where results go. Default: dist.")
+@click.option(
+    "--wheels", "folder", metavar="DIR", help="Fetch no image, only the files. Needs no Docker."
+)
+@click.option("--image-only", is_flag=True, help="Fetch no wheels or libraries.")
+@output_options
+def command(
+    tag: str | None, folder: str | None, image_only: bool, as_json: bool, **options: Any
+) -> None:
+    """Fetch the best published build for a card, or the one of that TAG."""
+    from rocmbuild.publish import Registry, find, pull, pull_files
+    from rocmbuild.publish._instructions import NOTE_FILE
+
+    if folder is not None and image_only:
+        raise click.UsageError("Give --wheels or --image-only, not both.")
+    request, address = _request(tag, options), required(options["registry"])
+    with Progress() as progress, Registry(address, reporter=progress) as registry:
+        match = find(registry, request, load_catalog(options["recipes"]), tag=tag)
+        release = match.release
+        _announce(match, image=folder is None, files=not image_only)
+        if folder is not None:
+            record = pull_files(release, registry, folder, match.overrides)
+        else:
+            out = None if image_only else options["out"]
+            record = pull(release, registry, out, match.overrides)
+    if as_json:
+        print_json(
+            {
+                "schema": 1,
+                "image": record.image,
+                "wheels": () if image_only else record.wheels,
+                "libraries": () if image_only else record.libraries,
+                "folder": record.folder,
+                "evidence": match.evidence,
+                "source": registry.reference(release.fixed_tag),
+                "plan": record.plan,
+            }
+        )
+        return
+    print_record(record, files=not image_only, evidence=match.evidence)
+    if folder is not None:
+        say(f"They need ROCm {record.plan.rocm} on this host: read {record.folder}/{NOTE_FILE}")
+
+
+def _request(tag: str | None, options: dict[str, Any]) -> Request:
+    from rocmbuild.host import default_targets
+
+    request = request_from(options)
+    if tag is not None:
+        of_the_machine = ("gfx", "native", "cpu_level")
+        if clash := [name for name in vars(request) if typed(name) and name not in of_the_machine]:
+            raise click.UsageError(f"Name a tag or select a build by its {clash[0]}, not both.")
+        request = Request(**{name: getattr(request, name) for name in of_the_machine})
+    if request.gfx is None and (found := default_targets()):
+        request = replace(request, gfx=",".join(found))
+        note(f"Using this machine's GPU: {request.gfx}")
+    return request
+
+
+def _announce(match: "Match", *, image: bool, files: bool) -> None:
+    release = match.release
+    sizes = [f"image {size_in_words(release.image_size)}"] if image and release.image_size else []
+    if files:
+        sizes.append(f"files {size_in_words(sum(one.size for one in release.artifacts))}")
+    note(f"Pulling {release.plan.name}, built on {release.created[:10]} ({', '.join(sizes)})")
+    note(f"Evidence: {match.evidence} ({IN_WORDS[match.evidence]})")
+    if release.plan.custom:
+        note(f"warning: it is {' and '.join(release.oddities) or 'not of the default options'}.")
+    for warning in release.plan.warnings:
+        note(f"warning: {warning}")

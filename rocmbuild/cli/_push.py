@@ -1,0 +1,63 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rocmbuild._text import size_in_words
+from rocmbuild.cli._image import typed
+from rocmbuild.cli._options import output_options, setting
+from rocmbuild.cli._output import print_json, say
+from rocmbuild.cli._progress import Progress
+from rocmbuild.cli._registry import registry_option, required
+from rocmbuild.cli._select import request_from, resolve_options, select_options, shape_options
+from rocmbuild.plan._evidence import IN_WORDS
+
+
+@click.command("push")
+@click.argument("result", required=False, metavar="[FOLDER|IMAGE]")
+@select_options
+@shape_options
+@registry_option
+@setting("--out", default="dist", metavar="DIR", help="Where results went. Default: dist.")
+@click.option(
+    "--smoke-only", is_flag=True, help="Add smoke results, also failures, to a published release."
+)
+@output_options
+def command(result: str | None, smoke_only: bool, as_json: bool, **options: Any) -> None:
+    """Publish a build's image, wheels, libraries and record."""
+    from rocmbuild.errors import InputError
+    from rocmbuild.publish import Registry, attach, push
+    from rocmbuild.publish._instructions import command_line
+    from rocmbuild.publish._local import result_named, result_of
+
+    if result is not None and (clash := [x for x in vars(request_from(options)) if typed(x)]):
+        raise click.UsageError(f"Name a result or select one by its {clash[0]}, not both.")
+    address = required(options["registry"])
+    with Progress() as progress, Registry(address, writing=True, reporter=progress) as registry:
+        if result is not None:
+            record = result_named(result)
+        else:
+            plan, out = resolve_options(options).plan, Path(options["out"]).expanduser()
+            record = result_of(plan, out, command_line("build", request_from(options)))
+        if smoke_only and not any(one.card for one in record.smoke):
+            raise InputError(
+                "no-smoke-result",
+                f"{record.plan.name} has not been tested on a card here.",
+                "Run `rocmbuild smoke` first.",
+            )
+        release = attach(record, registry) if smoke_only else push(record, registry)
+    tags = [registry.reference(release.tag), registry.reference(release.fixed_tag)]
+    if as_json:
+        image = tags[1] if release.plan.image else None
+        files = {"wheels": release.wheels, "libraries": release.libraries}
+        print_json({"schema": 1, "image": image, **files, "tags": tags, "release": release})
+        return
+    say(f"moving    {tags[0]}")
+    say(f"fixed     {tags[1]}")
+    if release.image_size:
+        say(f"image     {size_in_words(release.image_size)} to download")
+    for artifact in release.artifacts:
+        say(f"file      {artifact.name}  {size_in_words(artifact.size)}")
+    for one in release.smoke:
+        say(f"smoke     {one.status} on {one.card and one.card.name}, {one.date[:10]}")
+    say(f"evidence  {release.evidence}: {IN_WORDS[release.evidence]}")

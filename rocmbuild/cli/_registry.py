@@ -1,0 +1,43 @@
+"""What the commands that use a registry share."""
+
+from typing import TYPE_CHECKING
+
+from rocmbuild._text import size_in_words
+from rocmbuild.cli._options import setting
+from rocmbuild.cli._output import say
+from rocmbuild.errors import InputError
+from rocmbuild.plan._evidence import IN_WORDS
+
+if TYPE_CHECKING:
+    from rocmbuild.records import Record
+
+registry_option = setting(
+    "--registry", metavar="HOST[/REPOSITORY]", help="The OCI registry that holds the releases."
+)
+
+
+def required(address: str | None) -> str:
+    if not address:
+        raise InputError(
+            "no-registry",
+            "No registry was named, and rocmbuild has no default.",
+            "Give --registry, set ROCMBUILD_REGISTRY, or put `registry:` in the config file.",
+        )
+    return address
+
+
+def print_record(record: "Record", *, files: bool = True, evidence: str | None = None) -> None:
+    if record.image:
+        say(f"image     {record.image}  {size_in_words(record.image_size or 0)}")
+    for label, artifacts in (("wheel", record.wheels), ("library", record.libraries)):
+        for artifact in artifacts if files else ():
+            say(f"{label:<9} {artifact.path}  {size_in_words(artifact.size)}")
+            say(f"          sha256 {artifact.sha256}")
+    say(f"record    {record.folder}/record.json")
+    if record.log:
+        say(f"log       {record.log}")
+    evidence = evidence or record.evidence
+    say(f"evidence  {evidence}: {IN_WORDS[evidence]}")
+    for card, version in record.plan.overrides.items():
+        setter = "; `rocmbuild run` sets it" if record.image else ""
+        say(f"{card} needs HSA_OVERRIDE_GFX_VERSION={version}{setter}.")

@@ -1,0 +1,20 @@
+"""The nightly matrix: which cells there are, running them, and the report on a night."""
+
+from rocmbuild.matrix._cells import Cell, Matrix, read_matrix
+from rocmbuild.matrix._outcome import Outcome
+from rocmbuild.matrix._render import write_report
+from rocmbuild.matrix._report import Report, make_report, read_report
+from rocmbuild.matrix._run import RunOptions, run_cells
+
+__all__ = [
+    "Cell",
+    "Matrix",
+    "Outcome",
+    "Report",
+    "RunOptions",
+    "make_report",
+    "read_matrix",
+    "read_report",
+    "run_cells",
+    "write_report",
+]

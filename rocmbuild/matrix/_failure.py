@@ -1,0 +1,66 @@
+"""A failed cell, with its diagnosis. Reports are published, so they name no local path."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import structs
+
+from rocmbuild._files import copy_whole
+from rocmbuild._paths import cache_dir, state_dir
+from rocmbuild.build._network import without_login
+from rocmbuild.diagnose import Finding, diagnose
+from rocmbuild.errors import FailedError, MachineError, RocmbuildError
+from rocmbuild.matrix._cells import Cell
+from rocmbuild.matrix._outcome import Failure, Outcome, outcome_of
+from rocmbuild.records import SmokeResult
+
+# What `build` adds to a remedy, and an outcome holds in another form.
+_ADDED = re.compile(r"\n(Likely cause,|The full log is) .*")
+
+
+def failed_by_error(cell: Cell, cause: Exception, out: Path, log: Path, start: float) -> Outcome:
+    """The build's log, if this attempt left one, is copied to ``log``."""
+    error: RocmbuildError = FailedError("internal-error", repr(cause), "Please report this.")
+    if isinstance(cause, RocmbuildError):
+        error = cause
+    elif isinstance(cause, OSError):
+        error = MachineError("machine-error", str(cause), "Check the disk and its permissions.")
+    out = out.expanduser().absolute()
+    findings: list[Finding] = []
+    with suppress(OSError):
+        written = out / f"{cell.plan.name}.failed.log"
+        if written.stat().st_mtime >= int(start):
+            with written.open("rb") as file:
+                findings = diagnose(file, gfx=cell.plan.gfx)
+            copy_whole(written, log)
+
+    def public(text: str) -> str:
+        for folder, word in ((out, "OUT"), (cache_dir(), "CACHE"), (state_dir(), "STATE")):
+            text = text.replace(f"{folder}/", f"{word}/")
+        return without_login(text)
+
+    failure = Failure(
+        id=error.id,
+        remedy=public(_ADDED.sub("", error.remedy)),
+        exit_code=error.exit_code,
+        findings=tuple(
+            structs.replace(one, line=public(one.line))
+            for one in findings
+            if one.severity != "harmless"
+        ),
+    )
+    return outcome_of(cell, "failed", public(error.message), failure)
+
+
+def failed_by_smoke(cell: Cell, result: SmokeResult, log: Path) -> Outcome:
+    if result.log:
+        with suppress(OSError):
+            copy_whole(Path(result.log), log)
+    card = f"{result.card.name} ({result.card.gfx})" if result.card else "the CPU"
+    findings = tuple(one for one in result.findings if one.severity != "harmless")
+    failure = Failure(
+        id="smoke-failed", remedy=result.remedy, findings=findings, earlier=not result.log
+    )
+    message = f"It failed its smoke test on {card} on {result.date[:10]}: {result.message}"
+    return outcome_of(cell, "failed", message, failure)

@@ -1,0 +1,93 @@
+"""What became of a cell. Each is a file of its own, so that shards merge by copying."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from rocmbuild._files import write_whole
+from rocmbuild.diagnose import Finding
+from rocmbuild.errors import InputError
+from rocmbuild.matrix._cells import Cell
+from rocmbuild.records._record import encode, now
+
+# Where a cell has several results, the one that stands earliest here counts.
+Status = Literal["failed", "gpu-tested", "built", "skipped", "missing"]
+UNFINISHED = "unfinished"
+_ENDING = ".result.json"
+
+
+class Failure(msgspec.Struct, frozen=True, kw_only=True):
+    """``exit_code`` is the one that `rocmbuild build` would have given. ``earlier`` marks a
+    verdict that was read from the registry, not reached in this run."""
+
+    id: str
+    remedy: str = ""
+    exit_code: int = 1
+    earlier: bool = False
+    findings: tuple[Finding, ...] = ()
+
+
+class Outcome(msgspec.Struct, frozen=True, kw_only=True):
+    """``release`` is the fixed tag under which the registry holds the cell."""
+
+    schema: Literal[1] = 1
+    name: str
+    labels: tuple[str, ...]
+    digest: str
+    stack: str
+    gfx: tuple[str, ...]
+    status: Status
+    message: str
+    date: str
+    seconds: float = 0
+    release: str | None = None
+    failure: Failure | None = None
+
+
+def outcome_of(cell: Cell, status: Status, message: str, failure: Failure | None = None) -> Outcome:
+    plan = cell.plan
+    software = plan.framework or plan.library
+    assert software is not None
+    parts = [f"{software.name} {cell.branch or software.version}", f"ROCm {plan.rocm}"]
+    parts += [f"Python {plan.python}"] * bool(plan.python) + [plan.cpu_level] * bool(plan.cpu_flags)
+    return Outcome(
+        name=plan.name,
+        labels=cell.labels,
+        digest=plan.digest,
+        stack=", ".join(parts),
+        gfx=plan.gfx,
+        status=status,
+        message=message,
+        date=now(),
+        failure=failure,
+    )
+
+
+def path_for(folder: Path, name: str, tester: str = "") -> Path:
+    """A run that only tests adds to the builder's result, and to those of other cards."""
+    return folder / (name + (tester and "." + re.sub(r"\W", "-", tester)) + _ENDING)
+
+
+def write_outcome(path: Path, outcome: Outcome) -> None:
+    write_whole(path, encode(outcome))
+
+
+def read_outcome(path: Path) -> Outcome:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Outcome)
+    except (OSError, ValueError, msgspec.DecodeError) as error:
+        raise InputError(
+            "bad-result", f"{path} is not a cell's result: {error}.", "Remove it, or run it again."
+        ) from error
+
+
+def read_outcomes(folders: Iterable[Path]) -> Iterator[Outcome]:
+    for folder in folders:
+        if not folder.is_dir():
+            raise InputError(
+                "bad-path", f"{folder} is no folder.", "Name one that `matrix run` wrote to."
+            )
+        yield from map(read_outcome, sorted(folder.rglob(f"*{_ENDING}")))

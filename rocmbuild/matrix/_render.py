@@ -1,0 +1,100 @@
+"""A night's report as Markdown and as an HTML grid."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from rocmbuild._files import write_whole
+from rocmbuild._text import time_in_words
+from rocmbuild.matrix._report import BAD, REPORT_FILE, Report, Row
+from rocmbuild.publish._pages import pages
+from rocmbuild.records._record import encode
+
+MEANINGS = {
+    "built": "compiled and audited, but not run on a card",
+    "gpu-tested": "passed the smoke test on a card in this run",
+    "skipped": "nothing was done, since its inputs have not changed",
+    "failed": "did not build, pass its audit or smoke test, or get pushed",
+    "missing": "left no result",
+}
+
+
+def write_report(report: Report, folder: str | Path) -> None:
+    """index.html, report.md, and report.json for the next night to compare with."""
+    folder = Path(folder).expanduser()
+    write_whole(folder / "index.html", as_html(report).encode())
+    write_whole(folder / "report.md", as_markdown(report).encode())
+    write_whole(folder / REPORT_FILE, encode(report))
+
+
+def _troubles(report: Report) -> dict[str, list[Row]]:
+    bad = [row for row in report.cells if row.outcome.status in BAD]
+    groups = {
+        "Broke since the night before": [row for row in bad if row.change == "broke"],
+        "Failing": [row for row in bad if row.change != "broke"],
+    }
+    return {title: rows for title, rows in groups.items() if rows}
+
+
+def _summary(report: Report) -> str:
+    counts = ", ".join(f"{count} {status}" for status, count in report.counts.items())
+    if report.compared_with is None:
+        return f"{counts or 'No cells'}. There is no earlier night to compare with."
+    return f"{counts or 'No cells'}. Compared with {report.compared_with[:10]}."
+
+
+def as_html(report: Report) -> str:
+    grid: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for row in report.cells:
+        grid[row.outcome.stack][" + ".join(row.outcome.gfx)].append(row)
+    columns = {column for line in grid.values() for column in line}
+    template = pages(Path(__file__).parent / "templates").get_template("report.html")
+    return template.render(
+        report=report,
+        summary=_summary(report),
+        grid=dict(sorted(grid.items())),
+        columns=sorted(columns, key=lambda column: (len(column), column)),
+        troubles=_troubles(report),
+        meanings=MEANINGS,
+    )
+
+
+def _text(text: str) -> str:
+    """One line, in which nothing is markup, a link or a mention."""
+    line = re.sub(r"[\\`*_\[\]<>|#&~!$]", r"\\\g<0>", " ".join(text.split()))
+    return line.replace("@", "@\u200b")
+
+
+def _block(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def as_markdown(report: Report) -> str:
+    parts = [f"# Matrix of {_text(report.date[:10])}", _text(_summary(report))]
+    for title, rows in _troubles(report).items():
+        parts.append(f"## {title}")
+        for row in rows:
+            failure = row.outcome.failure
+            parts += [f"### {_text(row.outcome.name)}", _block(row.outcome.message)]
+            if row.change == "still failing":
+                parts.append(f"Failing since {_text(row.failing_since or '')}.")
+            for one in failure.findings if failure else ():
+                parts.append(
+                    f"Diagnosis, **{_text(one.id)}**: {_text(f'{one.message} {one.remedy}')}"
+                )
+            if failure and failure.remedy:
+                parts.append(f"Remedy, **{_text(failure.id)}**: {_text(failure.remedy)}")
+    table = ["| Cell | Status | Change | Time | Details |", "|---|---|---|---|---|"]
+    for row in report.cells:
+        outcome = row.outcome
+        status = f"**{outcome.status}**" if outcome.status in BAD else outcome.status
+        details = _text(outcome.message.partition("\n")[0])
+        cells = (_text(outcome.name), status, row.change, time_in_words(outcome.seconds), details)
+        table.append(f"| {' | '.join(cells)} |")
+    parts += ["## Cells", "\n".join(table)]
+    parts.append("\n".join(f"- {status}: {MEANINGS[status]}." for status in report.counts))
+    if report.dropped:
+        lines = (f"- Entry {_text(one.label)}: {_text(one.reason)}" for one in report.dropped)
+        parts += ["## Dropped as impossible", "\n".join(lines)]
+    return "\n\n".join(parts) + "\n"

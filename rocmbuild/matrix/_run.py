@@ -1,0 +1,199 @@
+"""Takes each cell through build, smoke test and push, and notes what became of it."""
+
+import hashlib
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import filelock
+from msgspec import structs
+
+from rocmbuild._files import write_whole
+from rocmbuild.build import Options, Reporter, build
+from rocmbuild.container import served_gpus, smoke_test
+from rocmbuild.container._exposure import no_gpu_error
+from rocmbuild.errors import FailedError, InputError, MachineError
+from rocmbuild.matrix import _freshness, _outcome
+from rocmbuild.matrix._cells import Cell
+from rocmbuild.matrix._failure import failed_by_error, failed_by_smoke
+from rocmbuild.matrix._outcome import UNFINISHED, Failure, Outcome, outcome_of
+from rocmbuild.publish import Registry, Release, _verdicts, attach, pull, push
+from rocmbuild.records import Record, SmokeResult, _store
+from rocmbuild.records._record import now
+
+# A run that was killed longer ago than this belongs to another night.
+_LONGEST_NIGHT = timedelta(hours=20)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """The flags of ``rocmbuild matrix run``; ``build`` holds those that it shares with `build`."""
+
+    results: str | Path = "results"
+    max_age: timedelta = timedelta(days=7)
+    smoke_only: bool = False
+    build: Options = field(default_factory=Options)
+
+
+def run_cells(
+    cells: Sequence[Cell],
+    registry: Registry | None,
+    options: RunOptions | None = None,
+    reporter: Reporter | None = None,
+) -> Iterator[Outcome]:
+    """Goes on past a failure. Run again after a kill, it keeps the cells that had finished."""
+    options, reporter = options or RunOptions(), reporter or Reporter()
+    folder = Path(options.results).expanduser()
+    if options.build.rehearsal:
+        raise InputError("usage", "A matrix takes no --rehearsal.", "Use `rocmbuild build`.")
+    if options.smoke_only:
+        if not served_gpus(()):
+            raise no_gpu_error(())
+        cells = [cell for cell in cells if cell.plan.image and served_gpus(cell.plan.gfx)]
+    tester = "+".join(sorted({str(gpu.gfx) for gpu in served_gpus(())})) * options.smoke_only
+    what = repr((tester, str(registry), [cell.plan.digest for cell in cells]))
+    marker = folder / f".running-{hashlib.sha256(what.encode()).hexdigest()[:12]}"
+    try:
+        with _store.exclusive(hashlib.sha256(bytes(marker.absolute())).hexdigest()).acquire(0):
+            started, resumed = _begin(marker)
+            night = _Night(registry, options, reporter, started)
+            for number, cell in enumerate(cells, 1):
+                path = _outcome.path_for(folder, cell.plan.name, tester)
+                reporter.note(f"Cell {number} of {len(cells)}: {cell.plan.name}")
+                outcome = _finished(path, started) if resumed else None
+                outcome = outcome or night.attempt(cell, path)
+                reporter.note(f"{outcome.status}: {outcome.message}")
+                yield outcome
+            marker.unlink(missing_ok=True)
+    except filelock.Timeout:
+        raise MachineError(
+            "already-running", f"These cells are being run into {folder}.", "Wait for that run."
+        ) from None
+
+
+def _begin(marker: Path) -> tuple[str, bool]:
+    """When the night began, and whether that was before this run."""
+    with suppress(OSError, ValueError, TypeError):
+        started = marker.read_text()
+        if datetime.fromisoformat(now()) - datetime.fromisoformat(started) < _LONGEST_NIGHT:
+            return started, True
+    write_whole(marker, (started := now()).encode())
+    return started, False
+
+
+def _finished(path: Path, started: str) -> Outcome | None:
+    """What the machine was to blame for is tried again: it may be why the run was stopped."""
+    with suppress(InputError):
+        outcome = _outcome.read_outcome(path)
+        failure = outcome.failure
+        again = failure and (
+            failure.id == UNFINISHED or failure.exit_code == MachineError.exit_code
+        )
+        if outcome.date >= started and not again:
+            return outcome
+    return None
+
+
+class _Night:
+    def __init__(
+        self, registry: Registry | None, options: RunOptions, reporter: Reporter, started: str
+    ) -> None:
+        self.registry = registry
+        self.options = options
+        self.reporter = reporter
+        self.started = started
+        self.cutoff = datetime.fromisoformat(started) - options.max_age
+
+    def attempt(self, cell: Cell, path: Path) -> Outcome:
+        # This is what remains if the process is killed, or its runner's time is up.
+        remedy = "Run it again; if it ran out of time, give the cell a faster runner."
+        stopped = Failure(id=UNFINISHED, remedy=remedy)
+        message = "It was stopped before it finished."
+        _outcome.write_outcome(path, outcome_of(cell, "failed", message, stopped))
+        log, start = path.with_name(path.name.removesuffix("result.json") + "log"), time.time()
+        log.unlink(missing_ok=True)
+        try:
+            outcome = (
+                self._test_only(cell, log) if self.options.smoke_only else self._make(cell, log)
+            )
+        # Not even a fault of rocmbuild's own may cost the other cells their night.
+        except Exception as error:
+            outcome = failed_by_error(cell, error, Path(self.options.build.out), log, start)
+        outcome = structs.replace(outcome, seconds=round(time.time() - start, 1))
+        _outcome.write_outcome(path, outcome)
+        return outcome
+
+    def _published(self, cell: Cell) -> Release | None:
+        if self.registry is None:
+            return None
+        self.registry.refresh()
+        return next(self.registry.made_from(cell.plan), None)
+
+    def _test_only(self, cell: Cell, log: Path) -> Outcome:
+        if (release := self._published(cell)) is None:
+            return outcome_of(cell, "skipped", "There is no release of it to test.")
+        return self._keep(cell, release, log)
+
+    def _make(self, cell: Cell, log: Path) -> Outcome:
+        options, resolution = self.options.build, cell.resolution
+        release = self._published(cell)
+        commits = _freshness.current_commits(resolution, options)
+        aged = release is not None and release.time <= self.cutoff
+        if release and release.commits == commits and not aged and not options.refresh:
+            return self._keep(cell, release, log)
+        if options.refresh or _freshness.must_refresh(
+            resolution, options, commits, self.cutoff, aged
+        ):
+            _freshness.require_live_links(resolution, options)
+            options = replace(options, refresh=True)
+        record = build(resolution, options, self.reporter)
+        record, results = self._smoke(record)
+        if failures := _verdicts.failures(record.smoke):
+            return failed_by_smoke(cell, failures[0], log)
+        tag = push(record, self.registry).fixed_tag if self.registry else None
+        fresh = record.created >= self.started
+        message = "Compiled and audited" if fresh else f"Built here on {record.created[:10]}"
+        message += _passes(results) + ("; pushed." if tag else ".")
+        if results:
+            outcome = outcome_of(cell, "gpu-tested", message)
+        else:
+            outcome = outcome_of(cell, "built" if fresh or tag else "skipped", message)
+        return structs.replace(outcome, release=tag)
+
+    def _keep(self, cell: Cell, release: Release, log: Path) -> Outcome:
+        """Nothing is compiled, but a card here that has not passed it yet tests it."""
+        assert self.registry is not None
+        here = {gpu.gfx for gpu in served_gpus(cell.plan.gfx)} if cell.plan.image else set()
+        results: list[SmokeResult] = []
+        if here - _verdicts.passed_on(release.smoke):
+            record, results = self._smoke(pull(release, self.registry, out=None))
+            release = attach(record, self.registry)
+        message = f"The registry holds it, {release.evidence}, from {release.created[:10]}"
+        if failures := _verdicts.failures(results) or _verdicts.failures(release.smoke):
+            outcome = failed_by_smoke(cell, failures[0], log)
+        else:
+            status: _outcome.Status = "gpu-tested" if results else "skipped"
+            outcome = outcome_of(cell, status, f"{message}{_passes(results)}.")
+        return structs.replace(outcome, release=release.fixed_tag)
+
+    def _smoke(self, record: Record) -> tuple[Record, list[SmokeResult]]:
+        if not record.image_id or not served_gpus(record.plan.gfx):
+            return record, []
+        results = smoke_test(record.image_id, all_gpus=True, progress=self.reporter.note)
+        for result in results:
+            if result.status not in ("passed", "failed"):
+                kind = MachineError if result.status == "no-gpu" else FailedError
+                message = f"The smoke test did not reach the card: {result.message}"
+                raise kind("no-gpu", message, result.remedy or "`rocmbuild doctor` says why.")
+        unknown = tuple(result for result in results if result not in record.smoke)
+        return _verdicts.with_results(
+            structs.replace(record, smoke=(*record.smoke, *unknown)), ()
+        ), results
+
+
+def _passes(results: Sequence[SmokeResult]) -> str:
+    cards = ", ".join(f"{one.card.name} ({one.card.gfx})" for one in results if one.card)
+    return cards and f"; passed the smoke test on {cards}"

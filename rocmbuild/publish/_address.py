@@ -1,0 +1,83 @@
+"""A registry's address, as it is typed: ``[http://]HOST[:PORT][/REPOSITORY]``."""
+
+import ipaddress
+import re
+from dataclasses import dataclass
+
+from rocmbuild.build._network import without_login
+from rocmbuild.errors import InputError
+
+DOCKER_HUB = "docker.io"
+_DEFAULT_REPOSITORY = "rocmbuild"
+_PART = r"[a-z0-9]+(?:(?:\.|__?|-+)[a-z0-9]+)*"
+_ADDRESS = re.compile(
+    r"(?:(?P<scheme>https?|oci|docker)://)?"
+    r"(?P<name>[a-z0-9](?:[a-z0-9.-]*[a-z0-9])?|\[[0-9a-f:]+\])(?::(?P<port>\d{1,5}))?"
+    rf"(?:/(?P<repository>{_PART}(?:/{_PART})*))?",
+    re.ASCII,
+)
+
+
+@dataclass(frozen=True)
+class Address:
+    """Every release lives in the one ``repository``: few registries can list their repositories."""
+
+    host: str
+    repository: str
+    scheme: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.host}/{self.repository}"
+
+    @property
+    def typed(self) -> str:
+        """What to give to --registry."""
+        return f"http://{self}" if self.scheme == "http" else str(self)
+
+    @property
+    def api_host(self) -> str:
+        return "registry-1.docker.io" if self.host == DOCKER_HUB else self.host
+
+
+def is_loopback(name: str) -> bool:
+    try:
+        return ipaddress.ip_address(name.strip("[]")).is_loopback
+    except ValueError:
+        return name == "localhost"
+
+
+def plain_host(text: str) -> str:
+    """The host of an address in Docker's config, with Docker Hub's several names made one."""
+    host = text.lower().split("://")[-1].partition("/")[0]
+    return DOCKER_HUB if host in ("index.docker.io", "registry-1.docker.io") else host
+
+
+def parse_address(typed: str) -> Address:
+    # GitHub spells owners with capitals, and its registry takes only small letters.
+    text = typed.strip().rstrip("/").lower()
+    if "@" in text and "@sha256:" not in text:
+        raise InputError(
+            "bad-registry",
+            "The registry's address holds a login.",
+            "Leave it out, and run `docker login` instead.",
+        )
+    found = _ADDRESS.fullmatch(text) if len(text) < 256 else None
+    # As for Docker, a first part without a dot or a port is no host.
+    if (
+        found is None
+        or not (found["port"] or "." in found["name"] or is_loopback(found["name"]))
+        or ".." in found["name"]
+        or not 0 < int(found["port"] or 443) < 1 << 16
+    ):
+        raise InputError(
+            "bad-registry",
+            f"{without_login(typed)[:300]!r} is not a registry's address.",
+            "Write HOST[:PORT][/REPOSITORY] without a tag, as in localhost:5000 or "
+            "ghcr.io/OWNER/rocmbuild.",
+        )
+    host = plain_host(found["name"] + (f":{found['port']}" if found["port"] else ""))
+    repository = found["repository"] or _DEFAULT_REPOSITORY
+    if host == DOCKER_HUB and found["repository"] and "/" not in repository:
+        repository += f"/{_DEFAULT_REPOSITORY}"
+    scheme = found["scheme"] if found["scheme"] in ("http", "https") else None
+    return Address(host, repository, scheme)

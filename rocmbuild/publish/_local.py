@@ -1,0 +1,63 @@
+"""Finds the result on this machine that is to be pushed."""
+
+import shlex
+from itertools import chain
+from pathlib import Path
+
+from msgspec import structs
+
+from rocmbuild import _engine
+from rocmbuild.build._results import record_in
+from rocmbuild.errors import InputError
+from rocmbuild.plan import Plan
+from rocmbuild.records import Record, _store, read_record
+from rocmbuild.records._record import RECORD_FILE
+
+
+def result_named(name: str) -> Record:
+    """A folder of results, its record, or an image."""
+    path = Path(name).expanduser()
+    if path.exists():
+        if path.is_dir() and not (path / RECORD_FILE).exists():
+            inside = sorted(str(file.parent) for file in path.glob(f"[!.]*/{RECORD_FILE}"))
+            raise InputError(
+                "no-result",
+                f"{path} holds no {RECORD_FILE}.",
+                "\n  ".join(["Name the folder of one build.", *inside]),
+            )
+        return _with_latest_results(read_record(path / RECORD_FILE if path.is_dir() else path))
+    image = _engine.inspect_image(name) if _engine.is_reference(name) else None
+    if image and (record := _store.record_of_image(image.id)):
+        return record
+    raise InputError(
+        "no-result",
+        f"{name} is neither a folder of results nor an image that has a record here.",
+        "Name the folder that `rocmbuild build` wrote.",
+    )
+
+
+def result_of(plan: Plan, out: Path, build_line: str) -> Record:
+    """A result that cannot be pushed is returned too, so that its refusal can be explained."""
+    beside = [record_in(out / plan.name)]
+    unfit = [record_in(out / "rejected" / plan.name), record_in(out / f"{plan.name}-rehearsal")]
+    found = [
+        record
+        for record in chain(beside, _store.local_records(), unfit)
+        if record and record.plan.name == plan.name
+    ]
+    if same := [record for record in found if record.plan.digest == plan.digest]:
+        return _with_latest_results(min(same, key=lambda record: record.rehearsal))
+    remedy = f"Make it with `{build_line}`."
+    if found:
+        line = shlex.join(["rocmbuild", "push", found[0].folder])
+        remedy += f" One from other recipes is here; `{line}` sends that."
+    raise InputError("no-result", f"{plan.name} has not been built here.", remedy)
+
+
+def _with_latest_results(record: Record) -> Record:
+    """A folder that was moved or copied misses the smoke tests that came after."""
+    stored = _store.record_of_image(record.image_id) if record.image_id else None
+    if stored is None or not set(stored.smoke) - set(record.smoke):
+        return record
+    results = sorted({*record.smoke, *stored.smoke}, key=lambda result: result.date)
+    return structs.replace(record, smoke=tuple(results), evidence=stored.evidence)

@@ -1,0 +1,215 @@
+"""Chooses the release that suits a request, a card and a CPU."""
+
+import re
+import shlex
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rocmbuild.catalog._gpus import Target
+from rocmbuild.catalog._load import Catalog, load_catalog
+from rocmbuild.catalog._recipes import Framework, Rocm
+from rocmbuild.catalog._scope import starts_with
+from rocmbuild.errors import FailedError, InputError
+from rocmbuild.host import cpu_flags
+from rocmbuild.plan import Plan, Request, resolve
+from rocmbuild.plan._choose import _newest_first
+from rocmbuild.plan._plan import EvidenceLevel
+from rocmbuild.plan._resolve import _cpu_level
+from rocmbuild.plan._selectors import read_selectors
+from rocmbuild.plan._targets import holds
+from rocmbuild.publish import _verdicts
+from rocmbuild.publish._instructions import command_line, pull_line
+from rocmbuild.publish._registry import Registry
+from rocmbuild.publish._release import Release
+
+_NEAREST = 3
+
+
+@dataclass(frozen=True)
+class Match:
+    """``evidence`` and ``overrides`` are those of the cards that were asked for."""
+
+    release: Release
+    evidence: EvidenceLevel
+    overrides: dict[str, str]
+
+
+class Wish:
+    """A request, read so that it can be held against releases whose recipes are unknown here."""
+
+    def __init__(self, request: Request, catalog: Catalog, releases: Iterable[Release]) -> None:
+        unknown = {one.title: Framework(format=1, name=one.title) for one in releases}
+        self.request = request
+        self.catalog = catalog
+        self.selectors = read_selectors(
+            replace(catalog, frameworks=unknown | catalog.frameworks), request
+        )
+        self.cards = catalog.gpus.parse(request.gfx) if request.gfx is not None else ()
+        self.cpu_level = request.cpu_level and _cpu_level(catalog, request.cpu_level)
+
+    def rocm_of(self, plan: Plan) -> Rocm:
+        number = re.match(r"\d{1,9}(\.\d{1,9})*|", plan.rocm)
+        stand_in = Rocm(format=1, name=plan.rocm, version=number[0] if number else "")
+        return self.catalog.rocm.get(plan.rocm, stand_in)
+
+    def overrides(self, plan: Plan) -> dict[str, str] | None:
+        """What the cards need to run the plan's code, or None if one of them cannot."""
+        may_pose = not self.request.native and self.rocm_of(plan).has_override is not False
+        needed = {}
+        for card in self.cards:
+            if holds(plan.gfx, card):
+                continue
+            sibling = self.catalog.gpus.gpus[card.name].runs_as
+            if not (may_pose and sibling and holds(plan.gfx, Target(sibling, card.features))):
+                return None
+            needed[card.name] = Target(sibling).override
+        return needed
+
+    def differences(self, release: Release) -> list[str]:
+        """Where the release is not what the selectors say, the card apart."""
+        plan, selectors, request = release.plan, self.selectors, self.request
+        name = (request.library or "").strip().lower() or selectors.framework
+        fits = {
+            f"is {release.title}": name in (None, release.title),
+            f"is version {release.version}": starts_with(release.version, selectors.version or ""),
+            f"is for ROCm {plan.rocm}": selectors.fits_rocm(self.rocm_of(plan)),
+            f"is for Python {plan.python}": selectors.fits_python(plan.python or ""),
+            f"is for the CPU level {plan.cpu_level}": self.cpu_level in (None, plan.cpu_level),
+            "is slim": request.slim or not plan.slim,
+        }
+        return [words for words, fitting in fits.items() if not fitting]
+
+    def obstacles(self, release: Release, cpu: Collection[str] | None) -> list[str]:
+        """Why this machine should not run it."""
+        found = []
+        if self.overrides(release.plan) is None:
+            found.append(f"is for {', '.join(release.plan.gfx)}")
+        lacking = [flag for flag in release.cpu_flags if cpu is not None and flag not in cpu]
+        if lacking:
+            found.append(f"needs a CPU with {', '.join(lacking)}")
+        names = {card.name for card in self.cards}
+        if failed := _verdicts.failures_for(release.smoke, names):
+            found.append(f"failed its smoke test on {', '.join(failed)}")
+        return found
+
+    def evidence(self, release: Release) -> EvidenceLevel:
+        return release.evidence_for([card.name for card in self.cards] or release.targets)
+
+    def match(self, release: Release) -> Match:
+        return Match(release, self.evidence(release), self.overrides(release.plan) or {})
+
+
+def select(
+    releases: Sequence[Release], request: Request, catalog: Catalog | None = None
+) -> list[Match]:
+    """All that fit the selectors and serve the cards, whatever this machine can run."""
+    wish = Wish(request, catalog or load_catalog(), releases)
+    return [
+        wish.match(one)
+        for one in releases
+        if not wish.differences(one) and wish.overrides(one.plan) is not None
+    ]
+
+
+def find(
+    registry: Registry,
+    request: Request,
+    catalog: Catalog | None = None,
+    *,
+    tag: str | None = None,
+    cpu: Collection[str] | None = None,
+) -> Match:
+    """The best release for the request, or the one of that ``tag``. ``cpu`` holds the flags of
+    the processor that is to run it; by default, this machine's."""
+    catalog = catalog or load_catalog()
+    if request.gfx is None and tag is None:
+        resolve(request, catalog)
+    # These options are known only by the digest that they lead to.
+    shaped = request.ref or request.patches or request.sources or request.wheels or request.rebuild
+    plan = resolve(request, catalog).plan if shaped and tag is None else _plan_of(request, catalog)
+    if tag is not None:
+        releases = list(filter(None, [registry.release(tag)]))
+    elif shaped and plan:
+        releases = list(registry.made_from(plan))
+    else:
+        releases = registry.releases()
+    wish = Wish(request, catalog, releases)
+    # Who names a CPU level is choosing for another machine.
+    flags = None if wish.cpu_level else cpu_flags() if cpu is None else cpu
+
+    def objections(release: Release) -> list[str]:
+        found = wish.obstacles(release, flags)
+        if tag is not None:
+            return found
+        welcome = release.oddities if shaped else ("unsupported",) * request.allow_unsupported
+        found += [f"is {oddity}" for oddity in release.oddities if oddity not in welcome]
+        if release.plan.library and not request.library:
+            found.append("is a library alone")
+        return found + wish.differences(release)
+
+    if suitable := [one for one in releases if not objections(one)]:
+        return wish.match(min(suitable, key=lambda one: preference(wish, plan, one)))
+    if not releases and (tag is not None or shaped):
+        releases = registry.releases()
+    nearest = sorted(
+        releases,
+        key=lambda one: (
+            bool(wish.obstacles(one, flags)),
+            len(objections(one)),
+            preference(wish, plan, one),
+        ),
+    )
+    lines = []
+    for release in nearest[:_NEAREST]:
+        why = " and ".join(objections(release)) or ("has another tag" if tag else "is another plan")
+        lines.append(f"  {release.plan.name} {why}")
+        if not wish.obstacles(release, flags):
+            lines.append(f"    {pull_line(release, str(registry))}")
+    raise _no_match(registry, request, tag, lines, buildable=plan is not None)
+
+
+def _plan_of(request: Request, catalog: Catalog) -> Plan | None:
+    try:
+        return resolve(request, catalog).plan
+    except InputError:
+        return None
+
+
+def preference(wish: Wish, plan: Plan | None, release: Release) -> tuple[Any, ...]:
+    own = release.plan
+    framework = wish.catalog.frameworks.get(release.title)
+    stack = (own.rocm, own.framework, own.library)
+    return (
+        (framework and framework.priority) or 100,
+        wish.evidence(release) != "gpu-tested",
+        own.custom and own.cpu_level == wish.catalog.cpu.default,
+        plan is None or stack != (plan.rocm, plan.framework, plan.library),
+        _newest_first(wish.rocm_of(own).version),
+        _newest_first(release.version),
+        plan is None or own.python != plan.python,
+        _newest_first(own.python),
+        len(wish.overrides(own) or ()),
+        any(":" in target for target in own.gfx),
+        -len(own.cpu_flags),
+        len(own.gfx),
+        -release.time.timestamp(),
+    )
+
+
+def _no_match(
+    registry: Registry, request: Request, tag: str | None, nearest: list[str], buildable: bool
+) -> FailedError:
+    asked = shlex.quote(tag) if tag else command_line("pull", request).split(" ", 2)[2]
+    remedy = ["The nearest that are published:", *nearest] if nearest else []
+    if buildable:
+        remedy += ["To compile it yourself:", f"  {command_line('build', request)}"]
+    elif request.gfx:
+        remedy += [
+            "No recipe makes just that; this shows why, and what can be compiled:",
+            f"  {command_line('build', request)}",
+        ]
+    message = f"{registry} holds nothing that suits {asked}."
+    if not nearest:
+        message = f"{registry} holds no releases."
+    return FailedError("no-match", message, "\n".join(remedy) or "Check the address.")

@@ -1,0 +1,47 @@
+"""A result of just this plan without compiling: this machine's own, or else the registry's."""
+
+from pathlib import Path
+
+from msgspec import structs
+
+from rocmbuild.build import Options, _lock, _results
+from rocmbuild.build._reuse import reuse
+from rocmbuild.plan import Plan, Resolution
+from rocmbuild.publish import _verdicts
+from rocmbuild.publish._pull import pull
+from rocmbuild.publish._registry import Registry
+from rocmbuild.publish._release import Release
+from rocmbuild.records import Record, _store
+
+
+def published(plan: Plan, registry: Registry) -> Release | None:
+    """The newest release of the plan that has not failed on the plan's cards."""
+    cards = set(plan.overrides) or {target.partition(":")[0] for target in plan.gfx}
+    for release in registry.made_from(plan):
+        if not (failed := _verdicts.failures_for(release.smoke, cards)):
+            return release
+        registry._reporter.note(
+            f"Passing over {release.fixed_tag}: it failed its smoke test on {', '.join(failed)}."
+        )
+    return None
+
+
+def obtain(resolution: Resolution, options: Options, registry: Registry) -> Record | None:
+    """None where it takes a compile. A registry that fails raises, and so never causes one."""
+    plan = resolution.plan
+    if options.refresh or options.rehearsal:
+        return None
+    folder = Path(options.out).expanduser().absolute() / plan.name
+    with _store.exclusive(plan.name):
+        beside = _results.record_in(folder)
+        lock = _store.stored_lock(plan.digest) or (beside.lock if beside else None)
+        base = resolution._spec.base
+        usable = lock and (options.base_image is None or _lock.is_current(lock, base, options))
+        if lock and usable and (record := reuse(plan, lock, folder, rehearsal=False)):
+            registry._reporter.note(f"Nothing has changed since the build of {record.created}.")
+            return record
+    if (release := published(plan, registry)) is None:
+        registry._reporter.note(f"{registry} holds no build of this plan.")
+        return None
+    registry._reporter.note(f"Pulling the build of {release.created} from {registry}.")
+    return structs.replace(pull(release, registry, options.out, plan.overrides), plan=plan)

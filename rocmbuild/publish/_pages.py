@@ -1,0 +1,36 @@
+"""Renders HTML pages. Values are escaped, and a page runs and loads nothing but its own parts."""
+
+import base64
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from rocmbuild._paths import PACKAGE
+from rocmbuild._text import size_in_words, time_in_words
+
+
+def _policy_hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+@cache
+def pages(*folders: Path) -> jinja2.Environment:
+    """Templates of ``folders``, which can extend page.html."""
+    loader = jinja2.FileSystemLoader([*folders, PACKAGE / "publish" / "templates"])
+    environment = jinja2.Environment(
+        loader=loader,
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "size": size_in_words,
+        "time": time_in_words,
+        "policy_hash": _policy_hash,
+        "source": lambda name: loader.get_source(environment, name)[0],
+    }
+    return environment

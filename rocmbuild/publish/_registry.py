@@ -1,0 +1,158 @@
+"""Releases in a registry. Each is one OCI index, so one write publishes it whole:
+
+NAME                              moves to the newest release of that name
+NAME--DATE[-gCOMMIT]-PLAN-ID      never moves
+smoke--ID-HASH                    one smoke result; only ever added, so runners cannot collide
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Literal, TypeVar
+
+import msgspec
+from msgspec import structs
+
+from rocmbuild.build import Reporter
+from rocmbuild.errors import FailedError
+from rocmbuild.plan import Plan
+from rocmbuild.publish import _verdicts
+from rocmbuild.publish._address import parse_address
+from rocmbuild.publish._http import bad_answer
+from rocmbuild.publish._oci import MANIFEST, TAG, Manifest, Repository, digest_of
+from rocmbuild.publish._release import FIXED_TAG, Release, fault_in, moving_tag
+from rocmbuild.records import SmokeResult
+
+T = TypeVar("T")
+
+RELEASE_NOTE = "org.rocmbuild.release"
+RECORD_TYPE = "application/vnd.rocmbuild.record.v1+json"
+_SMOKE_NOTE = "org.rocmbuild.smoke"
+_SMOKE_TYPE = "application/vnd.rocmbuild.smoke.v1+json"
+_SMOKE_TAG = re.compile(r"smoke--([0-9a-f]{12})-[0-9a-f]{12}")
+_READERS = 8
+
+
+class _Attachment(msgspec.Struct, frozen=True, kw_only=True):
+    format: Literal[1] = 1
+    release: str
+    result: SmokeResult
+
+
+class Registry:
+    """``address`` is what --registry takes. Use it in a ``with`` block. Its tags are listed once,
+    and again after ``refresh``."""
+
+    def __init__(
+        self, address: str, *, writing: bool = False, reporter: Reporter | None = None
+    ) -> None:
+        self._address = parse_address(address)
+        self._reporter = reporter or Reporter()
+        self._repository = Repository(self._address, writing, self._reporter)
+        self._listed: list[str] | None = None
+
+    def __enter__(self) -> "Registry":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._repository.connection.close()
+
+    def __str__(self) -> str:
+        return self._address.typed
+
+    def reference(self, tag: str) -> str:
+        """What `docker pull` takes."""
+        return f"{self._address}:{tag}"
+
+    def refresh(self) -> None:
+        self._listed = None
+
+    def releases(self) -> list[Release]:
+        """The newest of each name; where that failed a smoke test, earlier ones follow it, down
+        to one that failed none."""
+        heads = [
+            tag
+            for tag in sorted(self._tags())
+            if not FIXED_TAG.fullmatch(tag) and not _SMOKE_TAG.fullmatch(tag)
+        ]
+        found = []
+        for head in _each(self._readable, heads):
+            found.append(head)
+            if head.failed_on:
+                for earlier in self._history(head.tag):
+                    found += [earlier] * (earlier.time < head.time)
+                    if earlier.time < head.time and not earlier.failed_on:
+                        break
+        return found
+
+    def release(self, tag: str) -> Release | None:
+        """The release under a moving or a fixed tag."""
+        index = self._repository.manifest(tag) if TAG.fullmatch(tag) else None
+        if index is None or RELEASE_NOTE not in index.annotations:
+            return None
+        text = index.annotations[RELEASE_NOTE].encode()
+        release = self._repository.decode(text, Release, f"a release, {tag},")
+        if fault := fault_in(release):
+            raise bad_answer(self._address, f"a release, {tag}, that is refused: {fault}")
+        if tag not in (release.tag, release.fixed_tag):
+            raise bad_answer(self._address, f"the release {release.fixed_tag} under the tag {tag}")
+        results = (*release.smoke, *self._attached(release.id))
+        return structs.replace(release, smoke=_verdicts.public_results(results))
+
+    def made_from(self, plan: Plan) -> Iterator[Release]:
+        """The releases of just this plan, newest first."""
+        history = self._history(moving_tag(plan.name), plan.digest[:8])
+        return (release for release in history if release.plan.digest == plan.digest)
+
+    def _tags(self) -> list[str]:
+        if self._listed is None:
+            self._listed = self._repository.tags()
+        return self._listed
+
+    def _readable(self, tag: str) -> Release | None:
+        """One bad release, or one of a later format, must not hide the rest."""
+        try:
+            return self.release(tag)
+        except FailedError as error:
+            if error.id != "bad-registry-answer":
+                raise
+            self._reporter.note(f"warning: passing over {tag}: {error.message}")
+            return None
+
+    def _history(self, moving: str, plan: str | None = None) -> Iterator[Release]:
+        """Newest first. A tag states only its day, so one day is read at a time."""
+        days: dict[str, list[str]] = {}
+        for tag in self._tags():
+            found = FIXED_TAG.fullmatch(tag)
+            if found and found[1] == moving and plan in (None, found[2]):
+                days.setdefault(tag[len(moving) + 2 :][:8], []).append(tag)
+        for day in sorted(days, reverse=True):
+            yield from sorted(_each(self._readable, days[day]), key=lambda one: one.time)[::-1]
+
+    def _attached(self, release_id: str) -> Iterator[SmokeResult]:
+        for tag in self._tags():
+            found = _SMOKE_TAG.fullmatch(tag)
+            if found and found[1] == release_id and (manifest := self._repository.manifest(tag)):
+                text = manifest.annotations.get(_SMOKE_NOTE, "").encode()
+                yield self._repository.decode(text, _Attachment, f"a result, {tag},").result
+
+    def _attach(self, release: Release, result: SmokeResult) -> None:
+        content = msgspec.json.encode(_Attachment(release=release.id, result=result))
+        blob = self._repository.put_bytes(content, _SMOKE_TYPE)
+        manifest = Manifest(
+            schema_version=2,
+            media_type=MANIFEST,
+            config=blob,
+            layers=(blob,),
+            annotations={_SMOKE_NOTE: content.decode()},
+        )
+        self._repository.put_manifest(manifest, f"smoke--{release.id}-{digest_of(content)[-12:]}")
+        self.refresh()
+
+
+def _each(read: Callable[[str], T | None], tags: Iterable[str]) -> list[T]:
+    pool = ThreadPoolExecutor(_READERS)
+    try:
+        return [one for one in pool.map(read, tags) if one is not None]
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,204 @@
+"""A release: one build as it is published. It holds nothing of the machine that made it, and
+nothing in it is trusted until ``fault_in`` has passed it."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+from msgspec import structs
+
+from rocmbuild.build._network import without_login
+from rocmbuild.plan import Plan
+from rocmbuild.plan._plan import EvidenceLevel
+from rocmbuild.plan._targets import OVERRIDE
+from rocmbuild.publish import _verdicts
+from rocmbuild.records import Artifact, Record, SmokeResult
+
+FIXED_TAG = re.compile(r"(.+)--\d{8}(?:-g[0-9a-f]{12})?-([0-9a-f]{8})-([0-9a-f]{12})")
+_LONGEST_STEM = 80
+_WORD = r"[a-z0-9][a-z0-9._+-]{0,199}"
+_TARGET = r"gfx[0-9]{1,2}[0-9a-f]{2}(:[a-z]+[+-])*"
+_WHEEL = r"[A-Za-z0-9][\w.]*-[0-9][\w.+!]*(-[\w.]+){3,4}\.whl"
+_ARCHIVE = r"[A-Za-z0-9][\w.+-]*\.tar\.gz"
+# rocmbuild's own working images have these names.
+_RESERVED = ("base", "scratch")
+# Where the audit's spelling is not that of /proc/cpuinfo.
+_CPU_FLAGS = {"avx512": "avx512f"}
+
+
+class Release(msgspec.Struct, frozen=True, kw_only=True):
+    """``image_size`` is that of the download. ``smoke`` is oldest first."""
+
+    format: Literal[1] = 1
+    id: str
+    created: str
+    plan: Plan
+    commits: dict[str, str] = {}
+    cpu_flags: tuple[str, ...] = ()
+    image_size: int | None = None
+    wheels: tuple[Artifact, ...] = ()
+    libraries: tuple[Artifact, ...] = ()
+    smoke: tuple[SmokeResult, ...] = ()
+
+    @property
+    def artifacts(self) -> tuple[Artifact, ...]:
+        return (*self.wheels, *self.libraries)
+
+    @property
+    def evidence(self) -> EvidenceLevel:
+        return self.evidence_for(self.targets)
+
+    def evidence_for(self, cards: Iterable[str]) -> EvidenceLevel:
+        """A pass proves nothing of a card of another target."""
+        return "gpu-tested" if set(cards) <= _verdicts.passed_on(self.smoke) else "built"
+
+    @property
+    def failed_on(self) -> list[str]:
+        """The targets of the cards whose latest smoke test failed."""
+        return _verdicts.failed_on(self.smoke)
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """Without feature settings."""
+        return tuple(dict.fromkeys(target.partition(":")[0] for target in self.plan.gfx))
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromisoformat(self.created)
+
+    @property
+    def title(self) -> str:
+        software = self.plan.framework or self.plan.library
+        assert software is not None
+        return software.name
+
+    @property
+    def version(self) -> str:
+        software = self.plan.framework or self.plan.library
+        assert software is not None
+        return software.version
+
+    @property
+    def ref(self) -> str:
+        """The branch or commit that was built in place of the release, as the name spells it."""
+        rest = self.plan.name.removeprefix(f"{self.title}-{self.version}-")
+        found = re.match(rf"([a-z0-9.]+)-rocm{re.escape(self.plan.rocm)}-", rest)
+        return found[1] if found else ""
+
+    @property
+    def oddities(self) -> tuple[str, ...]:
+        """What nobody should get without asking for it."""
+        return (
+            *[f"built from {self.ref}"] * bool(self.ref),
+            *["patched"] * any(fix.startswith("user-") for fix in self.plan.fixes),
+            *["unsupported"] * bool(self.plan.unsupported),
+        )
+
+    @property
+    def tag(self) -> str:
+        """Moves to each newer build of this name."""
+        return moving_tag(self.plan.name)
+
+    @property
+    def fixed_tag(self) -> str:
+        """Never moves."""
+        commit = self.commits.get(self.title) or next(iter(self.commits.values()), "")
+        revision = f"-g{commit[:12]}" if self.ref and commit else ""
+        return f"{self.tag}--{self.time:%Y%m%d}{revision}-{self.plan.digest[:8]}-{self.id}"
+
+
+def moving_tag(name: str) -> str:
+    if len(name) <= _LONGEST_STEM and "+" not in name:
+        return name
+    short = hashlib.sha256(name.encode()).hexdigest()[:8]
+    return f"{name[: _LONGEST_STEM - 9].replace('+', '.')}.{short}"
+
+
+def release_of(record: Record) -> Release:
+    """The id leaves out the image's, which differs between kinds of engine."""
+    record = public_record(record)
+    identity = [record.plan.name, record.plan.digest, record.created, record.artifacts]
+    shown = (_CPU_FLAGS.get(flag, flag) for flag in record.audit.get("cpu_features", ()))
+    return Release(
+        id=hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:12],
+        created=record.created,
+        plan=structs.replace(record.plan, reasons=()),
+        commits=record.lock.commits,
+        cpu_flags=tuple(dict.fromkeys((*record.plan.cpu_flags, *shown))),
+        wheels=record.wheels,
+        libraries=record.libraries,
+        smoke=record.smoke,
+    )
+
+
+def public_record(record: Record) -> Record:
+    """Without paths, mirrors and logins, and without the override of the builder's own card."""
+
+    def bare(artifacts: tuple[Artifact, ...]) -> tuple[Artifact, ...]:
+        return tuple(structs.replace(one, path=one.name) for one in artifacts)
+
+    plan = structs.replace(
+        record.plan,
+        env={name: value for name, value in record.plan.env.items() if name != OVERRIDE},
+        overrides={},
+        evidence=record.evidence,
+    )
+    public = structs.replace(
+        record,
+        plan=plan,
+        lock=structs.replace(record.lock, network=None, mirrors={}),
+        wheels=bare(record.wheels),
+        libraries=bare(record.libraries),
+        smoke=_verdicts.public_results(record.smoke),
+        folder=".",
+        log=None,
+    )
+    return msgspec.convert(_without_logins(msgspec.to_builtins(public)), Record)
+
+
+def _without_logins(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _without_logins(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_logins(item) for item in value]
+    return without_login(value) if isinstance(value, str) else value
+
+
+def fault_in(release: Release) -> str:
+    """Empty if its names are safe as files, folders, image names and words of a command."""
+    plan = release.plan
+    if (plan.framework is None) == (plan.library is None) or not plan.gfx:
+        return "it does not say what it is"
+    shapes = [
+        *((_WORD, word) for word in (plan.name, plan.rocm, plan.cpu_level, release.title)),
+        (r"\d{1,9}(\.\d{1,9}){0,3}", release.version),
+        (r"3\.\d{1,2}", plan.python or "3.0"),
+        (r"[0-9a-f]{12}", release.id),
+        (r"[0-9a-f]{64}", plan.digest),
+        (r"2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d\+00:00", release.created),
+        *((_TARGET, target) for target in plan.gfx),
+        *((r"[A-Za-z_]\w*", variable) for variable in plan.env),
+        *((r"[0-9a-f]{40}", commit) for commit in release.commits.values()),
+        *((_WHEEL, wheel.name) for wheel in release.wheels),
+        *((_ARCHIVE, library.name) for library in release.libraries),
+        *((r"[0-9a-f]{64}", one.sha256) for one in release.artifacts),
+    ]
+    for shape, text in shapes:
+        if len(text) > 240 or not re.fullmatch(shape, text, re.ASCII):
+            return f"{text[:80]!r} is not a name that rocmbuild gives"
+    try:
+        datetime.fromisoformat(release.created)
+    except ValueError:
+        return f"{release.created} is no date"
+    if len({one.name for one in release.artifacts}) < len(release.artifacts):
+        return "two of its files have one name"
+    if any(one.size < 0 for one in release.artifacts):
+        return "a file has no size"
+    title, tag = release.title, plan.name.removeprefix(f"{release.title}-")
+    image = plan.framework and f"rocmbuild/{title}:{tag}"
+    if plan.image != image or tag == plan.name or title in _RESERVED:
+        return f"its image cannot be named {plan.image!r:.80}"
+    return ""
