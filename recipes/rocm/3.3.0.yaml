@@ -1,5 +1,8 @@
 format: 1
 name: 3.3.0
-extends: amd-3
+extends: 2.10.0
 version: 3.3.0
+prefix: /opt/rocm-3.3.0
 values: {directory: "3.3"}
+libraries:
+  roctracer: {packages: [roctracer-dev]}

@@ -1,5 +1,7 @@
 format: 1
 name: 3.5.1
-extends: amd-3
+extends: amd-3.5
 version: 3.5.1
-values: {directory: "3.5.1"}
+values: {tag: rocm-3.5.0, suffix: "30501", tensile: f842a1a4427624eff6cbddb2405c36dec9a210cd}
+libraries:
+  rocsparse: {targets: [gfx803], inferred: true}

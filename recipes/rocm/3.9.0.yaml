@@ -1,5 +1,5 @@
 format: 1
 name: 3.9.0
-extends: amd-3
+extends: amd-3.5
 version: 3.9.0
-values: {directory: "3.9"}
+values: {directory: "3.9", suffix: "30900", tensile: b68edc65aaeed08c71b2b8622f69f83498b57d7a}

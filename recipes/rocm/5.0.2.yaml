@@ -1,7 +1,7 @@
 format: 1
 name: 5.0.2
-extends: amd-5
+extends: amd-5.0
 version: 5.0.2
-values: {directory: "5.0.2", suite: ubuntu}
-base: {image: "ubuntu:20.04", python: "3.8"}
-targets: [gfx803]
+values: {companion: amdgpu/21.50.2, suffix: "50002", tensile: 75b9aefe5981d85d1df32ddcebf32dab52bfdabd}
+libraries:
+  rocblas: {targets: [gfx1010, gfx1012], inferred: true}

@@ -1,7 +1,7 @@
 format: 1
 name: 5.1.3
-extends: amd-5
+extends: 5.0.2
 version: 5.1.3
-values: {directory: "5.1.3", suite: ubuntu}
-base: {image: "ubuntu:20.04", python: "3.8"}
-targets: [gfx803]
+values: {companion: amdgpu/22.10.3, suffix: "50103", tensile: ea38f8661281a37cd81c96cc07868e3f07d2c4da}
+libraries:
+  hipsolver: {packages: [hipsolver], dev_packages: [hipsolver-dev]}

@@ -65,7 +65,7 @@ libraries:
   # Kernels that are compiled at run time need the headers, the device libraries, and GCC's
   # crtbegin.o, by which clang finds the C++ headers. None of these is a compiler.
   hiprtc:
-    packages: [libamdhip64-dev, rocm-device-libs-17, libstdc++-14-dev]
+    packages: [libamdhip64-dev, libclang-common-17-dev, rocm-device-libs-17, libstdc++-14-dev]
 
 runtime:
   - packages: [libamdhip64-5, rocminfo]

@@ -1,8 +1,13 @@
 format: 1
 name: 6.0.2
-extends: amd-5
+extends: amd-6
 version: 6.0.2
-values: {directory: "6.0.2", suite: jammy}
-base: {image: "ubuntu:22.04", python: "3.10"}
+values: {suffix: "60002"}
 targets: [gfx803]
-libraries: {hipblaslt: {packages: [hipblaslt]}}
+libraries:
+  rocblas: &held {targets: [gfx900, gfx906], inferred: true}
+  rocrand: *held
+  rocsparse: *held
+  rocfft: *held
+  rccl: *held
+  rocsolver: {targets: [gfx900, gfx906, gfx1010], needs: [rocsparse], inferred: true}

@@ -1,10 +1,34 @@
+# From 4.5: headers in -dev packages, and libdrm from a second repository.
 format: 1
 name: amd-5
 extends: amd
 abstract: true
-disk_gb: 30
-targets: [gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1011, gfx1012, gfx1030]
+repositories:
+  - url: https://repo.radeon.com/{{values.companion}}/ubuntu
+    suite: "{{values.ubuntu}}"
+    key: https://repo.radeon.com/rocm/rocm.gpg.key
+    fingerprint: ca8bb4727a47b4d09b4ee8969386b48a1a693c5c
+targets: [gfx902, gfx908, gfx909, gfx90a, gfx90c, gfx1010, gfx1011, gfx1012, gfx1030, gfx1031]
 libraries:
-  rocsolver: {packages: [rocsolver]}
-  hipsolver: {packages: [hipsolver]}
-  hipfft: {packages: [hipfft]}
+  miopen: {dev_packages: [miopen-hip-dev]}
+  rocblas: {dev_packages: [rocblas-dev]}
+  hipblas: {dev_packages: [hipblas-dev], needs: [rocsolver]}
+  rocrand: {dev_packages: [rocrand-dev]}
+  rocsparse: {dev_packages: [rocsparse-dev]}
+  hipsparse: {dev_packages: [hipsparse-dev]}
+  rocfft: {dev_packages: [rocfft-dev]}
+  hipfft: {packages: [hipfft], dev_packages: [hipfft-dev], needs: [rocfft]}
+  rocsolver: {packages: [rocsolver], dev_packages: [rocsolver-dev], needs: [rocblas]}
+  hipsolver: {needs: [rocsolver]}
+  rccl: {dev_packages: [rccl-dev]}
+  rocprim: {dev_packages: [rocprim-dev]}
+  hipcub: {dev_packages: [hipcub-dev]}
+  rocthrust: {dev_packages: [rocthrust-dev]}
+runtime:
+  # Kernels that are compiled at run time need HIP's, clang's and GCC's headers.
+  - packages: [comgr, hip-dev, hip-runtime-amd, rocm-device-libs, rocm-llvm]
+  - {when: {rocm: ["<5.7"]}, packages: [libstdc++-9-dev, python3-distutils, rocm-clang-ocl]}
+  - {when: {rocm: [">=5.7, <7"]}, packages: [libstdc++-12-dev, python3-distutils]}
+  - {when: {rocm: [">=7"]}, packages: [libstdc++-13-dev]}
+build:
+  - packages: [rocprim-dev]

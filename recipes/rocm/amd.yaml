@@ -1,4 +1,4 @@
-# What all of AMD's releases share. docs/rocm-releases.md names the sources of these facts.
+# What all of AMD's releases share. docs/rocm-releases.md says where each fact was read.
 format: 1
 name: amd
 abstract: true
@@ -10,26 +10,43 @@ repositories:
     key: https://repo.radeon.com/rocm/rocm.gpg.key
     fingerprint: ca8bb4727a47b4d09b4ee8969386b48a1a693c5c
     pin: release o=repo.radeon.com
+values: {directory: "{{rocm}}", tag: "rocm-{{rocm}}"}
+targets: [gfx900, gfx906]
+
 libraries:
-  miopen: {packages: [miopen-hip]}
+  miopen: {packages: [miopen-hip], needs: [rocblas]}
   rocblas: {packages: [rocblas]}
-  hipblas: {packages: [hipblas]}
+  hipblas: {packages: [hipblas], needs: [rocblas]}
   rocrand: {packages: [rocrand]}
-  hiprand: {}
+  hiprand: {needs: [rocrand]}
   rocsparse: {packages: [rocsparse]}
-  hipsparse: {packages: [hipsparse]}
+  hipsparse: {packages: [hipsparse], needs: [rocsparse]}
   rocfft: {packages: [rocfft]}
   rccl: {packages: [rccl]}
-  rocprim: {}
-  hipcub: {}
-  rocthrust: {}
   roctracer: {}
-  roctx: {}
+  roctx: {needs: [roctracer]}
+  # MIOpen compiles its kernels at run time, so every image has what hipRTC needs.
   hiprtc: {}
+
 runtime:
   - packages: [kmod, libelf1, libnuma1, rocminfo]
     env: {ROCM_PATH: "{{prefix}}"}
+    steps:
+      - &settle {name: Register ROCm, file: amd/settle.sh, run: [bash, "{{file}}", "{{prefix}}", "{{rocm}}"]}
+
+# No compiler cache here: these hipcc and ccache versions were never tried together.
 build:
-  - packages: [build-essential, rocm-dev, libelf-dev, libnuma-dev, file]
+  - packages: [build-essential, file, libelf-dev, libnuma-dev, pkg-config, rocm-dev]
+    steps: [*settle]
+
 slim:
   roots: ["{{prefix}}"]
+  drop: [bin/hipify-clang, bin/rocgdb, hip/docs, hip/samples, "llvm/lib/lib*.a", llvm/include]
+
+refusals:
+  - when: {rocm: [">=7"], gfx: [gfx803]}
+    text: >-
+      ROCm 7's runtime rejects the doorbells of gfx803 cards, so it finds no GPU; no rebuild of a
+      library helps.
+  - when: {rocm: ["<4.3"], gfx: ["gfx1*"]}
+    text: Before ROCm 4.3, Tensile cannot make rocBLAS's kernels for any Navi card.

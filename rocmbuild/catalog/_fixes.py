@@ -54,12 +54,13 @@ class Change(Model, frozen=True, kw_only=True, omit_defaults=True):
     diff: str | None = None
     edit: Edit | None = None
     delete: tuple[Glob, ...] = ()
+    args: tuple[Line, ...] = ()
     build_env: dict[Variable, Line] = {}
     run_env: dict[Variable, Line] = {}
 
     def __post_init__(self) -> None:
         if sum(bool(getattr(self, kind)) for kind in self.__struct_fields__) != 1:
-            raise ValueError("a change is one of diff, edit, delete, build_env and run_env")
+            raise ValueError("a change is one of diff, edit, delete, args, build_env and run_env")
         if "HSA_OVERRIDE_GFX_VERSION" in self.run_env:
             raise ValueError("HSA_OVERRIDE_GFX_VERSION belongs to a card, not to an image")
 

@@ -124,11 +124,13 @@ class Repository(Model, frozen=True, kw_only=True):
 
 
 class StockLibrary(Model, frozen=True, kw_only=True):
-    """A library as the release ships it. Without ``targets`` it holds no GPU code."""
+    """A library as the release ships it. Without ``targets`` it holds no GPU code. It ``needs``
+    the libraries that its packages bring along."""
 
     version: Version | None = None
     packages: tuple[Package, ...] = ()
     dev_packages: tuple[Package, ...] = ()
+    needs: tuple[Name, ...] = ()
     targets: tuple[StockTarget, ...] = ()
     inferred: bool = False
     source: Source | None = None

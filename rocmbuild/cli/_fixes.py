@@ -64,6 +64,8 @@ def _describe(change: Change) -> str:
         return f"edit:{_settings(change.edit)}"
     if change.delete:
         return f"delete {' '.join(change.delete)}"
+    if change.args:
+        return f"configure with {' '.join(change.args)}"
     when = "while building" if change.build_env else "in the image"
     variables = change.build_env | change.run_env
     return "\n".join(f"set {key}={value} {when}" for key, value in variables.items())

@@ -1,7 +1,7 @@
 """Turns a chosen combination and the user's options into the spec of a build."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 from msgspec import structs
@@ -201,7 +201,7 @@ class Assembly:
         # Its own source comes first, so that the others can look things up in it.
         order = sorted(origins, key=lambda key: key != name)
         stage = expand.stage(
-            [Block(env=_COMPILE_ENV), *blocks],
+            [Block(env=_COMPILE_ENV), *blocks, Block(args=self._args(origins))],
             self._dev_packages(
                 needed
                 for block in blocks
@@ -261,6 +261,11 @@ class Assembly:
         )
         own = (patch for component, patch in self.patches if component == source)
         return (*(fix for fix in known if fix.changes), *own)
+
+    def _args(self, components: Container[str]) -> tuple[str, ...]:
+        """The fixes' arguments. They come after the recipe's, and so overrule them."""
+        fixes = (fix for fix in self.fixes.values() if fix.component in components)
+        return tuple(word for fix in fixes for change in fix.changes for word in change.args)
 
     def _settings(self, kind: str, components: Iterable[str]) -> dict[str, str]:
         """The fixes' variables. Where two disagree, one would silently have no effect."""

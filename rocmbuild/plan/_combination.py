@@ -60,7 +60,11 @@ class Combination:
         if self.framework is None:
             return (self.library or "",)
         blocks = applying((*self.framework.build, *self.framework.runtime), self.situation)
-        return tuple(dict.fromkeys(name for block in blocks for name in block.libraries))
+        names = list(dict.fromkeys(name for block in blocks for name in block.libraries))
+        for name in names:
+            if stock := self.rocm.libraries.get(name):
+                names += (needed for needed in stock.needs if needed not in names)
+        return tuple(names)
 
     @cached_property
     def owners(self) -> dict[str, str]:

@@ -1,0 +1,29 @@
+format: 1
+title: Clear the workspace of split matrix products on gfx803
+component: rocblas
+when: {rocm: ["6"], gfx: [gfx803]}
+symptom: >-
+  Only a process's first matrix product is right. Kernels that split the sum add into a workspace
+  that still holds the last product, and that rocBLAS reuses even when it is too small.
+links: [https://github.com/Schaka/rocm-gfx803/blob/46ddcaa437ad32c606ebda91e21d333d45c9598e/rocm6.4.4/KERNEL_BUGS.md]
+incomplete: >-
+  Products that are small in every dimension are still reported wrong, and its finders replace
+  rocBLAS's float product altogether. Run `rocmbuild smoke` on the card, or use ROCm 3.5 or 5.1.
+tried_on: rocBLAS 5.5.1 and 6.4.4, edited but not compiled
+changes:
+  - edit:
+      files: [library/src/tensile_host.cpp]
+      find: "prob.handle->gsu_malloc_by_size(WorkspaceSize);\n"
+      after: |2
+                        if(WorkspaceSize && gsu_malloc)
+                            RETURN_IF_HIP_ERROR(hipMemsetAsync(
+                                prob.handle->gsu_workspace, 0, WorkspaceSize, prob.handle->get_stream()));
+  - edit:
+      files: [library/src/include/handle.hpp]
+      pattern: '(auto gsu_malloc_by_size\(size_t (\w+)\)\s*\{\s*if\()this->gsu_workspace\)'
+      replace: '\1gsu_workspace && \2 <= gsu_workspace_size)'
+      # Older releases never reuse it.
+      unless: '\A(?![\s\S]*return _gsu_malloc_by_size\(this\);)'
+checks:
+  - {files: [library/src/tensile_host.cpp], contains: 'hipMemsetAsync\(\s*prob.handle->gsu_workspace'}
+  - {files: [library/src/include/handle.hpp], lacks: 'if\(this->gsu_workspace\)'}

@@ -1,0 +1,135 @@
+# docs/rocm-releases.md says where each fact was read. Sources are named by tag, and locked before
+# the build: the commit that a stock wheel reports is not always its tag's.
+format: 1
+name: pytorch
+title: PyTorch
+aliases: [torch]
+priority: 20
+components: [pytorch, torchvision]
+smoke: pytorch
+job_memory_gb: 4
+disk_gb: 35
+
+releases:
+  - version: 1.7.1
+    rocm: [3.5.1]
+    python: ["3.6", "3.7", "3.8", "3.9"]
+    values: {vision: 0.8.2}
+    sources: &sources
+      pytorch: {git: "https://github.com/pytorch/pytorch.git", ref: "v{{version}}", submodules: true}
+      torchvision: {git: "https://github.com/pytorch/vision.git", ref: "v{{values.vision}}"}
+  - version: 1.13.1
+    rocm: [5.2.3]
+    python: ["3.7", "3.8", "3.9", "3.10"]
+    values: {vision: 0.14.1}
+    sources: *sources
+  - version: 2.3.1
+    rocm: [5.7.1]
+    python: ["3.8", "3.9", "3.10", "3.11", "3.12"]
+    values: {vision: 0.18.1}
+    sources: *sources
+  - version: 2.5.1
+    rocm: [6.2.4]
+    python: ["3.9", "3.10", "3.11", "3.12"]
+    values: {vision: 0.20.1}
+    sources: *sources
+  - version: 2.6.0
+    rocm: [6.4.4]
+    python: ["3.9", "3.10", "3.11", "3.12", "3.13"]
+    inferred: AMD builds its fork of 2.6 on ROCm 6.4; this is upstream's tag, which was made for 6.2.
+    values: {vision: 0.21.0}
+    sources: *sources
+  - version: 2.9.1
+    rocm: [7.0.2, 7.1.1, 7.2.4]
+    python: ["3.10", "3.11", "3.12", "3.13", "3.14"]
+    values: {vision: 0.24.1}
+    sources: *sources
+
+build:
+  # The libraries are those that each release's cmake/public/LoadHIP.cmake requires.
+  - libraries: [miopen, rocblas, rocrand, hiprand, rocfft, rocsparse, hipsparse, rocprim, hipcub,
+                rocthrust, roctracer, roctx, hiprtc]
+    packages: [ccache, git, ninja-build]
+    requirements: [astunparse, packaging, pyyaml, requests, six, typing-extensions, wheel]
+    env:
+      USE_ROCM: "1"
+      USE_CUDA: "0"
+      PYTORCH_ROCM_ARCH: "{{gfx_semicolons}}"
+      # Gloo is linked in, and has a list of its own.
+      GLOO_ROCM_ARCH: "{{gfx_semicolons}}"
+      PYTORCH_BUILD_VERSION: "{{version}}"
+      PYTORCH_BUILD_NUMBER: "1"
+      CMAKE_PREFIX_PATH: "{{prefix}}"
+      LIBRARY_PATH: "{{prefix}}/lib"
+      CFLAGS: "{{cpu_flags}}"
+      CXXFLAGS: "{{cpu_flags}}"
+      MAX_JOBS: "{{jobs}}"
+      BLAS: OpenBLAS
+      BUILD_TEST: "0"
+      USE_MPI: "0"
+      USE_NCCL: "0"
+      USE_RCCL: "0"
+    steps:
+      - {name: Rewrite CUDA as HIP, run: [python, tools/amd_build/build_amd.py]}
+      - &compile {name: Compile, run: [python, setup.py, bdist_wheel, --dist-dir, "{{out}}"]}
+  # Only the cards that come in clusters get RCCL. The others have Gloo, and save its rebuild.
+  - when: {version: [">=1.13"], gfx: [gfx906, gfx908, gfx90a, "gfx9[45]?"]}
+    libraries: [rccl]
+    env: {USE_NCCL: "1", USE_RCCL: "1"}
+  - when: {version: ["<1.13"]}
+    packages: [libopenblas-dev]
+    requirements: [future, 'dataclasses; python_version < "3.7"']
+  - {when: {version: [">=1.13"]}, libraries: [hipfft], packages: [libopenblas-openmp-dev]}
+  # setuptools 59.6 hides the distutils.version that these use.
+  - when: {version: ["<2"]}
+    requirements: [cmake==3.22.6, setuptools==59.5.0]
+    env: {HIP_PATH: "{{prefix}}/hip"}
+  # torchvision's setup.py needs pkg_resources. The fused attention kernels are only for a few cards.
+  - when: {version: [">=2"]}
+    libraries: [hipblas, hipblaslt, rocsolver, hipsolver]
+    requirements: [cmake==3.31.6, "setuptools>=70.1,<80"]
+    env: {USE_FLASH_ATTENTION: "0", USE_MEM_EFF_ATTENTION: "0"}
+  - when: {version: [">=2.9"]}
+    env: {USE_ROCM_CK_GEMM: "0", USE_ROCM_CK_SDPA: "0", USE_FBGEMM_GENAI: "0"}
+  - &numpy1 {when: {version: ["<2"]}, requirements: ["numpy<1.24"]}
+  - &numpy126 {when: {version: ["2.3"]}, requirements: ["numpy<2"]}
+  - &numpy2 {when: {version: [">=2.4"]}, requirements: ["numpy<3"]}
+
+  - component: torchvision
+    packages: [libjpeg-turbo8-dev, libpng-dev]
+    env:
+      # With no GPU in sight, it would leave out its GPU operators.
+      FORCE_CUDA: "1"
+      BUILD_VERSION: "{{values.vision}}"
+      PYTORCH_VERSION: "{{version}}"
+      TORCHVISION_USE_FFMPEG: "0"
+      TORCHVISION_USE_NVJPEG: "0"
+      TORCHVISION_USE_VIDEO_CODEC: "0"
+    steps: [*compile]
+
+runtime:
+  - packages: [libgomp1, libjpeg-turbo8]
+    steps: [{name: Import PyTorch and torchvision, file: pytorch/check.py, run: [python, "{{file}}"]}]
+  - {when: {version: ["<1.13"]}, packages: [libopenblas-base], requirements: ["pillow<10"]}
+  - {when: {version: [">=1.13"]}, packages: [libopenblas0-openmp]}
+  - {when: {rocm: ["<7"]}, packages: [libpng16-16]}
+  - {when: {rocm: [">=7"]}, packages: [libpng16-16t64]}
+  - *numpy1
+  - *numpy126
+  - *numpy2
+
+refusals:
+  - when: {version: [">=2.6, <2.9"], gfx: ["gfx101*"]}
+    text: >-
+      PyTorch 2.6 to 2.8 always compile Composable Kernel, which does not know gfx101x
+      (CK_BUFFER_RESOURCE_3RD_DWORD is undeclared).
+
+warnings:
+  - when: {rocm: [">=5.3, <6"], gfx: [gfx900, gfx906]}
+    text: >-
+      On this ROCm, PyTorch's kernels need PCIe atomics. In a slot without them they fail with
+      "hostcall not supported" (pytorch/pytorch#103973); ROCm 5.2 does not.
+  - when: {version: [">=2.6"], gfx: [gfx803]}
+    text: >-
+      For gfx803, TensorTopK.hip alone is reported to take hours and 40 GB of memory in recent
+      PyTorch releases, so add swap. There is no fix for that here.

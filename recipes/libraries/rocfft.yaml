@@ -1,0 +1,16 @@
+format: 1
+name: rocfft
+extends: cmake
+title: rocFFT
+file: librocfft.so
+disk_gb: 6
+build:
+  # Older releases download SQLite while they configure. The cache only saves a first compile.
+  - when: {rocm: [">=5.7"]}
+    packages: [libsqlite3-dev]
+    args: [-DSQLITE_USE_SYSTEM_PACKAGE=ON, -DROCFFT_KERNEL_CACHE_ENABLE=OFF]
+  - when: {rocm: [">=3.5, <7.2"]}
+    sources: {rocfft: {git: "https://github.com/ROCm/rocFFT.git", ref: "{{values.tag}}"}}
+  - when: {rocm: [">=7.2"]}
+    sources:
+      rocfft: {git: "https://github.com/ROCm/rocm-libraries.git", ref: "{{values.tag}}", subfolder: projects/rocfft}

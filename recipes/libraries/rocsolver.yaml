@@ -1,0 +1,15 @@
+format: 1
+name: rocsolver
+extends: cmake
+title: rocSOLVER
+file: librocsolver.so
+disk_gb: 6
+build:
+  - libraries: [rocblas, rocprim]
+  - {when: {rocm: [">=4.5"]}, packages: [libfmt-dev]}
+  - {when: {rocm: [">=5.6"]}, libraries: [rocsparse]}
+  - when: {rocm: [">=3.5, <7.2"]}
+    sources: {rocsolver: {git: "https://github.com/ROCm/rocSOLVER.git", ref: "{{values.tag}}"}}
+  - when: {rocm: [">=7.2"]}
+    sources:
+      rocsolver: {git: "https://github.com/ROCm/rocm-libraries.git", ref: "{{values.tag}}", subfolder: projects/rocsolver}
