@@ -71,6 +71,9 @@ build:
       USE_RCCL: "0"
     steps:
       - {name: Rewrite CUDA as HIP, run: [python, tools/amd_build/build_amd.py]}
+      - {name: Configure, run: [python, setup.py, build, --cmake-only]}
+      # Where CMake misses HIP it only turns ROCm off, and hours go into a wheel for the CPU.
+      - {name: Check that HIP was found, run: [grep, --count, libtorch_hip.so, build/build.ninja]}
       - &compile {name: Compile, run: [python, setup.py, bdist_wheel, --dist-dir, "{{out}}"]}
   # Only the cards that come in clusters get RCCL. The others have Gloo, and save its rebuild.
   - when: {version: [">=1.13"], gfx: [gfx906, gfx908, gfx90a, "gfx9[45]?"]}

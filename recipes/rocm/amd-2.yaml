@@ -16,4 +16,5 @@ runtime:
   # The libraries' packages depend on rocm-dev, and MIOpen runs its compiler.
   - packages: [libstdc++-7-dev, python3-distutils, rocm-dev]
 build:
-  - packages: [rocprim]
+  # Some of the compiler's scripts ask for /usr/bin/python.
+  - packages: [python, rocprim]

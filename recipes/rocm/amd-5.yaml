@@ -27,7 +27,7 @@ libraries:
 runtime:
   # Kernels that are compiled at run time need HIP's, clang's and GCC's headers.
   - packages: [comgr, hip-dev, hip-runtime-amd, rocm-device-libs, rocm-llvm]
-  - {when: {rocm: ["<5.7"]}, packages: [libstdc++-9-dev, python3-distutils, rocm-clang-ocl]}
+  - {when: {rocm: ["<5.7"]}, packages: [libstdc++-9-dev, libtinfo5, python3-distutils, rocm-clang-ocl]}
   - {when: {rocm: [">=5.7, <7"]}, packages: [libstdc++-12-dev, python3-distutils]}
   - {when: {rocm: [">=7"]}, packages: [libstdc++-13-dev]}
 build:
