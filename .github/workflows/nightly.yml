@@ -1,0 +1,155 @@
+# docs/matrix.md says what to set up once. Every job calls the same commands as a user would.
+name: nightly
+
+on:
+  schedule:
+    - cron: "17 1 * * *"
+  workflow_dispatch:
+    inputs:
+      max-age:
+        description: Build again what is older than this; 0 builds everything
+        default: 7d
+
+permissions: {}
+
+concurrency:
+  group: nightly
+
+defaults:
+  run:
+    shell: bash
+
+env:
+  ROCMBUILD_REGISTRY: ghcr.io/${{ github.repository }}
+
+jobs:
+  plan:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: read
+    outputs:
+      matrix: ${{ steps.cells.outputs.matrix }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/rocmbuild
+      - id: cells
+        run: |
+          matrix=$(rocmbuild matrix list --github)
+          echo "matrix=$matrix" >>"$GITHUB_OUTPUT"
+
+  build:
+    name: ${{ matrix.name }}
+    needs: plan
+    strategy:
+      fail-fast: false
+      matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
+    runs-on: ${{ matrix.runner }}
+    # GitHub ends a hosted job after six hours whatever this says.
+    timeout-minutes: 1200
+    permissions:
+      contents: read
+      packages: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: .github/free-disk
+      - uses: ./.github/actions/rocmbuild
+        with:
+          token: ${{ github.token }}
+      - name: Build, audit and push
+        # Stopping short of the limit leaves time to hand the result over.
+        timeout-minutes: ${{ runner.environment == 'github-hosted' && 335 || 1170 }}
+        env:
+          CELL: ${{ matrix.name }}
+          MAX_AGE: ${{ inputs.max-age || '7d' }}
+        run: |
+          rocmbuild setup
+          # An empty sysroot shows no card, so that only the listed runners run smoke tests.
+          export ROCMBUILD_SYSROOT=$RUNNER_TEMP/no-cards
+          exec rocmbuild matrix run --cell "$CELL" --max-age "$MAX_AGE" --results results
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: result-build-${{ strategy.job-index }}
+          path: results
+          overwrite: true
+          retention-days: 14
+
+  smoke:
+    needs: [plan, build]
+    if: ${{ !cancelled() && needs.plan.result == 'success' && vars.ROCMBUILD_GPU_RUNNERS && vars.ROCMBUILD_GPU_RUNNERS != '[]' }}
+    strategy:
+      fail-fast: false
+      matrix:
+        label: ${{ fromJSON(vars.ROCMBUILD_GPU_RUNNERS) }}
+    runs-on: [self-hosted, "${{ matrix.label }}"]
+    timeout-minutes: 180
+    permissions:
+      contents: read
+      packages: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/rocmbuild
+        with:
+          token: ${{ github.token }}
+      - name: Test the releases that suit this runner's cards
+        run: exec rocmbuild matrix run --smoke-only --results results
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: result-smoke-${{ strategy.job-index }}
+          path: results
+          overwrite: true
+          retention-days: 14
+
+  site:
+    needs: [plan, build, smoke]
+    if: ${{ !cancelled() && needs.plan.result == 'success' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    permissions:
+      contents: write # The wheels are the files of a release, since Pages holds only 1 GB.
+      packages: read
+      pages: read
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/rocmbuild
+        with:
+          token: ${{ github.token }}
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: result-*
+          path: results
+      - id: pages
+        uses: actions/configure-pages@v5
+      - name: Report on the night, and write the index
+        env:
+          GH_TOKEN: ${{ github.token }}
+          SITE_URL: ${{ steps.pages.outputs.base_url }}
+        run: .github/write-site
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: site
+
+  deploy:
+    needs: site
+    if: ${{ !cancelled() && needs.site.result == 'success' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v4
