@@ -106,7 +106,6 @@ rebuilds:
   - {files: ["*/librocsolver*"], options: --library rocsolver}
   - {files: ["*/librocfft*"], options: --library rocfft}
   - {files: ["*/librccl*"], options: --library rccl}
-  - {files: ["*/libMIOpen*"], options: --library miopen}
   - {files: ["*/tensorflow/*", "*/tensorflow_core/*", "*/libtensorflow*"],
      options: --framework tensorflow}
   - {files: ["*/torch/*", "*/libtorch*"], options: --framework pytorch}
