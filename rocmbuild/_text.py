@@ -1,6 +1,7 @@
 """Small helpers for the words of messages."""
 
 import codecs
+import re
 from collections.abc import Iterable
 
 
@@ -17,6 +18,15 @@ def size_in_words(size: float) -> str:
         if size >= scale:
             return f"{size / scale:.1f} {unit}"
     return f"{size:.0f} B"
+
+
+def size_from_words(text: str) -> int:
+    """Docker's ``5.87GB`` or ``20GiB``."""
+    found = re.fullmatch(r"([\d.]+) *([kmgt]?)(i?)b?", text.strip().lower())
+    if found is None:
+        raise ValueError(f"{text!r} is not a size")
+    power = "_kmgt".index(found[2] or "_")
+    return int(float(found[1]) * (1024 if found[3] else 1000) ** power)
 
 
 def time_in_words(seconds: float) -> str:

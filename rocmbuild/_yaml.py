@@ -54,9 +54,9 @@ class Document(Generic[T]):
 
     def error(self, where: str, message: str, remedy: str = "") -> InputError:
         """An error at a place such as ``wheels[0].source``, or at the nearest that holds it."""
-        while where and f".{where}" not in self.lines:
-            where = re.sub(r"(\[\d+\]|\.?[^.\[]*)$", "", where, count=1)
-        return file_error(self.path, self.lines.get(f".{where}", 1), message, remedy)
+        holders = (place for place in self.lines if f".{where}".startswith(place))
+        line = self.lines.get(max(holders, key=len, default=""), 1)
+        return file_error(self.path, line, message, remedy)
 
 
 def file_error(path: Path, line: int, message: str, remedy: str = "") -> InputError:

@@ -33,7 +33,7 @@ build:
     steps:
       - name: Compile
         run: [python, -m, pip, wheel, --verbose, --no-deps, --no-build-isolation, -w, "{{out}}", .]
-        progress: {pattern: "building .* extension", total: 66}
+        progress: {pattern: "building .* extension", total: 62}
 
 runtime:
   - requirements: ["numpy>=1.22,<2.6"]

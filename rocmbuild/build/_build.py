@@ -12,7 +12,8 @@ import msgspec
 from rocmbuild import __version__, _engine
 from rocmbuild._files import copy_whole
 from rocmbuild._paths import cache_dir
-from rocmbuild.build import _gate, _lock, _network, _resources, _results
+from rocmbuild._text import size_in_words
+from rocmbuild.build import _cache, _gate, _lock, _network, _resources, _results
 from rocmbuild.build._buildkit import BuildKit
 from rocmbuild.build._options import Options, Reporter
 from rocmbuild.build._render import write_context
@@ -70,6 +71,7 @@ def build(
         if need is None:
             need = _RESUMED_DISK_GB if current or options.builder else resolution._needs.disk_gb
         _resources.require_disk(engine, _lock.locked_name(lock), folder.parent, need)
+        _warn_of_eviction(resolution, options, engine, reporter)
         _store.store_lock(key, lock)
         with _scratch(name) as scratch:
             write_context(resolution, scratch / "context", lock.commits)
@@ -85,6 +87,19 @@ def _check(options: Options) -> None:
             raise InputError("usage", f"{flag} cannot be {value!r}.", "Give a plain name.")
     if options.jobs is not None and options.jobs < 1:
         raise InputError("usage", f"--jobs cannot be {options.jobs}.", "Give 1 or more.")
+
+
+def _warn_of_eviction(
+    resolution: Resolution, options: Options, engine: _engine.EngineInfo, reporter: Reporter
+) -> None:
+    limit = _cache.collection_limit(options.builder, _resources.is_local(engine))
+    need = resolution._needs.disk_gb
+    if limit is not None and limit < need * 1e9:
+        reporter.note(
+            f"warning: BuildKit keeps only {size_in_words(limit)} of cache and this build makes "
+            f"about {need} GB, so work may be repeated. Raise builder.gc.defaultKeepStorage in "
+            "Docker's daemon.json."
+        )
 
 
 @contextmanager

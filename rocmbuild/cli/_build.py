@@ -4,6 +4,7 @@ import click
 
 from rocmbuild._text import size_in_words
 from rocmbuild.build import build
+from rocmbuild.build._smoke import smoke_on_host
 from rocmbuild.cli._build_options import build_options, options_from
 from rocmbuild.cli._options import output_options
 from rocmbuild.cli._output import note, print_json, say
@@ -17,8 +18,9 @@ from rocmbuild.records import Record
 @select_options
 @shape_options
 @build_options
+@click.option("--smoke/--no-smoke", default=True, help="Test the image if the card is here.")
 @output_options
-def command(as_json: bool, **options: Any) -> None:
+def command(smoke: bool, as_json: bool, **options: Any) -> None:
     """Build the wheels and the image, audit them, and write the record."""
     resolution = resolve_options(options)
     plan = resolution.plan
@@ -27,6 +29,8 @@ def command(as_json: bool, **options: Any) -> None:
         note(f"warning: {warning}")
     with Progress() as progress:
         record = build(resolution, options_from(options), progress)
+        if smoke:
+            record = smoke_on_host(record, progress)
     if as_json:
         print_json(record)
     else:

@@ -30,6 +30,7 @@ COMMANDS = (
     "index",
     "matrix",
     "fixes",
+    "cache",
     "setup",
 )
 

@@ -106,8 +106,8 @@ def _nothing_fits(catalog: Catalog, selectors: Selectors) -> str:
     if not any(map(selectors.fits_rocm, catalog.rocm.values())):
         known = ", ".join(sorted(catalog.rocm, key=numbers))
         return f"There is no recipe for ROCm {selectors.rocm}; there are: {known}."
-    if selectors.framework and selectors.version:
-        releases = catalog.frameworks[selectors.framework].releases
+    if selectors.framework in catalog.frameworks and selectors.version:
+        releases = catalog.frameworks[selectors.framework or ""].releases
         if not any(map(selectors.fits_release, releases)):
             known = ", ".join(sorted({release.version for release in releases}, key=numbers))
             return (

@@ -141,11 +141,14 @@ def _narrowed_to_wheel(catalog: Catalog, selectors: Selectors, wheel: GivenWheel
             f"{wheel.name} is for Python {python}, not {selectors.python}.",
             "Leave out --python.",
         )
-    minor = re.match(r"\d+\.\d+", version)
+    name = selectors.framework or owner or framework_named(catalog, distribution)
+    parts = re.findall(r"\d+", version.partition("+")[0])
+    exact, minor = ".".join(parts[:3]), ".".join(parts[:2])
+    is_listed = any(release.version == exact for release in catalog.frameworks[name].releases)
     return replace(
         selectors,
-        framework=selectors.framework or owner or framework_named(catalog, distribution),
-        version=selectors.version or (minor[0] if minor else None),
+        framework=name,
+        version=selectors.version or (exact if is_listed else minor) or None,
         python=python or selectors.python,
     )
 

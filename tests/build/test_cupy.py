@@ -1,0 +1,168 @@
+"""The real thing: CuPy and rocRAND, compiled on Debian's ROCm and judged by LLVM's own tools."""
+
+import os
+import re
+import shutil
+import subprocess
+import tarfile
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from rocmbuild import _engine, _labels
+from rocmbuild._files import sha256_of
+from rocmbuild.audit import audit
+from rocmbuild.catalog import load_catalog
+from tests.build.conftest import in_image
+
+pytestmark = [pytest.mark.docker, pytest.mark.network]
+
+# For each library: the bundler's list of targets, and the processor in each code object's header.
+ASK_LLVM = r"""
+set -euo pipefail; PATH=/usr/lib/llvm-17/bin:$PATH; cd /tmp
+for library in $(find /files -type f -name '*.so*'); do
+    llvm-objcopy --dump-section=.hip_fatbin=bundle "$library" unused 2>/dev/null || continue
+    for id in $(clang-offload-bundler --type=o --list --input=bundle | grep -v ^host); do
+        clang-offload-bundler --type=o --unbundle --input=bundle --targets="$id" --output=code
+        echo "$(basename "$library" | cut -d . -f 1) ${id##*--}" \
+            "$(llvm-readelf --file-header code | grep -o 'gfx[0-9a-f]*')"
+    done
+done
+"""
+GPU_MODULES = ("cub", "thrust", "_generator_api")
+
+
+@pytest.fixture(scope="module")
+def build(cli, base_image, tmp_path_factory):
+    out = tmp_path_factory.mktemp("dist")
+
+    def run(*flags):
+        common = ["--rocm", "5.7-debian", "--base-image", base_image, "--out", out, "--json"]
+        result = cli("build", *common, *flags)
+        assert result.code == 0, result.err
+        record = result.json
+        assert (record["audit"]["verdict"], record["evidence"]) == ("ok", "built")
+        for artifact in record["wheels"] + record["libraries"]:
+            assert sha256_of(Path(artifact["path"])) == artifact["sha256"]
+        if (keep := os.environ.get("KEEP_EVIDENCE")) and not record["plan"]["custom"]:
+            summary = Path(record["folder"], "evidence.json")
+            shutil.copy(summary, Path(keep, record["plan"]["name"] + ".json"))
+        return record
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def stock(build):
+    return build("--gfx", "gfx803", "--framework", "cupy")
+
+
+@pytest.fixture
+def by_llvm(compiler_image, tmp_path):
+    def ask(artifact):
+        opener = zipfile.ZipFile if artifact["name"].endswith(".whl") else tarfile.open
+        with opener(artifact["path"]) as archive:
+            archive.extractall(tmp_path)
+        answer = in_image(compiler_image, ASK_LLVM, f"--volume={tmp_path}:/files:ro")
+        assert answer.returncode == 0, answer.stderr
+        return set(answer.stdout.splitlines())
+
+    return ask
+
+
+def test_the_wheels_kernels_are_gfx803(stock, by_llvm):
+    (wheel,) = stock["wheels"]
+    assert wheel["name"] == "cupy-13.6.0+rocm5.7.debian.gfx803-cp313-cp313-linux_x86_64.whl"
+    assert by_llvm(wheel) == {f"{module} gfx803 gfx803" for module in GPU_MODULES}
+
+
+def test_the_record_says_what_went_in(stock):
+    assert stock["sources"]["cupy"]["sha256"].startswith("3cba30ae")
+    assert stock["packages"]["cupy-apt"]["hipcc"].startswith("5.7.1")
+    assert stock["packages"]["image-pip"]["cupy"] == "13.6.0+rocm5.7.debian.gfx803"
+    assert stock["lock"]["bootstrapped"]
+    assert stock["smoke"] == []
+
+
+def test_the_image_is_tagged_labelled_and_without_build_tools(stock):
+    image = _engine.inspect_image("rocmbuild/cupy:13.6.0-rocm5.7-debian-py3.13-gfx803")
+    assert image.id == stock["image_id"]
+    assert image.labels[_labels.GFX] == "gfx803"
+    assert image.labels[_labels.DIGEST] == stock["plan"]["digest"]
+    assert not [name for name in image.env if re.search("HSA_OVERRIDE|(?i:proxy)|CERT", name)]
+    tools = "command -v hipcc clang clang-17 gcc g++ cc ld cmake git ccache cython"
+    assert in_image(stock["image"], tools).stdout == ""
+
+
+def test_the_smoke_test_says_that_there_is_no_gpu(stock):
+    assert in_image(stock["image"], "rocmbuild-smoke", "--network=none").returncode == 3
+
+
+def test_pip_cannot_replace_the_build_and_a_user_can_work(stock):
+    bundle = os.environ.get("SSL_CERT_FILE", "/etc/ssl/certs/ca-certificates.crt")
+    online = ["--network=host", f"--volume={bundle}:/ca.pem:ro", "--env=PIP_CERT=/ca.pem"]
+    attempts = """
+        for what in '--force-reinstall cupy' 'cupy==13.5.1' cupy-cuda12x cupy-rocm-5-0; do
+            pip install --retries 0 $what >/dev/null 2>&1 && echo "installed $what"
+        done
+        pip install --quiet --upgrade cupy && pip list --format freeze | grep -i ^cupy
+    """
+    assert in_image(stock["image"], attempts, *online).stdout == (
+        "cupy==13.6.0+rocm5.7.debian.gfx803\n"
+    )
+    work = "pip install --quiet six && touch file && python -c 'import cupy, six; print(six)'"
+    as_user = in_image(stock["image"], work, "--user=4321:4321", *online)
+    assert "/home/user/.local/" in as_user.stdout, as_user.stderr
+
+
+def test_a_rebuilt_rocrand_is_exported_and_is_the_one_that_cupy_loads(
+    stock, build, by_llvm, tmp_path
+):
+    record = build("--gfx", "gfx803", "--framework", "cupy", "--rebuild", "rocrand")
+    assert by_llvm(record["libraries"][0]) == {"librocrand gfx803 gfx803"}
+    (exported,) = tmp_path.glob("usr/lib/*/librocrand.so.1.*")
+    maps = (
+        "import cupy.random, cupy_backends.cuda.libs.curand; print(open('/proc/self/maps').read())"
+    )
+    loaded = f"""sha256sum $(python -c "{maps}" | grep -o '/.*librocrand.*' | sort -u)"""
+    assert in_image(record["image"], loaded).stdout.split()[::2] == [sha256_of(exported)]
+    assert _engine.inspect_image(stock["image"]).id == stock["image_id"]
+
+
+def test_the_catalogs_targets_are_those_of_debians_libraries(stock, cli, base_image, tmp_path):
+    cli("render", "--rocm", "5.7-debian", "--gfx", "803", "--framework", "cupy", "--out", tmp_path)
+    name = "rocmbuild-tests/debian-rocm:whole"
+    base = f"--build-arg=BASE_IMAGE={base_image}"
+    _engine.call(
+        "build", base, "--build-arg=REFRESHED=", "--target=rocm", "-t", name, str(tmp_path)
+    )
+    try:
+        files = audit(name).files
+    finally:
+        subprocess.run(["docker", "rmi", name], capture_output=True)
+    for library, claim in load_catalog().rocm["5.7-debian"].libraries.items():
+        found = [file for file in files if Path(file.path).name.startswith(f"lib{library}.so")]
+        assert {one for file in found for one in file.target_ids} == set(claim.targets), library
+
+
+@pytest.mark.long
+def test_rocrand_alone_for_a_card_that_debians_lacks(build, by_llvm):
+    record = build("--gfx", "gfx1012", "--native", "--library", "rocrand")
+    assert (record["image"], record["wheels"]) == (None, [])
+    assert by_llvm(record["libraries"][0]) == {"librocrand gfx1012 gfx1012"}
+
+
+@pytest.mark.long
+def test_another_python(stock, build, by_llvm):
+    record = build("--gfx", "gfx803", "--framework", "cupy", "--python", "3.11")
+    assert "-cp311-" in record["wheels"][0]["name"]
+    assert by_llvm(record["wheels"][0]) == {f"{module} gfx803 gfx803" for module in GPU_MODULES}
+    shown = in_image(record["image"], "python -c 'import cupy, sys; print(sys.version)'")
+    assert shown.stdout.startswith("3.11.")
+
+
+@pytest.mark.long
+def test_the_cache_hands_no_code_to_a_second_target(stock, build, by_llvm):
+    record = build("--gfx", "gfx1010", "--framework", "cupy")
+    assert by_llvm(record["wheels"][0]) == {f"{module} gfx1010 gfx1010" for module in GPU_MODULES}

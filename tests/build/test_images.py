@@ -1,0 +1,97 @@
+"""Whole builds of the tiny stack, on the real engine."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from rocmbuild import _engine
+from tests.build.conftest import in_image
+from tests.stack import DIFF, install_library, write_files
+
+pytestmark = [pytest.mark.docker, pytest.mark.network]
+
+
+def test_patch_mirror_conda_python_and_reuse(tiny, server, tmp_path):
+    patch = write_files(tmp_path, {"my 'fix' $(id).diff": DIFF}) / "my 'fix' $(id).diff"
+    source = tiny.source | {"url": "http://127.0.0.1:1/far/tiny.tar.gz"}
+    mirror = server.url.replace("://", "://me:hunter2@")
+    flags = ["--patch", patch, "--python", "3.11", "--mirror", f"http://127.0.0.1:1/far={mirror}"]
+    awkward = "a \"b\" 'c' $HOME \\ $(id)"
+    fixes = {"set": {"component": "tiny", "changes": [{"run_env": {"AWKWARD": awkward}}]}}
+    proxy = {"ftp_proxy": "http://me:hunter2@127.0.0.1:1"}
+    result = tiny(*flags, source=source, fixes=fixes, env=proxy)
+    assert result.code == 0, result.err
+    record = result.json
+    folder = Path(record["folder"])
+    assert json.loads((folder / "record.json").read_text()) == record
+    assert record["packages"]["python-conda"]["python"].startswith("3.11.")
+
+    show = "import os, sys, tiny; print(sys.version[:4], tiny.NOTE, os.environ['AWKWARD'])"
+    shown = in_image(record["image"], f'python -c "{show}"; env; ls /run/secrets /cache/*')
+    assert shown.stdout.splitlines()[0] == f"3.11 new {awkward}"
+    traces = shown.stdout + _engine.call("history", "--no-trunc", record["image"]) + result.err
+    traces += (folder / "record.json").read_text() + Path(record["log"]).read_text()
+    assert "hunter2" not in traces
+    assert "ca-bundle" not in shown.stdout
+
+    # What requires the stock distribution is content with ours.
+    assert in_image(record["image"], "pip install --no-index tiny-alias").returncode == 0
+
+    server.requests.clear()
+    _engine.call("tag", record["image"], "rocmbuild/tiny:kept")
+    _engine.untag(record["image"])
+    tiny.out = tmp_path / "elsewhere"
+    again = tiny(*flags, source=source, fixes=fixes).json
+    assert (again["created"], server.requests) == (record["created"], [])
+    assert Path(again["wheels"][0]["path"]).is_relative_to(tiny.out)
+    assert Path(again["wheels"][0]["path"]).is_file()
+    assert _engine.inspect_image(record["image"]).id == record["image_id"]
+
+
+def test_a_wheel_for_the_wrong_target_is_kept_aside_and_gets_no_tag(tiny):
+    result = tiny(wheel_target="gfx900")
+    error = result.json["error"]
+    assert (result.code, error["id"]) == (1, "audit-failed")
+    assert "tiny/libkernel.so" in error["message"]
+    assert _engine.call("images", "--quiet", "rocmbuild/tiny") == ""
+    (wheel,) = tiny.out.rglob("*.whl")
+    assert wheel.parent.parent.name == "rejected"
+    assert json.loads((wheel.parent / "record.json").read_text())["evidence"] == "untested"
+
+
+def test_a_rebuild_for_the_wrong_target_stops_the_build(tiny):
+    result = tiny("--rebuild", "tinylib", library_step=install_library("gfx900"))
+    assert (result.code, result.json["error"]["id"]) == (1, "audit-failed")
+    assert "libtiny.so.1" in result.json["error"]["message"]
+    assert "tiny: Make" not in result.err
+
+
+def test_a_stock_library_that_belies_the_catalog_stops_the_build(tiny, tiny_archive, tmp_path):
+    shutil.copy(tiny_archive.parent / "tiny-1.0" / "libgfx900.so", tmp_path)
+    copy = "COPY libgfx900.so /usr/lib/x86_64-linux-gnu/libtinylib.so.1"
+    write_files(tmp_path, {"Dockerfile": f"FROM {tiny.base_image}\n{copy}\n"})
+    _engine.call("build", "--tag", "rocmbuild/tiny:base", str(tmp_path))
+    tiny.base_image = "rocmbuild/tiny:base"
+    result = tiny()
+    error = result.json["error"]
+    assert (result.code, error["id"]) == (1, "audit-failed")
+    assert "libtinylib.so.1" in error["message"]
+    assert "--rebuild tinylib" in error["remedy"]
+    assert "tiny: Make" not in result.err
+
+
+def test_plain_docker_build_accepts_a_rendering(tiny, cli, tiny_archive, tmp_path):
+    recipes = tiny.arguments()[7]
+    select = ["--recipes", recipes, "--rocm", "5.7-tiny", "--gfx", "803", "--library", "tinylib"]
+    context = tmp_path / "context"
+    rendered = cli("render", *select, "--source", f"tinylib={tiny_archive}", "--out", context)
+    assert rendered.code == 0, rendered.err
+    base = f"--build-arg=BASE_IMAGE={tiny.base_image}"
+    command = ["build", base, "--network=host", "--target=artifacts", "--output=out", "."]
+    with _engine.start(command, cwd=context, stderr=subprocess.PIPE) as build:
+        complaints = build.communicate()[1].decode()
+    assert build.returncode == 0, complaints
+    assert len(list((context / "out").glob("tinylib-*.tar.gz"))) == 1
