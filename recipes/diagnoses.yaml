@@ -37,7 +37,7 @@ signs:
     - '(?:No such file or directory|ENOENT)\W{1,4}/dev/kfd'
   gpu-illegal-instruction:
     - 'an illegal instruction was encountered'
-    - 'illegal instruction in command stream'
+    - 'illegal instruction (?:in command stream|detected)'
     - 'HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION'
   offline:
     - 'Temporary failure in name resolution|Name or service not known|Network is unreachable'
@@ -266,7 +266,7 @@ causes:
       `sudo apt install libstdc++-12-dev`.
     clues:
       - lines:
-          - '\W(?:cmath|cstdlib|cstddef|cstdint|cstdio|cstring|cassert|climits|limits|type_traits|utility|algorithm|iostream|vector|string|memory|new|array|atomic|functional|initializer_list|bits/c\+\+config\.h)[^\w\s.]{1,3} file not found'
+          - '[^\w/](?:cmath|cstdlib|cstddef|cstdint|cstdio|cstring|cassert|climits|limits|type_traits|utility|algorithm|iostream|vector|string|memory|new|array|atomic|functional|initializer_list|bits/c\+\+config\.h)\W{1,3} file not found'
           - 'Could not find standard C\+\+ header'
           - '(?:unable to find library|cannot find) -lstdc\+\+'
 

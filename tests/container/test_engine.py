@@ -1,0 +1,140 @@
+"""`run` and `smoke` on the real engine. /dev/null stands in for the GPU's devices."""
+
+import os
+import shutil
+import subprocess
+import zipfile
+
+import pytest
+
+from rocmbuild import _engine, _labels
+from rocmbuild._paths import PAYLOAD
+from rocmbuild.records._store import record_of_image, remember
+from tests.container.records import built_record
+from tests.host.machines import raphael, rx580, rx6700
+from tests.smoke.conftest import STANDIN
+
+pytestmark = [pytest.mark.docker, pytest.mark.network]
+
+DOCKERFILE = """\
+FROM {base}
+RUN apt-get update && apt-get install -y --no-install-recommends python3-numpy python3-pip \
+ && apt-get clean
+COPY . /opt/test/
+RUN printf '#!/bin/sh\\nexec python3 -m rocmbuild_smoke --backend cupy "$@"\\n' \
+ > /usr/local/bin/rocmbuild-smoke && chmod +x /usr/local/bin/rocmbuild-smoke
+ENV PYTHONPATH=/opt/test STANDIN="{words}" PIP_BREAK_SYSTEM_PACKAGES=1
+LABEL {labels.FRAMEWORK}=cupy {labels.GFX}=gfx803,gfx1030 {labels.SLIM}=true
+"""
+
+
+@pytest.fixture(scope="module")
+def image(base_image, tmp_path_factory):
+    context = tmp_path_factory.mktemp("context")
+    shutil.copytree(PAYLOAD / "smoke", context / "rocmbuild_smoke")
+    shutil.copy(STANDIN / "cupy.py", context)
+    names = set()
+
+    def behaving(words=""):
+        name = f"rocmbuild-tests/standin:{words or 'sound'}"
+        if name not in names:
+            subprocess.run(
+                ["docker", "build", "-q", "--network=host", "-t", name, "-f", "-", context],
+                input=DOCKERFILE.format(base=base_image, words=words, labels=_labels).encode(),
+                env={**os.environ, "DOCKER_BUILDKIT": "1"},
+                check=True,
+            )
+            names.add(name)
+        return name
+
+    yield behaving
+    for name in names:
+        _engine.untag(name)
+
+
+@pytest.fixture
+def cards(host):
+    def with_devices(*given):
+        root = host(*given)
+        for device in (root / "dev/kfd", *root.glob("dev/dri/*")):
+            device.unlink()
+            device.symlink_to("/dev/null")
+
+    return with_devices
+
+
+def test_a_pass_is_bound_to_the_image_and_the_card(cli, image, cards, tmp_path):
+    cards(rx580())
+    image_id = _engine.inspect_image(image()).id
+    remember(built_record("gfx803", tmp_path, image_id=image_id))
+    assert cli("smoke", image(), "--cpu", "--json").json["status"] == "self-test"
+    assert record_of_image(image_id).evidence == "built"
+    result = cli("smoke", image())
+    assert result.code == 0, result.out
+    assert "passed: " in result.out
+    assert "matrix products: ok" in result.err
+    record = record_of_image(image_id)
+    assert (record.evidence, record.smoke[-1].image_id) == ("gpu-tested", image_id)
+    assert record.smoke[-1].card.pci_address == "0000:03:00.0"
+
+
+def test_without_a_card_nothing_passes(cli, image, cards):
+    cards()
+    result = cli("smoke", image(), "--json")
+    assert (result.code, result.json["status"]) == (3, "no-gpu")
+    assert cli("run", image(), "--", "true").code == 3
+    assert cli("run", image(), "--no-gpu", "--", "test", "!", "-e", "/dev/kfd").code == 0
+
+
+def test_a_crash_is_diagnosed_on_each_card(cli, image, cards):
+    cards(rx580(), rx6700())
+    result = cli("smoke", image("no-binary"), "--all-gpus", "--json")
+    assert result.code == 1
+    assert [one["override"] for one in result.json["results"]] == [None, "10.3.0"]
+    assert result.json["findings"][0]["id"] == "no-binary-for-gpu"
+    assert "--no-slim" in result.json["remedy"]
+
+
+def test_wrong_numbers_are_diagnosed(cli, image, cards):
+    cards(rx580())
+    result = cli("smoke", image("high"))
+    assert result.code == 1
+    assert "rocBLAS: the first 1x1x1 NN product is off by 1.0e-02" in result.out
+    assert "[gfx803-nan-loss]" in result.out
+    assert "--no-slim" not in result.out
+
+
+def test_a_hang_fails_and_leaves_no_container(cli, image, cards):
+    cards(rx580())
+    result = cli("smoke", image("hang"), "--timeout=3", "--json")
+    assert (result.code, result.json["status"]) == (1, "failed")
+    assert "hung" in result.json["message"]
+    assert not _engine.call("ps", "-aq", f"--filter=ancestor={image('hang')}")
+
+
+def test_images_that_cannot_be_tested(cli, base_image):
+    assert cli("smoke", base_image, "--json").json["error"]["id"] == "foreign-image"
+    assert cli("smoke", "rocmbuild-tests/absent", "--json").json["error"]["id"] == "no-image"
+
+
+def test_run(cli, image, cards, tmp_path):
+    cards(raphael(), rx6700(), rx6700())
+    folder = tmp_path / 'my "work", 1:2'
+    folder.mkdir()
+    with zipfile.ZipFile(folder / "kept-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("kept.py", "print('kept')")
+        wheel.writestr("kept-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: kept\nVersion: 1")
+        wheel.writestr("kept-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        wheel.writestr("kept-1.dist-info/RECORD", "")
+    # Root plays a user behind sudo, so that the container is not root's in either case.
+    uid = os.getuid() or 1234
+    os.chown(folder, uid, -1)
+    how = {"cwd": folder, "env": {"SUDO_UID": uid, "SUDO_GID": uid}}
+    script = (
+        "cat > made; ls /dev/dri; echo $HSA_OVERRIDE_GFX_VERSION $A; pip -q install *.whl; exit 7"
+    )
+    first = cli("run", image(), "--gpu=2", "-eA=b", "--", "sh", "-c", script, stdin=b"in", **how)
+    assert (first.code, first.out) == (7, "renderD130\n10.3.0 b\n"), first.err
+    assert ((folder / "made").read_text(), (folder / "made").stat().st_uid) == ("in", uid)
+    line = cli("run", image(), "--print", "--", "python3", "-c", "import kept", **how).out
+    assert subprocess.check_output(line, shell=True, stdin=subprocess.DEVNULL) == b"kept\n"

@@ -1,0 +1,117 @@
+import csv
+import os
+import shlex
+
+import click
+import pytest
+from click.testing import CliRunner
+
+from rocmbuild.cli._run import command
+from rocmbuild.container import _options
+from rocmbuild.container._exposure import expose, one_by_one
+from rocmbuild.errors import InputError, MachineError
+from tests.host.machines import raphael, rx580, rx5700, rx6700, rx6800
+
+
+@pytest.fixture
+def printed(monkeypatch):
+    monkeypatch.setattr(_options, "_is_rootless", lambda: False)
+
+    def run(*arguments):
+        chosen = ["--print", "--framework", "cupy", "--gfx", "gfx1030"]
+        result = CliRunner().invoke(
+            command, [*chosen, *arguments], standalone_mode=False, catch_exceptions=False
+        )
+        return shlex.split(result.stdout)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("cards", "targets", "asked", "exposed", "override"),
+    [
+        ([raphael(), rx580()], ["gfx803"], [], [1], None),
+        ([raphael(), rx6700()], ["gfx1030"], [], [1], "10.3.0"),
+        ([raphael(), rx6800()], ["gfx1030"], [], [1], None),
+        ([raphael(), rx6800()], ["gfx1030"], [0, 1], [0, 1], "10.3.0"),
+        ([raphael(), rx580()], ["gfx1030"], [], [0], "10.3.0"),
+        ([rx6700()], ["gfx1030", "gfx1031"], [], [0], None),
+        ([rx580(), rx580(), rx580()], ["gfx803"], [0, 2, 0], [0, 2], None),
+        ([rx580(), rx5700()], ["gfx803", "gfx1010:xnack-"], [], [0, 1], None),
+        ([rx580(), rx6700()], ["gfx803", "gfx1030"], [], [0], None),
+        ([raphael(), rx580(), rx6700()], [], [], [1, 2], None),
+    ],
+)
+def test_which_cards_are_exposed(host, cards, targets, asked, exposed, override):
+    host(*cards)
+    exposure = expose(targets, asked)
+    assert ([gpu.index for gpu in exposure.gpus], exposure.override) == (exposed, override)
+
+
+@pytest.mark.parametrize(
+    ("cards", "asked", "error", "message"),
+    [
+        ([], [], MachineError, "no AMD GPU"),
+        ([rx5700()], [], MachineError, "serves none of: GPU 0"),
+        ([rx580(in_kfd=False)], [], MachineError, "usable"),
+        ([rx580()], [1], InputError, "no GPU 1"),
+        ([rx580(), rx5700()], [1], InputError, "does not serve GPU 1"),
+        ([rx580(), rx6700()], [0, 1], InputError, "cannot share"),
+    ],
+)
+def test_refusals(host, cards, asked, error, message):
+    host(*cards)
+    with pytest.raises(error, match=message):
+        expose(["gfx803", "gfx1030"], asked)
+
+
+def test_cards_are_tested_one_at_a_time(host):
+    host(raphael(), rx580(), rx6800())
+    each = one_by_one(["gfx1030"], (), every=True)
+    assert [(one.gpus[0].index, one.override) for one in each] == [(2, None), (0, "10.3.0")]
+    assert one_by_one(["gfx1030"], (), every=False) == each[:1]
+
+
+def test_the_printed_line(host, printed, tmp_path, monkeypatch):
+    root = host(rx580(), rx6700())
+    folder = tmp_path / 'a "b", c:$(d)'
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    words = printed("-p", "80:80", "-e", "A=b c", "-v", "..:/up:ro", "--", "ls", "--json", "a b")
+    assert [word for word in words if word.startswith("--device")] == [
+        f"--device={root}/dev/kfd:/dev/kfd",
+        f"--device={root}/dev/dri/renderD129:/dev/dri/renderD129",
+    ]
+    assert {
+        f"--group-add={os.getgid()}",
+        "--env=HSA_OVERRIDE_GFX_VERSION=10.3.0",
+        "--publish=80:80",
+        "--env=A=b c",
+        f"--volume={tmp_path}:/up:ro",
+    } < set(words)
+    mounts = csv.reader(word[8:] for word in words if word.startswith("--mount="))
+    assert next(mounts) == ["type=bind", f"source={folder}", "target=/workspace"]
+    assert words[-4].startswith("rocmbuild/cupy:")
+    assert words[-3:] == ["ls", "--json", "a b"]
+    assert not any("privileged" in word or "cap-add" in word for word in words)
+
+
+def test_a_volume_may_take_the_workspaces_place(host, printed, tmp_path):
+    host(rx6800())
+    assert not any("target=/workspace" in word for word in printed("-v", f"{tmp_path}:/workspace/"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        (["image"], click.UsageError),
+        (["image", "python"], click.UsageError),
+        (["--gpu", "0,"], click.UsageError),
+        (["--gpu", "0", "--no-gpu"], click.UsageError),
+        (["-v", "./missing:/data"], InputError),
+    ],
+)
+def test_wrong_requests(host, printed, arguments, error):
+    host(rx6800())
+    with pytest.raises(error):
+        printed(*arguments)

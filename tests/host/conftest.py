@@ -1,0 +1,12 @@
+import pytest
+
+from rocmbuild import _engine
+
+
+@pytest.fixture(autouse=True)
+def _sound_surroundings(monkeypatch):
+    """These tests are about made-up machines, not about this one's engine or shell."""
+    monkeypatch.delenv("HSA_OVERRIDE_GFX_VERSION", raising=False)
+    engine = _engine.EngineInfo("24.0.0", 8, 32 << 30, "/on/another/machine", "", "x86_64")
+    monkeypatch.setattr(_engine, "info", lambda: engine)
+    monkeypatch.setattr(_engine, "has_buildx", lambda: True)

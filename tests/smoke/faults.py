@@ -1,0 +1,148 @@
+"""Faults of the kinds that real cards have shown, injected into a backend.
+
+As a script (Python 3.6 or later, with rocmbuild_smoke importable) it injects each into a real
+framework and prints what the smoke test made of it: faults.py BACKEND [--cpu]
+"""
+
+import importlib
+import json
+import sys
+
+import numpy as np
+
+
+def altered(method, change):
+    """The fault that passes the method's result, and its arguments, through ``change``."""
+
+    def inject(backend):
+        sound = getattr(backend, method)
+        setattr(backend, method, lambda *given: change(sound(*given), *given))
+
+    return inject
+
+
+def last_rows_zeroed(result, *_):
+    result = result.copy()
+    result[..., -2:, :] = 0
+    return result
+
+
+def one_wrong_value(when):
+    def change(result, *_):
+        result = result.copy()
+        if when(result):
+            result.flat[-1] += 0.5
+        return result
+
+    return change
+
+
+def workspace_never_cleared(backend):
+    earlier = {}
+
+    def change(result, a, *_):
+        stale = earlier.get(result.shape, 0) if max(a.shape) > 2000 else 0
+        earlier[result.shape] = result
+        return result + stale
+
+    altered("matmul", change)(backend)
+
+
+def first_answer_kept(backend):
+    answers = {}
+    altered("matmul", lambda got, a, b, *flips: answers.setdefault((a.shape, b.shape, flips), got))(
+        backend
+    )
+
+
+def half_a_wavefront(result, rows):
+    return result / result[:, :32].sum(axis=1, keepdims=True)
+
+
+def one_term_lost(result, operation, values, axis):
+    return result - values[:, -1] if operation == "sum" and values.size > 10**6 else result
+
+
+def seed_never_advances(backend):
+    drawn = {}
+    altered("uniform", lambda result, count: drawn.setdefault(count, result))(backend)
+
+
+def in_training(change):
+    def inject(backend):
+        def faulty(make):
+            def make_faulty(weights):
+                trainer, steps = make(weights), iter(range(10**9))
+                sound = trainer.step
+                trainer.step = lambda *batch: change(sound, next(steps), *batch)
+                return trainer
+
+            return make_faulty
+
+        backend.trainers = {name: faulty(make) for name, make in backend.trainers.items()}
+
+    return inject
+
+
+# Each with the check that must catch it.
+FAULTS = {
+    "products 1% high": ("matrix products", altered("matmul", lambda got, *_: got * 1.01)),
+    "last rows zeroed": ("matrix products", altered("matmul", last_rows_zeroed)),
+    "half precision": ("matrix products", altered("matmul", lambda got, *_: got.astype("f2"))),
+    "only from 768 up": (
+        "matrix products",
+        altered("matmul", one_wrong_value(lambda got: min(got.shape) >= 768)),
+    ),
+    "only when tiny": (
+        "matrix products",
+        altered("matmul", one_wrong_value(lambda got: got.shape == (3, 3))),
+    ),
+    "only when transposed": (
+        "matrix products",
+        altered("matmul", lambda got, a, b, flip_a, flip_b: -got if flip_a and flip_b else got),
+    ),
+    "workspace never cleared": ("matrix products", workspace_never_cleared),
+    "second call does nothing": ("matrix products", first_answer_kept),
+    "NaN": ("matrix products", altered("matmul", lambda got, *_: got * np.nan)),
+    "1x1 filters": (
+        "convolution",
+        altered("convolve", lambda got, x, w, _: [-got[0], *got[1:]] if w.shape[2] == 1 else got),
+    ),
+    "filter gradient": ("convolution", altered("convolve", lambda got, *_: [*got[:2], got[2] * 0])),
+    "wavefront of 32": ("softmax", altered("softmax", half_a_wavefront)),
+    "one term in a million": ("reductions", altered("reduce", one_term_lost)),
+    "zeros for random": ("random numbers", altered("uniform", lambda got, _: got * 0)),
+    "seed never advances": ("random numbers", seed_never_advances),
+    "normal too wide": ("random numbers", altered("normal", lambda got, _: got * 1.05)),
+    "inputs 1% high": ("first losses", in_training(lambda step, n, x, y: step(x * 1.01, y))),
+    "late NaN": ("training", in_training(lambda step, n, x, y: np.nan if n > 99 else step(x, y))),
+    "late garbage": (
+        "training",
+        in_training(lambda step, n, x, y: step(x, y[::-1].copy() if n > 300 else y)),
+    ),
+}
+
+
+def complaint(package, backend, fault):
+    """What the fault's check says of the faulty backend; None if it notices nothing."""
+    arithmetic, training, mnist, interface = (
+        importlib.import_module(package + module)
+        for module in ("._arithmetic", "._training", "._mnist", "._interface")
+    )
+    check, inject = FAULTS[fault]
+    inject(backend)
+    checks = dict(arithmetic.checks(backend))
+    if check not in checks:
+        checks = dict(training.checks(backend, mnist.load(None), lambda **_: None))
+    try:
+        checks[check]()
+    except interface.WrongResultError as error:
+        return str(error)
+    return None
+
+
+if __name__ == "__main__":
+    Backend = importlib.import_module("rocmbuild_smoke._backend_" + sys.argv[1]).Backend
+    cpu = "--cpu" in sys.argv
+    found = {fault: complaint("rocmbuild_smoke", Backend(cpu), fault) for fault in FAULTS}
+    print(json.dumps(found, indent=1))

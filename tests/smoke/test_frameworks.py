@@ -1,0 +1,78 @@
+"""The payload on real frameworks, on the CPU."""
+
+import asyncio
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import rattler
+
+from rocmbuild._paths import PAYLOAD
+from rocmbuild.container._local import smoke_test_local
+from rocmbuild.container._watch import Trial
+from tests.smoke import faults
+
+pytestmark = pytest.mark.network
+
+OLD_PINS = ["numpy<1.19", "protobuf<3.20"]
+# The backend, conda-forge's packages, and PyPI's.
+STACKS = {
+    "TensorFlow 1.15": ("tensorflow", ["python 3.6.*"], ["tensorflow-cpu==1.15.0", *OLD_PINS]),
+    "TensorFlow 2.2": ("tensorflow", ["python 3.6.*"], ["tensorflow-cpu==2.2.0", *OLD_PINS]),
+    "TensorFlow 2": ("tensorflow", ["python 3.12.*"], ["tensorflow-cpu>=2.18"]),
+    "PyTorch 2": ("pytorch", ["python 3.12.*", "pytorch 2.* cpu_generic*", "numpy"], []),
+}
+
+
+async def install(packages, prefix, cache):
+    records = await rattler.solve(
+        ["conda-forge"],
+        [*packages, "pip"],
+        gateway=rattler.Gateway(cache / "index", rattler.SourceConfig(sharded_enabled=False)),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(records, prefix, cache / "packages", show_progress=False)
+
+
+def python_with(stack, downloads):
+    _, packages, wheels = STACKS[stack]
+    prefix = downloads / f"smoke-{stack.replace(' ', '-').lower()}"
+    python = str(prefix / "bin" / "python")
+    if not (prefix / "complete").exists():
+        shutil.rmtree(prefix, ignore_errors=True)
+        asyncio.run(install(packages, prefix, downloads / "conda"))
+        if wheels:
+            pip = [python, "-m", "pip", "install", "--quiet", "--no-cache-dir", "--no-compile"]
+            subprocess.run([*pip, "--prefer-binary", *wheels], check=True)
+        (prefix / "complete").touch()
+    return python
+
+
+@pytest.fixture(autouse=True)
+def _no_cards(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROCMBUILD_SYSROOT", str(tmp_path))
+
+
+@pytest.mark.parametrize("stack", STACKS)
+def test_self_test_on_the_cpu_and_no_gpu_without_the_option(stack, downloads):
+    python, backends = python_with(stack, downloads), ["cupy", "pytorch", "tensorflow"]
+    (result,) = smoke_test_local(backends, python, (), False, Trial(cpu=True))
+    assert result.status == "self-test", Path(result.log).read_text()
+    assert result.framework.startswith(f"{stack}.")
+    assert result.drift < 1e-5
+    (result,) = smoke_test_local([STACKS[stack][0]], python, (), False, Trial())
+    assert result.status == "no-gpu"
+    assert "not a ROCm build" in result.message
+
+
+@pytest.mark.parametrize("stack", ["TensorFlow 2.2", "PyTorch 2"])
+def test_each_injected_fault_is_caught(stack, downloads, tmp_path):
+    (tmp_path / "rocmbuild_smoke").symlink_to(PAYLOAD / "smoke")
+    printed = subprocess.check_output(
+        [python_with(stack, downloads), "-B", faults.__file__, STACKS[stack][0], "--cpu"],
+        env={**os.environ, "PYTHONPATH": str(tmp_path)},
+    )
+    assert [fault for fault, said in json.loads(printed).items() if said] == list(faults.FAULTS)
