@@ -28,6 +28,8 @@ signs:
   amd: ['rocm', '\bhip', 'radeon', 'amdgpu', '\bgfx\d']
   torch: ['torch']
   miopen: ['miopen']
+  renamed-hip: ['libamdhip64']
+  kfd-opens: ['\bAble to open /dev/kfd']
   lsmod-absent: &lsmod-absent
     - 'lsmod\W{1,4}(?:command )?not found'
     - '(?:command not found|No such file or directory)\W{1,4}(?:/s?bin/)?lsmod'
@@ -69,8 +71,8 @@ causes:
           - '(?:Permission denied|no permission)\W+(?:(?:to|open|opening|access|accessing|on|for|when)\W+)*/dev/(?:kfd|dri/renderD)'
           - 'permissions? not set up.{0,120}/dev/kfd'
           - 'kfd driver loaded but permission denied'
-      - lines: ['is not (?:a )?member of \W{0,3}(?:video|render)\W{0,3} group']
-        unless: [kfd-absent]
+      - lines: ['is not (?:a )?member of \W{0,3}(?:video|render|nogroup)\W{0,3} group']
+        unless: [kfd-absent, kfd-opens]
 
   kfd-missing:
     severity: fatal
@@ -128,14 +130,17 @@ causes:
     severity: fatal
     message: The wheel was built against another ROCm release than the one that is installed.
     remedy: Build it for the installed release with `rocmbuild build {gfx} --rocm VERSION`, or use
-      `rocmbuild run`, whose images hold the ROCm that their wheel was built on.
+      `rocmbuild run`, whose images hold the ROCm that their wheel was built on. If the very file that
+      it asks for is installed, put its folder on LD_LIBRARY_PATH instead.
     explains: [rocm-library-not-found]
     clues:
       - lines: *missing-library
         needs: [other-version-present]
-      # No ROCm lacks its HIP runtime, whose name changes with each major release.
-      - lines: ['lib(?:amdhip64\.so\.\d|hip_hcc\.so)[.\d]*(?:: cannot open shared object| => not found)']
+      # No ROCm lacks its HIP runtime, whose number changes with each major release.
+      - lines: ['lib(?:amdhip64|hip_hcc)\.so\.\d[.\d]*(?:: cannot open shared object| => not found)']
         unless: [same-version-present]
+      - lines: ['libhip_hcc\.so: cannot open shared object']
+        needs: [renamed-hip]
       - lines:
           - 'version \W{0,3}(?:hip|ROCR|amd_comgr)_\d[\d.]*\W{0,3} not found'
           - '\.so[.\d]*: undefined symbol: (?:hip[A-Za-z]|hsa_|roc(?:blas|sparse|solver|fft|rand|tracer)_|miopen|amd_comgr_)'
@@ -298,7 +303,7 @@ causes:
           - 'LLVM ERROR: out of memory|virtual memory exhausted|cc1(?:plus)?: out of memory'
           - '\bld(?:\.\w+)?: .{0,200}(?:memory exhausted|Cannot allocate memory)'
           - 'Killed process \d+ \((?:cc1|clang|l?ld|lto|llc|hipcc|java|bazel|Tensile)'
-          - '\d Killed \S*(?:clang|hipcc|\+\+|\blld)'
+          - '\d Killed \S*(?:clang|hipcc|\+\+|\blld|link|llc)'
           - 'Server terminated abruptly \(error code: 14|java\.lang\.OutOfMemoryError'
           - 'exit codes of the workers are \{SIGKILL'
       - lines:
@@ -353,6 +358,8 @@ causes:
       - lines:
           - 'No HIP GPUs are available'
           - 'no ROCm-capable device is detected'
+          - 'Unable to open /dev/kfd read-write: (?:Cannot allocate memory|Invalid argument|Bad address)'
+          - 'not supported in kfd'
           - '(?:Error|failed call to hipInit|finds no GPU): (?:hipErrorNoDevice|HIP_ERROR_NoDevice)'
 
   gfx803-nan-loss:
@@ -364,7 +371,7 @@ causes:
     clues:
       - needs: [gfx803]
         lines:
-          - 'loss(?:es)?[^\w\n]{1,8}(?:(?:is|was|became|becomes|tensor)\W{1,4})?nan(?:\b|\d|epoch)|- loss: inf'
+          - 'loss(?:es)?[^\w\n]{1,8}(?:(?:is|was|became|becomes|tensor)\W{1,4})?nan(?:\b|\d|epoch)|- (?:val_)?loss: (?:-?inf|-?\d{15})'
           - '\bnan loss|NanLoss|Loss.{0,40}is (?:inf or )?nan|Invalid loss, terminating'
           - 'Tensor had NaN values|tensor with all NaNs|returned nan values'
           - 'Wrong results on .{0,80}from matrix products'

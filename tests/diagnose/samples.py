@@ -26,6 +26,7 @@ FAULTY = {
     "gfx803-nan-loss": [
         "Using Radeon RX 570 Series\nstep 40, train_loss=nan",
         "gcnArchName='gfx803'\nloss: tensor(nan, device='cuda:0')",
+        "name: Radeon RX 580\n9/9 - loss: 0.9 - val_loss: 4088319030793366629515264.0",
         "Wrong results on gfx803 from matrix products (rocBLAS).",
     ],
     "pcie-atomics": [
@@ -49,6 +50,7 @@ FAULTY = {
         "The smoke test crashed with SIGILL while loading the framework.",
     ],
     "rocm-soname-mismatch": [
+        f"libamdhip64.so.4\ndlerror: libhip_hcc.so: {ABSENT}",
         f"ImportError: libhip_hcc.so.3: {ABSENT}",
         f"librocblas.so.4 -> librocblas.so.4.1\nOSError: librocblas.so.0: {ABSENT}",
         "ImportError: /opt/rocm/lib/libamdhip64.so.5: version `hip_5.3' not found",
@@ -56,6 +58,7 @@ FAULTY = {
     "rocm-library-not-found": [
         f"Could not load dynamic library 'libMIOpen.so'; dlerror: libMIOpen.so: {ABSENT}",
         f"/opt/rocm/lib/libamdhip64.so.6\nImportError: libamdhip64.so.6: {ABSENT}",
+        f"dlerror: libhip_hcc.so: {ABSENT}",
         "\tlibhipsparse.so.0 => not found",
     ],
     "python-abi-mismatch": [
@@ -83,6 +86,7 @@ FAULTY = {
     ],
     "compiler-killed-oom": [
         "g++: fatal error: Killed signal terminated program cc1plus",
+        "clamp-device: line 9: 4711 Killed      $LINK -o a.bc",
         "collect2: fatal error: ld terminated with signal 9 [Killed]",
         'process "/bin/sh -c make" did not complete successfully: exit code: 137',
     ],
@@ -91,7 +95,10 @@ FAULTY = {
     "invalid-dpp": ["error: Illegal instruction detected: Invalid dpp_ctrl value: broadcasts"],
     "rocm-key-expired": ["The following signatures were invalid: EXPKEYSIG 9386B48A1A693C5C"],
     "disk-full": ["OSError: [Errno 28] No space left on device"],
-    "no-gpu-visible": ["RuntimeError: No HIP GPUs are available"],
+    "no-gpu-visible": [
+        "RuntimeError: No HIP GPUs are available",
+        "kfd: PITCAIRN  not supported in kfd",
+    ],
     "profiler-events-dropped": ["RocmTracerEvent(s) dropped (12) : invalid stream id."],
     "miopen-db-missing": ["MIOpen(HIP): Warning [SQLiteBase] Missing system database file: a.kdb"],
     "miopen-first-run-tuning": ["conv_ops.cc:1] running auto-tune for Convolve"],
@@ -108,6 +115,7 @@ NO_KNOWN_CAUSE = [
     "Name: gfx803\nval_loss improved from inf to 0.31\nloss: 0.2 - nanoseconds: 4",
     "Name: gfx906\nloss: nan",
     "loss: nan",
+    'Able to open /dev/kfd read-write\nroot is not member of "video" group',
     "Memory access fault by GPU node-1 on address 0x7f00.",
     OVERRIDE + "AMD Radeon RX 6700 XT\nMemory access fault by GPU node-1",
     OVERRIDE + "AMD Radeon RX 5700 XT\nDone.",
