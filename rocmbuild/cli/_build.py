@@ -2,14 +2,15 @@ from typing import Any
 
 import click
 
-from rocmbuild._text import size_in_words
-from rocmbuild.build import build
+from rocmbuild.build import Options, build
 from rocmbuild.build._smoke import smoke_on_host
 from rocmbuild.cli._build_options import build_options, options_from
 from rocmbuild.cli._options import output_options
-from rocmbuild.cli._output import note, print_json, say
+from rocmbuild.cli._output import note, print_json
 from rocmbuild.cli._progress import Progress
+from rocmbuild.cli._registry import print_record, registry_option
 from rocmbuild.cli._select import resolve_options, select_options, shape_options
+from rocmbuild.plan import Resolution
 from rocmbuild.plan._evidence import IN_WORDS
 from rocmbuild.records import Record
 
@@ -18,6 +19,7 @@ from rocmbuild.records import Record
 @select_options
 @shape_options
 @build_options
+@registry_option
 @click.option("--smoke/--no-smoke", default=True, help="Test the image if the card is here.")
 @output_options
 def command(smoke: bool, as_json: bool, **options: Any) -> None:
@@ -28,24 +30,25 @@ def command(smoke: bool, as_json: bool, **options: Any) -> None:
     for warning in plan.warnings:
         note(f"warning: {warning}")
     with Progress() as progress:
-        record = build(resolution, options_from(options), progress)
+        how = options_from(options)
+        record = _without_compiling(resolution, how, options["registry"], progress)
+        record = record or build(resolution, how, progress)
         if smoke:
             record = smoke_on_host(record, progress)
     if as_json:
         print_json(record)
     else:
-        _print_record(record)
+        print_record(record)
 
 
-def _print_record(record: Record) -> None:
-    if record.image:
-        say(f"image     {record.image}  {size_in_words(record.image_size or 0)}")
-    for label, artifacts in (("wheel", record.wheels), ("library", record.libraries)):
-        for artifact in artifacts:
-            say(f"{label:<9} {artifact.path}  {size_in_words(artifact.size)}")
-            say(f"          sha256 {artifact.sha256}")
-    say(f"record    {record.folder}/record.json")
-    say(f"log       {record.log}")
-    say(f"evidence  {record.evidence}: {IN_WORDS[record.evidence]}")
-    for card, version in record.plan.overrides.items():
-        say(f"{card} needs HSA_OVERRIDE_GFX_VERSION={version}; `rocmbuild run` sets it.")
+def _without_compiling(
+    resolution: Resolution, options: Options, address: str | None, progress: Progress
+) -> Record | None:
+    if not address:
+        return None
+
+    from rocmbuild.publish import Registry
+    from rocmbuild.publish._obtain import obtain
+
+    with Registry(address, reporter=progress) as registry:
+        return obtain(resolution, options, registry)

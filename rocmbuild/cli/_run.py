@@ -7,8 +7,10 @@ import click
 from rocmbuild.cli._image import choose_image, gpu_option
 from rocmbuild.cli._options import output_options
 from rocmbuild.cli._output import note, print_json
-from rocmbuild.cli._select import select_options
+from rocmbuild.cli._registry import registry_option
+from rocmbuild.cli._select import resolve_options, select_options
 from rocmbuild.errors import MachineError
+from rocmbuild.plan import Plan
 
 
 class _Run(click.Command):
@@ -27,6 +29,7 @@ class _Run(click.Command):
 @click.command("run", cls=_Run, context_settings={"allow_extra_args": True})
 @click.argument("image", required=False)
 @select_options
+@registry_option
 @gpu_option
 @click.option("--no-gpu", is_flag=True, help="Start the container without any card.")
 @click.option("-p", "--publish", multiple=True, metavar="HOST:PORT", help="As in docker run.")
@@ -44,6 +47,10 @@ def command(
 
     if gpus and no_gpu:
         raise click.UsageError("Give --gpu or --no-gpu, not both.")
+    if image is None and options["registry"] and not only_print:
+        plan = resolve_options(options).plan
+        options["gfx"] = plan.gfx
+        _fetch(plan, options["registry"])
     choice = choose_image(image, options)
     # A plan names its targets, so its command can be shown before the image is built.
     targets = choice.targets if only_print and choice.targets else image_targets(choice.inspect())
@@ -77,3 +84,22 @@ def command(
         # Unescaped, because the line must run as it is printed.
         click.echo(shlex.join(["docker", *arguments]))
     return 0
+
+
+def _fetch(plan: Plan, address: str) -> None:
+    """Pull the plan's image, unless it is here."""
+    from rocmbuild import _engine, _labels
+
+    local = _engine.inspect_image(plan.image or "")
+    if local and local.labels.get(_labels.DIGEST) == plan.digest:
+        return
+
+    from rocmbuild.cli._progress import Progress
+    from rocmbuild.publish import Registry, pull
+    from rocmbuild.publish._obtain import published
+
+    with Progress() as progress, Registry(address, reporter=progress) as registry:
+        if release := published(plan, registry):
+            pull(release, registry, out=None, overrides=plan.overrides)
+        elif local:
+            progress.note(f"Using the local {plan.image}, which other recipes made.")

@@ -128,8 +128,10 @@ def _check(document: Document[MatrixFile], catalog: Catalog) -> None:
     for part, patterns in (("include", file.include), ("exclude", file.exclude)):
         for at, pattern in enumerate(patterns):
             given = [(key, value) for key in AXES if (value := getattr(pattern, key)) is not None]
-            if not given or (part == "include" and pattern.gfx is None):
+            if part == "include" and pattern.gfx is None:
                 raise document.error(f"{part}[{at}]", "this entry names no gfx.", "Add one.")
+            if not given:
+                raise document.error(f"{part}[{at}]", "an empty entry excludes everything.")
             values += [(f"{part}[{at}].{key}", key, value) for key, value in given]
     for where, key, value in values:
         with _blaming(document, where):

@@ -7,23 +7,28 @@ from msgspec import structs
 from rocmbuild.build import Options, _lock, _results
 from rocmbuild.build._reuse import reuse
 from rocmbuild.plan import Plan, Resolution
+from rocmbuild.plan._evidence import IN_WORDS
 from rocmbuild.publish import _verdicts
 from rocmbuild.publish._pull import pull
-from rocmbuild.publish._registry import Registry
+from rocmbuild.publish._registry import Registry, fall_back
 from rocmbuild.publish._release import Release
 from rocmbuild.records import Record, _store
 
 
 def published(plan: Plan, registry: Registry) -> Release | None:
-    """The newest release of the plan that has not failed on the plan's cards."""
+    """The newest release of the plan that has not failed on its cards, announced for a pull."""
     cards = set(plan.overrides) or {target.partition(":")[0] for target in plan.gfx}
-    for release in registry.made_from(plan):
-        if not (failed := _verdicts.failures_for(release.smoke, cards)):
-            return release
-        registry._reporter.note(
-            f"Passing over {release.fixed_tag}: it failed its smoke test on {', '.join(failed)}."
-        )
-    return None
+    note, releases = registry._reporter.note, registry.made_from(plan)
+    release = next(releases, None)
+    if release and (failed := _verdicts.failures_for(release.smoke, cards)):
+        note(f"warning: {release.fixed_tag} failed its smoke test on {', '.join(failed)}.")
+        release = fall_back(release, releases)
+    if release is None:
+        note(f"{registry} has no build of just this plan; `rocmbuild pull` also takes a near one.")
+        return None
+    evidence = release.evidence_for(cards)
+    note(f"Pulling the build of {release.created[:10]}: {evidence} ({IN_WORDS[evidence]}).")
+    return release
 
 
 def obtain(resolution: Resolution, options: Options, registry: Registry) -> Record | None:
@@ -41,7 +46,5 @@ def obtain(resolution: Resolution, options: Options, registry: Registry) -> Reco
             registry._reporter.note(f"Nothing has changed since the build of {record.created}.")
             return record
     if (release := published(plan, registry)) is None:
-        registry._reporter.note(f"{registry} holds no build of this plan.")
         return None
-    registry._reporter.note(f"Pulling the build of {release.created} from {registry}.")
     return structs.replace(pull(release, registry, options.out, plan.overrides), plan=plan)

@@ -56,12 +56,17 @@ def pull(
             if out is None and earlier.created == record.created and _results.is_whole(earlier):
                 record = structs.replace(moved(record, Path(earlier.folder)), log=earlier.log)
         if record.folder == ".":
+            if out is not None and (there := _results.record_in(folder)):
+                _note_replacement(there, record, registry)
             record = _results.put_in_place(record, files, folder)
         _store.remember(record)
         if out is not None:
             _store.store_lock(record.plan.digest, record.lock)
         if record.image and record.image_id:
             _engine.tag(record.image_id, record.image)
+        # While the registry's name for it stays, removing the image's own would free nothing.
+        if image is not None:
+            _engine.untag(f"{registry._address}@{image.digest}")
     return record
 
 
@@ -84,6 +89,11 @@ def pull_files(
     if not (here and here.image_id and release_of(here).id == release.id):
         write_whole(folder / RECORD_FILE, encode(record))
     return record
+
+
+def _note_replacement(old: Record, new: Record, registry: Registry) -> None:
+    if old.created != new.created:
+        registry._reporter.note(f"This replaces the build of {old.created} in {old.folder}.")
 
 
 @contextmanager
@@ -140,7 +150,8 @@ def _with_image(record: Record, release: Release, registry: Registry, part: Desc
     repository = registry._repository
     config = _part(registry, release, part.digest).config
     reference = f"{repository.address}@{part.digest}"
-    image = (config and _engine.inspect_image(config.digest)) or _engine.inspect_image(reference)
+    # An image's id is the digest of its config; with containerd, that of its manifest.
+    image = (config and _engine.inspect_image(config.digest)) or _engine.inspect_image(part.digest)
     if image is None:
         registry._reporter.step(f"Pull the image, {size_in_words(release.image_size or 0)}")
         repository.connection.patiently(lambda: _docker_pull(reference, repository.address.host))

@@ -68,8 +68,7 @@ class Registry:
         self._listed = None
 
     def releases(self) -> list[Release]:
-        """The newest of each name; where that failed a smoke test, earlier ones follow it, down
-        to one that failed none."""
+        """The newest of each name. One that failed a smoke test is followed by its fall-back."""
         heads = [
             tag
             for tag in sorted(self._tags())
@@ -79,10 +78,8 @@ class Registry:
         for head in _each(self._readable, heads):
             found.append(head)
             if head.failed_on:
-                for earlier in self._history(head.tag):
-                    found += [earlier] * (earlier.time < head.time)
-                    if earlier.time < head.time and not earlier.failed_on:
-                        break
+                earlier = (one for one in self._history(head.tag) if one.time < head.time)
+                found += filter(None, [fall_back(head, earlier)])
         return found
 
     def release(self, tag: str) -> Release | None:
@@ -148,6 +145,17 @@ class Registry:
         )
         self._repository.put_manifest(manifest, f"smoke--{release.id}-{digest_of(content)[-12:]}")
         self.refresh()
+
+
+def fall_back(failed: Release, earlier: Iterable[Release]) -> Release | None:
+    """The newest that has not failed. A plan that failed once is trusted only after a pass."""
+    doubted = {failed.plan.digest}
+    for release in earlier:
+        if release.failed_on:
+            doubted.add(release.plan.digest)
+        elif release.plan.digest not in doubted or _verdicts.passed_on(release.smoke):
+            return release
+    return None
 
 
 def _each(read: Callable[[str], T | None], tags: Iterable[str]) -> list[T]:

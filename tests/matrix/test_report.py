@@ -1,0 +1,88 @@
+"""Merging shards, and comparing nights."""
+
+from pathlib import Path
+
+import pytest
+from msgspec import structs
+
+from rocmbuild.matrix._outcome import Failure, outcome_of, path_for, write_outcome
+from tests.matrix.test_cells import matrix_of
+from tests.publish.test_site import Page
+
+ODD = "<script>x</script> | ``` [a](b)"
+
+
+@pytest.fixture
+def night(command):
+    """Reports on results, each given as (cell, status, changes) and kept in a shard of its own."""
+    cells = matrix_of("axes: {framework: cupy, gfx: [gfx803, gfx900, gfx906, gfx1010]}").cells
+
+    def report(day, *results, flags=("--file", "m.yaml")):
+        for shard, (cell, status, *changes) in enumerate(results):
+            failure = Failure(id="broken", remedy=ODD) if status == "failed" else None
+            outcome = outcome_of(cells[cell], status, ODD, failure)
+            fields = {"date": f"2026-01-0{day}T00:00:0{shard}+00:00", **dict(*changes)}
+            path = path_for(Path(f"night{day}/{shard}"), outcome.name)
+            write_outcome(path, structs.replace(outcome, **fields))
+        rows = command("matrix", "report", f"night{day}", "--out", "out", "--json", *flags).json
+        return [(row["outcome"]["status"], row["change"]) for row in rows["cells"]]
+
+    return report
+
+
+def test_what_broke_since_the_night_before(night):
+    night(1, (0, "built"), (1, "failed"), (2, "failed"), (3, "built"))
+    second = [(0, "failed"), (1, "failed"), (2, "gpu-tested")]
+    expected = [
+        ("failed", "broke"),
+        ("failed", "still failing"),
+        ("gpu-tested", "mended"),
+        ("missing", "broke"),
+    ]
+    assert night(2, *second) == expected
+    assert night(2, *second) == expected
+    text = Path("out/report.md").read_text()
+    broke = text.partition("## Broke since the night before")[2].partition("## Failing")[0]
+    assert ("gfx803" in broke, "gfx1010" in broke, "gfx900" in broke) == (True, True, False)
+    assert "Failing since 2026-01-01" in text
+
+
+def test_an_entry_that_resolves_anew_is_still_compared(night):
+    night(1, (0, "built", {"name": "older-version"}), flags=())
+    assert night(2, (0, "failed"), (1, "built"), flags=()) == [
+        ("failed", "broke"),
+        ("built", "new"),
+    ]
+
+
+def test_the_cards_word_is_merged_with_the_builders(night):
+    hearsay = {"failure": Failure(id="smoke-failed", earlier=True)}
+    rows = night(
+        1,
+        *[(0, "built"), (0, "gpu-tested")],
+        *[(1, "built"), (1, "failed"), (1, "gpu-tested")],
+        *[(2, "failed", hearsay), (2, "gpu-tested")],
+        *[(3, "built"), (3, "skipped")],
+    )
+    assert [status for status, _ in rows] == ["gpu-tested", "failed", "gpu-tested", "built"]
+
+
+def test_text_from_logs_stays_text(night):
+    night(1, (0, "failed"))
+    page = Page("out/index.html")
+    assert "script" not in [tag for tag, _ in page.tags]
+    assert ODD in page.texts
+    text = Path("out/report.md").read_text()
+    assert f"````text\n{ODD}\n````" in text
+    assert r"| \<script\>x\</script\> \| \`\`\` \[a\](b) |" in text
+
+
+def test_mistakes(command, night):
+    def error(*words):
+        return command("matrix", "report", "--json", *words).json["error"]["id"]
+
+    assert (error("nowhere"), error(".")) == ("bad-path", "no-results")
+    night(1, (0, "built"))
+    assert error("night1", "--previous", "m.yaml") == "bad-report"
+    Path("night1/x.result.json").write_text("{")
+    assert error("night1") == "bad-result"

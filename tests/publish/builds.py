@@ -1,0 +1,86 @@
+"""Results to publish: real wheels and images of a few kilobytes, under real plans."""
+
+import io
+import os
+import subprocess
+import tarfile
+import zipfile
+
+from msgspec import structs
+
+from rocmbuild import _engine, _labels
+from rocmbuild.build import _results
+from rocmbuild.plan import Request, resolve
+from rocmbuild.records import Lock, Record, SmokeResult, _store
+from rocmbuild.records._smoke import Card
+
+NAME = "sample"
+CREATED = "2026-01-02T03:04:05+00:00"
+
+
+def plan_for(gfx="gfx803", **request):
+    """CuPy's plan under another name, so that no real image is ever replaced."""
+    plan = resolve(Request(**{"framework": "cupy", "gfx": gfx} | request)).plan
+    return structs.replace(
+        plan,
+        name=plan.name.replace("cupy", NAME),
+        image=plan.image.replace("cupy", NAME),
+        framework=structs.replace(plan.framework, name=NAME),
+    )
+
+
+def smoke(status="passed", gfx="gfx803", date="2026-01-03T00:00:00+00:00", **changes):
+    card = Card(name="Card", gfx=gfx, pci_id="1002:0", pci_address="0:3:0.0", unique_id="5e71a1")
+    fields = {"message": f"It {status}.", "card": card, "log": "/home/someone/smoke.log"}
+    return SmokeResult(status=status, date=date, **fields | changes)
+
+
+def write_wheel(folder, version, note):
+    path = folder / f"{NAME}_wheel-{version}-py3-none-any.whl"
+    info = f"{NAME}_wheel-{version}.dist-info"
+    with zipfile.ZipFile(path, "w") as wheel:
+        wheel.writestr(f"{NAME}.py", f"NOTE = {note!r}")
+        metadata = f"Metadata-Version: 2.1\nName: {NAME}_wheel\nVersion: {version}\n"
+        wheel.writestr(f"{info}/METADATA", metadata)
+        facts = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+        wheel.writestr(f"{info}/WHEEL", facts)
+        wheel.writestr(f"{info}/RECORD", "")
+    return path
+
+
+def import_image(plan, size):
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w") as tar:
+        member = tarfile.TarInfo("content")
+        member.size = size
+        tar.addfile(member, io.BytesIO(os.urandom(size)))
+    label = f"--change=LABEL {_labels.DIGEST}={plan.digest}"
+    image = subprocess.check_output(["docker", "import", label, "-"], input=archive.getvalue())
+    _engine.tag(image.decode().strip(), plan.image)
+    return image.decode().strip()
+
+
+def write_result(out, plan=None, image_bytes=0, library=b"library", **changes):
+    """As `build` leaves it. Without ``image_bytes`` it needs no engine, and has no image."""
+    plan = plan or plan_for()
+    folder = out / plan.name
+    folder.mkdir(parents=True, exist_ok=True)
+    wheel = write_wheel(folder, plan.wheel_version, f"{plan.name} {changes.get('created', '')}")
+    (folder / "rocrand-5.7.1.tar.gz").write_bytes(library)
+    fields = {
+        "rocmbuild": "0",
+        "created": CREATED,
+        "plan": plan,
+        "lock": Lock(base_image="debian:13", base_id="sha256:0"),
+        "image": plan.image,
+        "image_id": import_image(plan, image_bytes) if image_bytes else None,
+        "wheels": _results.artifacts([wheel]),
+        "libraries": _results.artifacts([folder / "rocrand-5.7.1.tar.gz"]),
+        "audit": {"verdict": "ok"},
+        "evidence": "built",
+        "folder": str(folder),
+        "log": str(folder / "build.log"),
+    }
+    record = Record(**fields | changes)
+    _store.write_beside_results(record, folder)
+    return record
