@@ -19,6 +19,7 @@ build:
   - {when: {rocm: ["<5.5"]}, args: [-DTensile_CODE_OBJECT_VERSION=V3, -DTensile_COMPILER=hipcc]}
   - {when: {rocm: [">=3.7"]}, args: [-DTensile_LIBRARY_FORMAT=msgpack]}
   - {when: {rocm: [">=6.3"]}, args: [-DBUILD_WITH_HIPBLASLT=OFF]}
+  - {when: {rocm: [">=6.4"]}, env: {CXX: "{{prefix}}/bin/amdclang++"}}
   # Here Tensile takes one target or all, and reads YAML with LLVM.
   - {when: {rocm: ["<4.3"]}, packages: [llvm-6.0-dev], args: [-DTensile_ARCHITECTURE=gfx803]}
   - {when: {rocm: ["<4.3"], gfx: ["gfx9*"]}, args: [-DTensile_ARCHITECTURE=all]}

@@ -27,9 +27,9 @@ done
 mkdir -p "$prefix/.info"
 [ -e "$prefix/.info/version" ] || echo "$version-0" >"$prefix/.info/version"
 
-# Tools that no framework loads. They hold code for a few GPUs, and would fail the audit.
+# Tools that no framework loads. They can hold code for a few GPUs only, and fail the audit.
 rm -f "$prefix"/{lib,lib64,debug_agent/lib}/lib{rocr_debug_agent,rocm-debug-agent}* \
-    "$prefix"/llvm/lib*/libomptarget* "$prefix"/{,miopen/}bin/MIOpenDriver
+    "$prefix"/{,miopen/}bin/MIOpenDriver
 
 # Before 5.2 each library has a folder of its own. LLVM's would shadow the system's libraries.
 for folder in "$prefix"/{lib,lib64} "$prefix"/*/lib; do

@@ -1,0 +1,192 @@
+"""The rebuilds of ROCm's libraries: which are planned, how they configure, and their fixes."""
+
+import re
+import shlex
+
+import pytest
+
+from rocmbuild.catalog import load_catalog
+from rocmbuild.plan import Request, resolve
+from tests.recipes.upstream import apply_fix, in_container, spec_of, unpack
+
+ALL = "rccl rocblas rocfft rocrand rocsolver rocsparse"
+LOGIC = "library/src/blas3/Tensile/Logic/asm_full"
+HOST, HANDLE = "library/src/tensile_host.cpp", "library/src/include/handle.hpp"
+
+
+@pytest.mark.parametrize(
+    ("rocm", "gfx", "framework", "rebuilt"),
+    [
+        ("3.5", "gfx803", "tensorflow", ""),
+        ("3.8", "gfx803", "tensorflow", "rocblas"),
+        ("3.9", "gfx803", "tensorflow", "rocblas rocsparse"),
+        ("3.9", "gfx900", "tensorflow", ""),
+        ("5.1", "gfx803", "tensorflow", "rocblas"),
+        ("5.2", "gfx1010", "tensorflow", ALL),
+        ("5.2", "gfx1010", "pytorch", "rocblas rocfft rocrand rocsparse"),
+        ("5.7.1", "gfx1031", "cupy", ""),
+        ("6.4", "gfx803", "tensorflow", ALL),
+        ("6.4", "gfx906", "pytorch", "rocblas rocrand"),
+        ("7.2", "gfx1201", "pytorch", ""),
+    ],
+)
+def test_only_what_is_loaded_and_lacking_is_rebuilt(rocm, gfx, framework, rebuilt):
+    plan = resolve(Request(rocm=rocm, gfx=gfx, framework=framework)).plan
+    assert plan.rebuild == tuple(rebuilt.split())
+
+
+def test_a_library_that_a_package_brings_along_counts(tmp_path):
+    (tmp_path / "frameworks").mkdir()
+    (tmp_path / "frameworks/mine.yaml").write_text(
+        "{format: 1, name: mine, components: [mine], smoke: cupy, build: [{libraries: [hipblas]}],"
+        " releases: [{version: '1', rocm: [5.2.3], python: ['3.8'],"
+        " sources: {mine: {git: 'http://127.0.0.1:1/mine', ref: main}}}]}"
+    )
+    plan = resolve(Request(gfx="gfx1010", framework="mine"), load_catalog([tmp_path])).plan
+    assert plan.rebuild == ("rocblas", "rocsolver")
+
+
+def options(library):
+    """As CMake reads them: the last of a name counts."""
+    words = library.stage.steps[0].run
+    return dict(word[2:].split("=", 1) for word in words if word.startswith("-D"))
+
+
+@pytest.mark.parametrize(
+    ("rocm", "gfx", "name", "value"),
+    [
+        ("3.8", "gfx803", "Tensile_ARCHITECTURE", "gfx803"),
+        ("3.8", "gfx803,gfx900", "Tensile_ARCHITECTURE", "all"),
+        ("5.1", "gfx803", "Tensile_SEPARATE_ARCHITECTURES", None),
+        ("5.4", "gfx803", "Tensile_SEPARATE_ARCHITECTURES", "OFF"),
+        ("5.4", "gfx803", "Tensile_CODE_OBJECT_VERSION", "V3"),
+        ("5.7.1", "gfx1010", "Tensile_LAZY_LIBRARY_LOADING", "OFF"),
+        ("5.7.1", "gfx1010", "Tensile_CODE_OBJECT_VERSION", None),
+        ("6.2", "gfx1010", "Tensile_LAZY_LIBRARY_LOADING", None),
+        ("7.2", "gfx900,gfx906", "GPU_TARGETS", "gfx900;gfx906"),
+    ],
+)
+def test_rocblas_options(rocm, gfx, name, value):
+    (library,) = spec_of(rocm=rocm, gfx=gfx, library="rocblas").libraries
+    assert options(library).get(name) == value
+    assert [source.name for source in library.sources] == ["rocblas", "tensile"]
+
+
+@pytest.mark.docker
+@pytest.mark.network
+@pytest.mark.parametrize(
+    ("tarball", "rocm"),
+    [("rocblas_5.5.1+dfsg.orig.tar.xz", "5.7.1"), ("rocblas_6.4.4.orig.tar.gz", "6.4")],
+)
+def test_rocblas_fixes(tarball, rocm, downloads, base_image, tmp_path):
+    logic = [f"{LOGIC}/{folder}/*" for folder in ("r9nano", "hip", "vega10")]
+    build_files = ["CMakeLists.txt", "tensile_tag.txt"]
+    unpack(downloads, base_image, tarball, tmp_path, *logic, HOST, HANDLE, "cmake/*", *build_files)
+
+    def mappings(folder):
+        text = "".join(path.read_text() for path in sorted((tmp_path / LOGIC / folder).iterdir()))
+        return re.findall(r"\bWorkGroupMapping: (\S+)", text)
+
+    own = spec_of(rocm=rocm, gfx="gfx803", library="rocblas")
+    # CMake would take a misspelt option without a word.
+    paths = [tmp_path / "CMakeLists.txt", *(tmp_path / "cmake").glob("*.cmake")]
+    known = set(re.findall(r"\w+", "".join(path.read_text() for path in paths)))
+    named = {name for name in options(own.libraries[0]) if name.startswith(("Tensile_", "BUILD_"))}
+    assert named <= known
+    if rocm == "6.4":
+        tensile = own.libraries[0].sources[1].origin.commit
+        assert tensile == (tmp_path / "tensile_tag.txt").read_text().strip()
+
+    # Both fixes are for all of ROCm 6, whose sources lie between these two.
+    six = spec_of(rocm="6.4", gfx="gfx803", library="rocblas")
+    before = {folder: mappings(folder) for folder in ("r9nano", "hip", "vega10")}
+    apply_fix(six, "rocblas-workgroup-mapping", tmp_path)
+    for folder in ("r9nano", "hip"):
+        assert "8" in before[folder]
+        assert mappings(folder) == ["1"] * len(before[folder])
+    assert mappings("vega10") == before["vega10"]
+
+    apply_fix(six, "rocblas-split-workspace", tmp_path)
+    host = (tmp_path / HOST).read_text()
+    assert re.search(r"(?s)gsu_malloc_by_size.{,200}hipMemsetAsync.{,900}launchKernels", host)
+    checks_size = "requested_Workspace_Size <= gsu_workspace_size"
+    assert (checks_size in (tmp_path / HANDLE).read_text()) == (rocm == "6.4")
+
+    apply_fix(spec_of(rocm="5.1", gfx="gfx803"), "rocblas-r9nano-logic", tmp_path)
+    assert {path.name for path in (tmp_path / LOGIC).iterdir()} == {"hip", "vega10"}
+
+
+REDUCES = """
+#include <hip/hip_runtime.h>
+#include "reductions.h"
+__global__ void largest(int *x) { rocsparse_wfreduce_max<32>(x + threadIdx.x); }
+"""
+
+
+@pytest.mark.docker
+@pytest.mark.network
+def test_rocsparse_reduces_on_navi(downloads, base_image, compiler_image, tmp_path):
+    """No release with the fault is in reach, so 5.7's reductions get the old guard back."""
+    name = "library/src/include/common.h"
+    tarball = "rocsparse_5.7.1.orig.tar.gz"
+    header = unpack(downloads, base_image, tarball, tmp_path, name) / name
+    spec = spec_of(rocm="5.2", gfx="gfx1010", library="rocsparse")
+    sound = header.read_text()
+    apply_fix(spec, "rocsparse-dpp", tmp_path)
+    assert header.read_text() == sound
+
+    guarded = re.search(r"(?s)#if ROCSPARSE_USE_MOVE_DPP\n(.*)#endif /\* ROCSPARSE_USE_MOVE", sound)
+    body = guarded[1].replace("ROCSPARSE_USE_MOVE_DPP", "")
+    for guard in ("#ifndef __gfx1030__", "#if (!defined(__gfx1030__)) && (!defined(__gfx1011__))"):
+        faulty = f"{guard}\n{body}#endif\n"
+        header.write_text(faulty)
+        apply_fix(spec, "rocsparse-dpp", tmp_path)
+    for folder, text in (("faulty", faulty), ("fixed", header.read_text())):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "reductions.h").write_text(text)
+    (tmp_path / "reduce.cpp").write_text(REDUCES)
+    script = """
+        cd /case
+        assembly() { hipcc -O1 --cuda-device-only -S -o - --offload-arch=$1 -I$2 reduce.cpp; }
+        assembly gfx1010 faulty 2>&1 || true; echo @@@
+        assembly gfx1010 fixed; echo @@@
+        assembly gfx906 fixed
+    """
+    before, after, vega = in_container(compiler_image, tmp_path, script).split("@@@")
+    assert "Invalid dpp_ctrl value" in before
+    assert "ds_bpermute" in after
+    assert "row_bcast" in vega
+
+
+CONFIGURED = {
+    "rccl": ("rccl_5.4.3.orig.tar.gz", "5.4"),
+    "rocfft": ("rocfft_6.4.3.orig.tar.gz", "6.4"),
+    "rocrand": ("rocrand_5.7.1.orig.tar.gz", "5.7.1"),
+    "rocsparse": ("rocsparse_5.7.1.orig.tar.gz", "5.7.1"),
+}
+
+
+@pytest.mark.docker
+@pytest.mark.network
+@pytest.mark.long
+def test_real_sources_configure_for_the_target_alone(
+    downloads, base_image, compiler_image, tmp_path
+):
+    """The recipes' own options for AMD's releases, with Debian's compiler in the place of AMD's."""
+    tools = "cmake ninja-build rocm-cmake gfortran git hipify-perl "
+    tools += "librocprim-dev librocm-smi-dev liboam-dev libsqlite3-dev"
+    script = [f"(apt-get update && apt-get install -y --no-install-recommends {tools}) >&2"]
+    suffixes = {}
+    for name, (tarball, rocm) in CONFIGURED.items():
+        unpack(downloads, base_image, tarball, tmp_path / name, "*")
+        spec = spec_of(rocm=rocm, gfx="gfx1012", native=True, library=name)
+        stage = spec.libraries[0].stage
+        suffixes[name] = stage.env["ROCM_LIBPATCH_VERSION"]
+        words = ["env", *map("=".join, stage.env.items()), *stage.steps[0].run]
+        configure = shlex.join(word.replace(spec.prefix, "/usr") for word in words)
+        script += [f"cp -r /case/{name} /; cd /{name}; {configure} >&2; cat build/build.ninja"]
+        script += ["echo @@@"]
+    builds = in_container(compiler_image, tmp_path, "\n".join(script)).split("@@@")
+    for (name, suffix), build in zip(suffixes.items(), builds, strict=False):
+        assert set(re.findall(r"(?:offload-arch|amdgpu-target)=(\S+)", build)) == {"gfx1012"}
+        assert re.search(rf"lib{name}\.so\.\d+\.\d+\.{suffix}\b", build), name

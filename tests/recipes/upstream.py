@@ -1,0 +1,99 @@
+"""Real upstream sources to try the fixes on: Debian's tarballs, and headers from wheels."""
+
+import io
+import json
+import re
+import subprocess
+import zipfile
+from functools import cache
+
+import msgspec
+import requests
+
+from rocmbuild._files import replacing
+from rocmbuild.payload.build import fix
+from rocmbuild.payload.build.report import sha256_of
+from rocmbuild.plan import Request, resolve
+from tests.rehearsal.packages import _Remote, _wheel_addresses
+
+TARBALLS = {
+    "pytorch_1.13.1+dfsg.orig.tar.xz":
+        "d0355588b8528566d477e6ebf1b4d9d036a6fd75711339f66b27472ce5879dc7",
+    "pytorch_2.6.0+dfsg.orig.tar.xz":
+        "099a9601bc40d67656e75735c44abedb0fbe92d08817852ab7472eebb7e6ddff",
+    "rccl_5.4.3.orig.tar.gz":
+        "a2524f602bd7b3b6afeb8ba9aff660216ee807fa836e46442d068b5ed5f51a4d",
+    "rocblas_5.5.1+dfsg.orig.tar.xz":
+        "613bc543ea732cbb2d1a63db3a9e884f79a9c25b5dabd07ce99c6885014709f8",
+    "rocblas_6.4.4.orig.tar.gz":
+        "bc374b57579fa8458132f73d9a152517af63b9f411a2176b72829f4a1d6021c1",
+    "rocfft_6.4.3.orig.tar.gz":
+        "9ccd198ab1ec1b729992d00fbe5f9e3955ed77690974d8bd1b713539b6c21c7e",
+    "rocrand_5.7.1.orig.tar.gz":
+        "885cd905bbd23d02ba8f3f87d5c0b79bc44bd020ea9af190f3959cf5aa33d07d",
+    "rocsparse_5.7.1.orig.tar.gz":
+        "4c09b182b371124675d4057246021b5ed45e2833fdbf265b37a9b06b668baf0a",
+}  # fmt: skip
+
+
+def spec_of(**request):
+    return resolve(Request(**request))._spec
+
+
+def apply_fix(spec, name, tree):
+    """As the build does it: the plan's own form of the fix, through the program in the image."""
+    planned = (*spec.sdk_fixes, *(one for source in spec.sources for one in source.fixes))
+    (chosen,) = (one for one in planned if one.id == name)
+    fix.apply(tree, json.loads(msgspec.json.encode(chosen)))
+
+
+def in_container(image, folder, script):
+    docker = ["docker", "run", "--rm", "--network=host", f"--volume={folder}:/case:ro", image]
+    done = subprocess.run([*docker, "bash", "-ec", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    return done.stdout
+
+
+@cache
+def _pool(base_image):
+    sources = "cat /etc/apt/sources.list /etc/apt/sources.list.d/* 2>/dev/null || true"
+    listed = subprocess.check_output(["docker", "run", "--rm", base_image, "sh", "-c", sources])
+    return re.search(r"^(?:deb|URIs:) (http\S+?)/?\s", listed.decode(), re.M)[1] + "/pool/main"
+
+
+def unpack(downloads, base_image, name, tree, *members):
+    """``members`` are patterns below the tarball's top folder."""
+    path = downloads / name
+    if not path.exists():
+        url = f"{_pool(base_image)}/{name[0]}/{name.partition('_')[0]}/{name}"
+        response = requests.get(url, timeout=300)
+        response.raise_for_status()
+        with replacing(path) as partial:
+            partial.write_bytes(response.content)
+    assert sha256_of(path) == TARBALLS[name]
+    tree.mkdir(parents=True, exist_ok=True)
+    tar = ["tar", "-xf", path, "-C", tree, "--strip-components=1", "--wildcards"]
+    subprocess.run([*tar, *(f"*/{member}" for member in members)], check=True)
+    return tree
+
+
+def headers(downloads, requirement, pattern, tree):
+    """The files of a wheel that match ``pattern`` below an include folder, under tree/include."""
+    kept = downloads / re.sub(r"[^\w.]+", "-", f"{requirement}-{pattern}.json")
+    if not kept.exists():
+        project, _, version = requirement.partition("==")
+        url = next(one for one in _wheel_addresses(project) if f"-{version}-cp3" in one)
+        with zipfile.ZipFile(io.BufferedReader(_Remote(url), 1 << 18)) as wheel:
+            names = {name.rpartition("/include/")[2]: name for name in wheel.namelist()}
+            found = {
+                short: wheel.read(name).decode()
+                for short, name in names.items()
+                if re.fullmatch(pattern, short)
+            }
+        with replacing(kept) as partial:
+            partial.write_text(json.dumps(found))
+    for name, text in json.loads(kept.read_text()).items():
+        path = tree / "include" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    return tree
