@@ -82,14 +82,17 @@ class BuildKit:
             "ROCMBUILD_JOBS": str(jobs),
             "ROCMBUILD_MEMORY_MB": str(memory >> 20 or ""),
             "ROCMBUILD_MIRRORS": "\n".join(map(" ".join, self.mirrors.pairs.items())),
+            "ROCMBUILD_REHEARSAL": "1" * self.options.rehearsal,
         }
+        # Mirrors are in no cache key, so this keeps the layers of stand-ins from real builds.
+        edition = self.lock.refreshed + "rehearsal" * self.options.rehearsal
         lines = (f"{name}={shlex.quote(value)}\n" for name, value in settings.items())
         (self.scratch / "settings").write_text("".join(lines))
         # Paths are relative because Docker reads these values as CSV.
         arguments = [
             *self._common(),
             f"--target={target}",
-            f"--build-arg=REFRESHED={self.lock.refreshed}",
+            f"--build-arg=REFRESHED={edition}",
             *(f"--build-arg={name}" for name in _network.proxy_variables()),
             "--secret=id=settings,src=settings",
             "--secret=id=ca-bundle,src=ca-bundle",

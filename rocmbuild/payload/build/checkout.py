@@ -1,21 +1,51 @@
 """A git revision as a plain tree, with its submodules and without git's own data."""
 
+import fcntl
 import hashlib
+import http.client
 import os
 import re
 import subprocess
+import tarfile
 import tempfile
 import time
+import urllib.request
 from pathlib import Path
 from typing import List
 
-from .download import keep
+from .download import keep, mirrored, request_for
 from .report import stop
 
 
 def checkout(url: str, revision: str, submodules: bool, tree: Path, cache: Path) -> str:
     """Returns the full commit."""
+    if _is_short(revision):
+        revision = _spelled_out(url, revision)
+    cache.mkdir(parents=True, exist_ok=True)
+    # Several libraries can come from one large repository: the first fetches it for all.
+    with (cache / (hashlib.sha256(url.encode()).hexdigest() + ".lock")).open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return _checkout(url, revision, submodules, tree, cache)
 
+
+def _is_short(revision: str) -> bool:
+    return re.fullmatch(r"[0-9a-f]{7,39}", revision) is not None
+
+
+def _spelled_out(url: str, short: str) -> str:
+    """Hosts such as GitHub serve a commit's archive by its short hash, and git names the full one
+    at its start. That saves fetching the history, and finds a commit on no branch."""
+    address = re.sub(r"(\.git)?/*$", "", url) + f"/archive/{short}.tar.gz"
+    try:
+        response = urllib.request.urlopen(request_for(mirrored(address)), timeout=30)
+        with response, tarfile.open(fileobj=response, mode="r|gz") as archive:
+            commit = archive.pax_headers.get("comment", "")
+    except (OSError, EOFError, http.client.HTTPException, tarfile.TarError):
+        return short
+    return commit if re.fullmatch(r"[0-9a-f]{40}", commit) and commit.startswith(short) else short
+
+
+def _checkout(url: str, revision: str, submodules: bool, tree: Path, cache: Path) -> str:
     def kept(commit: str) -> Path:
         return cache / (hashlib.sha256(f"{commit} {submodules}".encode()).hexdigest() + ".tar")
 
@@ -28,7 +58,7 @@ def checkout(url: str, revision: str, submodules: bool, tree: Path, cache: Path)
     git = ["git", "-C", str(tree), "-c", "advice.detachedHead=false", *_mirror_options()]
     subprocess.check_call([*git, "init", "--quiet"])
     subprocess.check_call([*git, "remote", "add", "origin", url])
-    short = not whole and re.fullmatch(r"[0-9a-f]{7,39}", revision) is not None
+    short = _is_short(revision)
     # A server hands out one revision only by its full name; a short hash takes the history.
     wanted = "FETCH_HEAD"
     if short or subprocess.call([*git, "fetch", "--depth", "1", "origin", revision]):

@@ -23,7 +23,7 @@ async def install(version: str) -> None:
     try:
         records = await rattler.solve(
             [channel],
-            [f"python={version}.*=*_cp*"],
+            [f"python {version}.* *_cp*"],
             gateway=gateway,
             virtual_packages=rattler.VirtualPackage.detect(),
         )

@@ -23,17 +23,23 @@ def mirrored(url: str, alias: str = "") -> str:
     return subprocess.check_output(["mirrored", alias], input=url.encode()).decode().strip()
 
 
-def download(url: str, destination: Path) -> str:
-    """Returns the address that answered, after redirects."""
+def request_for(url: str) -> urllib.request.Request:
+    """A login in the address becomes a header, which no redirect passes on."""
     parts = urlsplit(url)
-    host = parts.netloc.rpartition("@")[2]
-    plain = parts._replace(netloc=host, fragment="").geturl()
+    plain = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="").geturl()
     request = urllib.request.Request(plain, headers={"User-Agent": "rocmbuild"})
     if parts.username:
         login = unquote(parts.netloc.rpartition("@")[0]).encode()
         request.add_unredirected_header(
             "Authorization", "Basic " + base64.b64encode(login).decode()
         )
+    return request
+
+
+def download(url: str, destination: Path) -> str:
+    """Returns the address that answered, after redirects."""
+    request = request_for(url)
+    plain, host = request.full_url, urlsplit(request.full_url).netloc
     answered = False
     for attempt in range(ATTEMPTS):
         time.sleep(attempt)

@@ -35,6 +35,9 @@ def main(arguments: Optional[List[str]] = None) -> None:
     facts: Dict[str, str] = {}
     if options.lookup_file:
         facts["lookup"] = value = _look_up(sources, options)
+        if options.lookup_default and value != options.lookup_default:
+            # The pin is the default's. What comes in its place is noted in the facts.
+            options.sha256 = None
         for key in ("url", "revision"):
             setattr(options, key, (getattr(options, key) or "").replace(LOOKUP, value))
     with tempfile.TemporaryDirectory(dir=str(sources)) as scratch:

@@ -1,0 +1,83 @@
+"""Real things from the package indexes: single files of large wheels, and conda-forge's tools."""
+
+import asyncio
+import fnmatch
+import html
+import io
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from functools import cache
+from pathlib import Path
+from urllib.parse import urljoin
+
+import requests
+
+from rocmbuild._paths import PAYLOAD
+from rocmbuild.build._setup import _install_from_conda
+
+
+class _Remote(io.RawIOBase):
+    """A file on a server, of which only the parts that are read are downloaded."""
+
+    def __init__(self, url):
+        self.url, self.position = url, 0
+        self.size = int(self._get(0, 1).headers["Content-Range"].rpartition("/")[2])
+
+    def _get(self, start, end):
+        response = requests.get(self.url, headers={"Range": f"bytes={start}-{end - 1}"}, timeout=60)
+        assert response.status_code == 206, f"{self.url} answered {response.status_code}"
+        return response
+
+    def readable(self):
+        return True
+
+    seekable = readable
+
+    def seek(self, offset, whence=0):
+        self.position = offset + (0, self.position, self.size)[whence]
+        return self.position
+
+    def readinto(self, buffer):
+        end = min(self.size, self.position + len(buffer))
+        data = self._get(self.position, end).content if end > self.position else b""
+        buffer[: len(data)] = data
+        self.position += len(data)
+        return len(data)
+
+
+@cache
+def _wheel_addresses(project):
+    path = os.pathsep.join([str(Path(sys.executable).parent), str(PAYLOAD / "bin"), os.defpath])
+    asked = ["bash", PAYLOAD / "bin/pip-index"]
+    index = subprocess.check_output(asked, env={**os.environ, "PATH": path}, text=True)
+    page = requests.get(f"{index.strip().rstrip('/')}/{project}/", timeout=60)
+    links = re.findall(r'href="([^"#]+linux[^"#]*x86_64\.whl)', page.text)
+    return sorted(urljoin(page.url, html.unescape(link)) for link in links)
+
+
+def wheel_member(downloads, requirement, pattern):
+    """The longest file that matches ``pattern`` in a Linux wheel of ``NAME==VERSION``."""
+    kept = downloads / re.sub(r"[^\w.]+", "-", f"{requirement}-{pattern}")
+    if not kept.exists():
+        project, _, version = requirement.partition("==")
+        url = next(one for one in _wheel_addresses(project) if f"-{version}-cp3" in one)
+        with zipfile.ZipFile(io.BufferedReader(_Remote(url), 1 << 18)) as wheel:
+            found = [one for one in wheel.infolist() if fnmatch.fnmatch(one.filename, pattern)]
+            kept.write_bytes(wheel.read(max(found, key=lambda one: one.file_size)))
+    return kept.read_text()
+
+
+def conda_package(downloads, specification):
+    """The prefix in which conda-forge's package is installed."""
+    folder = downloads / ("conda-" + re.sub(r"[^\w.]+", "-", specification))
+    if not (folder / "done").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        asyncio.run(_install_from_conda(specification, folder))
+        for leftover in ("index", "packages"):
+            shutil.rmtree(folder / leftover)
+        (folder / "done").touch()
+    return folder / "prefix"
