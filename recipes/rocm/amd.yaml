@@ -14,7 +14,10 @@ values: {directory: "{{rocm}}", tag: "rocm-{{rocm}}"}
 targets: [gfx900, gfx906]
 
 libraries:
-  miopen: {packages: [miopen-hip], needs: [rocblas]}
+  miopen:
+    packages: [miopen-hip]
+    needs: [rocblas]
+    not_rebuilt: it compiles its kernels for the card at run time, so AMD's copy serves every card
   rocblas: {packages: [rocblas]}
   hipblas: {packages: [hipblas], needs: [rocblas]}
   rocrand: {packages: [rocrand]}
