@@ -5,7 +5,7 @@ component: tensorflow
 # entry does no harm.
 when:
   version: [">=2.15"]
-  gfx: [gfx8*, "gfx90[0-79c]", gfx101*, "gfx103[1-9]", "gfx110[1-9]", "gfx11[1-9]*", gfx12*]
+  gfx: [gfx8*, "gfx90[0-79c]", gfx95*, gfx101*, "gfx103[1-9]", "gfx110[1-9]", "gfx11[1-9]*", gfx12*]
 symptom: >-
   TensorFlow logs "Ignoring visible gpu device ... with AMDGPU version" and runs on the CPU,
   although it holds kernels for the card.

@@ -144,7 +144,7 @@ build:
     packages: [lld]
     env: {CLANG_COMPILER_PATH: "{{prefix}}/lib/llvm/bin/clang"}
 
-  # Without this, Bazel compiles all of TensorFlow twice: once for the tool that generates its API.
+  # Without this, Bazel compiles TensorFlow twice. Later it is the default (tensorflow/tensorflow#50318).
   - when: {version: ["<2.8"]}
     args: [--distinct_host_configuration=false]
     requirements: [future, mock, keras-applications==1.0.8]

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from rocmbuild.catalog._recipes import Recipe
+from rocmbuild.catalog._scope import starts_with
 from rocmbuild.plan._assemble import Assembly
-from rocmbuild.plan._combination import Combination, applying
+from rocmbuild.plan._combination import applying
 from rocmbuild.plan._plan import Reason
 from rocmbuild.plan._selectors import Selectors
 from rocmbuild.plan._targets import OVERRIDE
+from rocmbuild.plan._user_inputs import wheel_identity
 
 
 def reasons(assembly: Assembly, selectors: Selectors) -> Iterator[Reason]:
@@ -73,17 +75,44 @@ def warnings(assembly: Assembly) -> Iterator[str]:
                 f"{card} needs {OVERRIDE}={sibling.override}, which affects every GPU in a "
                 "process: set it only where the other targets' cards are hidden."
             )
-    if not assembly.wheels and (wheel := _prebuilt_wheel(combination)):
+    if combination.ref:
         yield (
-            f"{wheel} already holds this card's code: with `--wheel {wheel}` the image is built "
-            "around it in minutes."
+            f"Revision {combination.ref} is built with the fixes and pins of version "
+            f"{combination.situation.version}, which may not fit it."
+        )
+    yield from _about_given_wheels(assembly) if assembly.wheels else _about_prebuilt(assembly)
+
+
+def _about_prebuilt(assembly: Assembly) -> Iterator[str]:
+    combination = assembly.combination
+    wheel = combination.release.prebuilt if combination.release else None
+    changed = {*assembly.local_sources, *(component for component, _ in assembly.patches)}
+    if wheel is None or combination.ref or assembly.main in changed:
+        return
+    fits_python = not wheel.python or combination.python in wheel.python
+    if fits_python and set(combination.targets.names) <= set(wheel.targets):
+        yield (
+            f"{wheel.requirement} already holds this card's code: with `--wheel "
+            f"{wheel.requirement}` the image is built around it in minutes. That wheel may need "
+            "a CPU with AVX."
         )
 
 
-def _prebuilt_wheel(combination: Combination) -> str | None:
-    wheel = combination.release.prebuilt if combination.release else None
-    if wheel is None or combination.ref or not set(combination.targets.names) <= set(wheel.targets):
-        return None
-    return (
-        wheel.requirement if combination.python in (wheel.python or [combination.python]) else None
-    )
+def _about_given_wheels(assembly: Assembly) -> Iterator[str]:
+    release, first = assembly.combination.release, assembly.wheels[0]
+    if assembly.request.cpu_level is not None:
+        yield "--cpu-level does not change a given wheel: it needs the CPU that it was built for."
+    if release is None:
+        return
+    if not starts_with(wheel_identity(first)[1].partition("+")[0], release.version):
+        yield (
+            f"{first.name} is not version {release.version}, which goes with ROCm "
+            f"{assembly.combination.rocm.name} and gives the image its name and its pins."
+        )
+    if release.prebuilt and first.name == release.prebuilt.requirement:
+        names = assembly.combination.targets.names
+        if lacking := [name for name in names if name not in release.prebuilt.targets]:
+            yield (
+                f"{first.name} is not known to serve {', '.join(lacking)}, so expect the audit to "
+                "refuse it. Without --wheel it is compiled for the card."
+            )

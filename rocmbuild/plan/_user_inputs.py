@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import zipfile
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -13,7 +14,11 @@ from rocmbuild.catalog._load import read_diff
 from rocmbuild.errors import InputError
 from rocmbuild.plan._spec import FixSpec, GivenWheel
 
-_WHEEL_FILE = re.compile(r"([\w.]+)-([\w.+!]+)(?:-\d\w*)?-([\w.]+)-[\w.]+-[\w.]+\.whl", re.ASCII)
+_WHEEL_FILE = re.compile(
+    r"(?P<name>[\w.]+)-(?P<version>[\w.+!]+)(?:-\d\w*)?"
+    r"-(?P<python>[\w.]+)-(?P<abi>[\w.]+)-(?P<platform>[\w.]+)\.whl",
+    re.ASCII,
+)
 _WHEEL_REQUIREMENT = re.compile(r"([A-Za-z0-9][\w.-]*) *== *([\w.+!]+)", re.ASCII)
 
 
@@ -86,11 +91,22 @@ def read_wheel(text: str) -> tuple[GivenWheel, Path | None]:
     if _WHEEL_REQUIREMENT.fullmatch(text.strip()):
         return GivenWheel(name=text.replace(" ", "").strip().lower().replace("_", "-")), None
     path = Path(text).expanduser().absolute()
-    if not _WHEEL_FILE.fullmatch(path.name) or not path.is_file():
+    file = _WHEEL_FILE.fullmatch(path.name)
+    if not file or not path.is_file():
         raise InputError(
             "bad-wheel",
             f"--wheel {text!r} is neither a wheel file nor a pinned requirement.",
             "Give the path of a .whl file under its own name, or NAME==VERSION.",
+        )
+    if not re.search(r"^any$|(?<!musl)linux\w*_x86_64", file["platform"]):
+        raise InputError(
+            "bad-wheel",
+            f"{path.name} is for {file['platform']}, and the image is x86-64 Linux with glibc.",
+            "Give a wheel whose name ends in linux_x86_64.whl, or a manylinux one.",
+        )
+    if not zipfile.is_zipfile(path):
+        raise InputError(
+            "bad-wheel", f"{path} is damaged: it is not a whole zip file.", "Download it again."
         )
     return GivenWheel(name=path.name, sha256=sha256_of(path)), path
 
@@ -98,7 +114,8 @@ def read_wheel(text: str) -> tuple[GivenWheel, Path | None]:
 def wheel_identity(wheel: GivenWheel) -> tuple[str, str, str | None]:
     """Its distribution, its version, and the Python that a file's name states."""
     if file := _WHEEL_FILE.fullmatch(wheel.name):
-        python = re.fullmatch(r"cp3(\d+)", file[3])
-        return file[1], file[2], f"3.{python[1]}" if python else None
+        # With the stable ABI, the tag is only the oldest Python that it takes.
+        python = file["abi"] != "abi3" and re.fullmatch(r"cp3(\d+)", file["python"])
+        return file["name"], file["version"], f"3.{python[1]}" if python else None
     name, _, version = wheel.name.partition("==")
     return name, version, None

@@ -1,0 +1,87 @@
+"""Writes docs/support.md from the catalog and the shipped evidence: python ci/support_table.py"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from rocmbuild.catalog import load_catalog
+from rocmbuild.catalog._fixes import Fix
+from rocmbuild.catalog._gpus import Target
+from rocmbuild.plan import Offer, offers
+from rocmbuild.plan._evidence import IN_WORDS
+
+PAGE = Path(__file__).parent.parent / "docs" / "support.md"
+COMPILED = ("built", "gpu-tested")
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = (head, ["---"] * len(head), *rows)
+    cells = ((cell.replace("|", "\\|") for cell in line) for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
+
+
+def stack(offer: Offer) -> tuple[str, str]:
+    return f"{offer.framework.name} {offer.framework.version}", offer.rocm
+
+
+def stack_rows(builds: Sequence[Offer]) -> Iterator[Sequence[str]]:
+    for (framework, rocm), group in groupby(builds, stack):
+        own = list(group)
+        targets = sorted({offer.gfx[0] for offer in own}, key=lambda name: Target(name).version)
+        levels = [offer.evidence for offer in own]
+        compiled = sum(level in COMPILED for level in levels)
+        unproved = "no, only rehearsed" if "rehearsed" in levels else "no"
+        yield (
+            framework,
+            rocm + " (inferred)" * own[0].inferred,
+            ", ".join(dict.fromkeys(offer.python for offer in own)),
+            ", ".join(name.removeprefix("gfx") for name in targets),
+            f"{compiled} of {len(own)} builds" if compiled else unproved,
+        )
+
+
+def tried_on(fix: Fix) -> str:
+    if fix.tried_on:
+        return fix.tried_on
+    if any(change.touches_files for change in fix.changes):
+        return "**no real file was to be had**"
+    return "none: it changes only settings"
+
+
+def page() -> str:
+    builds = offers()
+    proved = [
+        (*stack(offer), offer.python, ", ".join(offer.gfx), offer.evidence)
+        for offer in builds
+        if offer.evidence != "untested"
+    ]
+    counts = [
+        (f"`{level}`", words, str(sum(offer.evidence == level for offer in builds)))
+        for level, words in IN_WORDS.items()
+    ]
+    fixes = [
+        (f"`{name}`", str(fix.when), tried_on(fix), f"{fix.incomplete} {fix.doubt}".strip())
+        for name, fix in load_catalog().fixes.items()
+    ]
+    parts = [
+        "# What has been compiled, and what has not",
+        "`python ci/support_table.py` generates this page from the recipes and from `evidence/`.",
+        "A build is one framework release, ROCm release, Python and target. Its evidence counts\n"
+        "only while its recipes, templates and payload are unchanged.",
+        table(("Evidence", "Meaning", "Builds"), counts),
+        "## Builds with evidence",
+        table(("Framework", "ROCm", "Python", "Target", "Evidence"), proved) if proved else "None.",
+        "## Stacks",
+        "Cards that run a sibling's code are not listed: `rocmbuild list --gfx CARD` answers for\n"
+        "any card. A pairing marked as inferred is not one that its makers name.",
+        table(("Framework", "ROCm", "Python", "Targets (gfx)", "Compiled"), stack_rows(builds)),
+        "## Fixes",
+        "Trying a fix on a real file shows that it applies and takes effect there, not that it\n"
+        "cures the fault on a card. `rocmbuild fixes ID` shows one in full.",
+        table(("Fix", "For", "Real file that it was tried on", "Doubts"), fixes),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page())

@@ -1,0 +1,207 @@
+"""The recipe's two scripts with a real Bazel: on TensorFlow 2.14's real configure, and on a small
+workspace that downloads over TLS and compiles behind Bazel's back, as TensorFlow does."""
+
+import hashlib
+import io
+import os
+import shutil
+import ssl
+import subprocess
+import sys
+import tarfile
+
+import pytest
+import requests
+
+from rocmbuild._files import replacing, sha256_of
+from rocmbuild._paths import DATA
+from tests.recipes.test_tensorflow_upstream import MOVED, admitted, apply_fixes, configure, resolved
+from tests.rehearsal.packages import conda_package
+from tests.rehearsal.server import Server
+
+pytestmark = [pytest.mark.network, pytest.mark.long]
+
+TARBALL = "tensorflow_2.14.1+dfsg.orig.tar.xz"
+TARBALL_SHA256 = "9dfff0627def4e999f66a80d0fb57fd0651d12d525dcd67d6c24f1e9bca72b93"
+RULES = """
+def _fetch(ctx):
+    ctx.download_and_extract(ctx.attr.url, sha256 = ctx.attr.sha256)
+    ctx.file("BUILD", 'exports_files(["text"])')
+fetch = repository_rule(_fetch, attrs = {"url": attr.string(), "sha256": attr.string()})
+
+def _run(ctx):
+    out = ctx.actions.declare_file(ctx.attr.out)
+    command = "{ %s; } > %s" % (ctx.attr.command, out.path)
+    ctx.actions.run_shell(outputs = [out], inputs = ctx.files.srcs, command = command,
+                          use_default_shell_env = True)
+    return [DefaultInfo(files = depset([out]))]
+run = rule(_run, attrs = {
+    "out": attr.string(), "command": attr.string(), "srcs": attr.label_list(allow_files = True)})
+"""
+BUILD = """
+load("//:rules.bzl", "run")
+run(name = "kernel", out = "kernel.o", srcs = ["@icu//:text"],
+    command = "echo kernel >> {root}/ran; cat {root}/rocm/bin/target.lst")
+run(name = "wheel", out = "wheel_house/t.whl", srcs = [":kernel"],
+    command = "test ! -e {root}/kill || exit 137; cat bazel-out/*/bin/*/*/*/kernel.o")
+"""
+
+
+@pytest.fixture(scope="module", params=["4.2.2", "6.5.0"])
+def bazel(request, downloads):
+    return conda_package(downloads, f"bazel =={request.param}")
+
+
+@pytest.fixture
+def project(tmp_path, bazel):
+    return Project(tmp_path, bazel)
+
+
+@pytest.fixture
+def server(tmp_path):
+    certificate = tmp_path / "certificate.pem"
+    new = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext"
+    names = ["subjectAltName=IP:127.0.0.1", "-keyout", tmp_path / "key", "-out", certificate]
+    subprocess.run([*new.split(), *names], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, tmp_path / "key")
+    with Server(tmp_path / "site", tls) as server:
+        with tarfile.open(server.root / "icu.tar", "w") as archive:
+            archive.addfile(tarfile.TarInfo("text"), io.BytesIO())
+        server.sha256 = sha256_of(server.root / "icu.tar")
+        yield server
+
+
+class Project:
+    def __init__(self, root, bazel):
+        self.root, self.tree = root, root / "tree"
+        (package := self.tree / "tensorflow/tools/pip_package").mkdir(parents=True)
+        (package / "BUILD").write_text(BUILD.format(root=root))
+        (self.tree / "BUILD").touch()
+        (self.tree / "rules.bzl").write_text(RULES)
+        # conda-forge's Bazel does not find its own libraries once it is unpacked elsewhere.
+        settings = f"build --spawn_strategy=standalone --action_env=LD_LIBRARY_PATH={bazel}/lib"
+        (self.tree / ".bazelrc").write_text(settings)
+        (root / "rocm/bin").mkdir(parents=True)
+        self.environment = {
+            **os.environ,
+            "PATH": f"{bazel}/bin:{os.environ['PATH']}",
+            "CONDA_PREFIX": str(bazel),
+            "ROCM_PATH": str(root / "rocm"),
+            "BAZEL_CACHE": str(root / "cache"),
+            "TMPDIR": str(root),
+            "SSL_CERT_FILE": str(root / "certificate.pem"),
+        }
+
+    def depend_on(self, url, sha256):
+        line = f'fetch(name = "icu", url = "{url}", sha256 = "{sha256}")'
+        (self.tree / "WORKSPACE").write_text(f'load("//:rules.bzl", "fetch")\n{line}\n')
+
+    def compile(self, gfx="gfx803", **settings):
+        """The wheel's content, or what a failed build printed."""
+        (self.root / "rocm/bin/target.lst").write_text(gfx)
+        script = DATA / "recipes/frameworks/tensorflow/compile.py"
+        flags = ["--jobs=1", "--local_ram_resources=500", "//tensorflow/tools/pip_package:wheel"]
+        done = subprocess.run(
+            [sys.executable, script, self.root / "out", *flags],
+            cwd=self.tree,
+            env={**self.environment, "HCC_AMDGPU_TARGET": gfx, **settings},
+            capture_output=True,
+            text=True,
+        )
+        assert not (self.root / "rocmbuild-bazel").exists()
+        if done.returncode:
+            print(done.stdout, done.stderr)
+            return done.stdout + done.stderr
+        return (self.root / "out/t.whl").read_text()
+
+    @property
+    def compiles(self):
+        return len((self.root / "ran").read_text().split())
+
+
+def test_the_cache_resumes_a_build_and_never_mixes_targets(project, server):
+    project.depend_on(f"{server.url}/icu.tar", server.sha256)
+    (project.root / "kill").touch()
+    assert "t.whl failed" in project.compile()
+    (project.root / "kill").unlink()
+    (server.root / "icu.tar").unlink()
+    assert (project.compile(), project.compiles) == ("gfx803", 1)
+    assert (project.compile("gfx900"), project.compiles) == ("gfx900", 2)
+
+    header = project.root / "rocm/hip/include/math.h"
+    header.parent.mkdir(parents=True)
+    header.write_text("mended")
+    assert (project.compile(), project.compiles) == ("gfx803", 3)
+
+
+def test_mirrors_and_the_users_certificates_reach_bazel(project, server):
+    project.depend_on("https://127.0.0.1:1/archive/icu.tar", server.sha256)
+    mirrors = f"pypi http://127.0.0.1:1\nhttps://127.0.0.1:1/archive {server.url}"
+    system = "/etc/ssl/certs/ca-certificates.crt"
+    assert "certification path" in project.compile(ROCMBUILD_MIRRORS=mirrors, SSL_CERT_FILE=system)
+    assert project.compile(ROCMBUILD_MIRRORS=mirrors) == "gfx803"
+
+
+def test_only_a_known_repacking_is_accepted(project, server):
+    old = hashlib.sha256(b"as it was first packed").hexdigest()
+    project.depend_on(f"{server.url}/icu.tar", old)
+    assert "Checksum was" in project.compile(BAZEL_REPACKED=f"{old}={'0' * 64}")
+    assert project.compile(BAZEL_REPACKED=f"{old}={server.sha256}") == "gfx803"
+
+
+@pytest.fixture(scope="module")
+def tarball(downloads, base_image):
+    path = downloads / TARBALL
+    if not path.exists():
+        sources = (
+            "sed -E 's/^deb ([^ ]+) trixie .*/deb-src \\1 sid main/;t;d' /etc/apt/sources.list"
+        )
+        script = (
+            f"{sources} > /etc/apt/sources.list.d/sid.list && apt-get -qq update && "
+            "apt-get source --print-uris tensorflow"
+        )
+        docker = ["docker", "run", "--rm", "--network=host", base_image, "sh", "-c", script]
+        listing = subprocess.check_output(docker, text=True).splitlines()
+        url = next(line.split("'")[1] for line in listing if f" {TARBALL} " in line)
+        with requests.get(url, stream=True, timeout=60) as response, replacing(path) as partial:
+            partial.write_bytes(response.content)
+    assert sha256_of(path) == TARBALL_SHA256
+    return path
+
+
+@pytest.mark.docker
+def test_the_real_configure_of_2_14(tarball, downloads, tmp_path, monkeypatch):
+    tree = tmp_path / "tensorflow"
+    tree.mkdir()
+    subprocess.run(["tar", "-xf", tarball, "-C", tree, "--strip-components=1"], check=True)
+    spec = resolved("2.14", "gfx803,gfx1030", cpu_level="v2", allow_unsupported=True)
+    apply_fixes(spec, tree, "tensorflow")
+    assert {"gfx803", "gfx1030"} <= admitted(tree / MOVED)
+
+    bazel = conda_package(downloads, "bazel ==6.5.0")
+    monkeypatch.setenv("CONDA_PREFIX", str(bazel))
+    launcher = tmp_path / "launcher"
+    launcher.write_text(f'#!/bin/sh\nexec {bazel}/bin/bazel "$@"\n')
+    launcher.chmod(0o755)
+    done = configure(spec, tree, tmp_path, launcher)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "You have bazel 6.5.0" in done.stdout
+    # Every question has its answer in the recipe.
+    assert not [line for line in done.stdout.splitlines() if "[y/N]" in line or "Please" in line]
+    settings = (tree / ".tf_configure.bazelrc").read_text().splitlines()
+    assert "build --config=rocm" in settings
+    assert f'build --action_env ROCM_PATH="{tmp_path}/rocm"' in settings
+    assert "build:opt --copt=-msse4.2" in settings
+    assert not [line for line in settings if "native" in line or "avx" in line or "clang" in line]
+    assert (tmp_path / "rocm/bin/target.lst").read_text() == "gfx803\ngfx1030\n"
+
+    # Bazel itself reads the recipe's flags, with the source's own .bazelrc.
+    words = spec.components[0].stage.steps[-1].run[3:-1]
+    flags = [word.replace("@JOBS@", "2").replace("@MEMORY_MB@", "4096") for word in words]
+    (tree / "WORKSPACE").write_text("")
+    start = [launcher, "--batch", f"--output_user_root={tmp_path}/root"]
+    for extra, accepted in (([], True), (["--config=misspelt"], False)):
+        asked = subprocess.run([*start, "info", "release", *flags, *extra], cwd=tree)
+        assert (asked.returncode == 0) == accepted
+    shutil.rmtree(tree)
