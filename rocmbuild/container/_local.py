@@ -14,7 +14,7 @@ from pathlib import Path
 from rocmbuild._paths import PAYLOAD
 from rocmbuild.container._exposure import Exposure, one_by_one, served_gpus
 from rocmbuild.container._result import no_gpu_result, result_of
-from rocmbuild.container._watch import PIPES, Report, Trial, follow, new_log
+from rocmbuild.container._watch import ENVIRONMENT, PIPES, Report, Trial, follow, new_log
 from rocmbuild.errors import InputError, MachineError
 from rocmbuild.host._system import OVERRIDE
 from rocmbuild.records import SmokeResult
@@ -92,7 +92,7 @@ def smoke_test_local(
 def _run(
     interpreter: str, backend: str, exposure: Exposure | None, trial: Trial, log: Path
 ) -> Report:
-    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
+    environment = {**os.environ, **ENVIRONMENT, "PYTHONDONTWRITEBYTECODE": "1"}
     if exposure:
         for name in (OVERRIDE, *_OTHER_CHOICES_OF_CARD):
             environment.pop(name, None)

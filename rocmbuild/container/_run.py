@@ -36,10 +36,16 @@ def _home_of(image: str) -> Path:
     """Kernel caches and pip's packages suit one image, and outlive a rebuild of the same name."""
     readable = re.sub(r"[^\w.-]+", "-", image)[-100:]
     home = state_dir() / "homes" / f"{readable}-{hashlib.sha256(image.encode()).hexdigest()[:8]}"
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    made = [home]
+    if not home.exists():
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        made.append(home / ".bashrc")
+        # The stock prompt would read "I have no name!".
+        made[-1].write_text("PS1='$USER@rocmbuild:\\w\\$ '\n")
     if os.getuid() == 0:
         user = real_user()
-        os.chown(home, user.uid, user.gid)
+        for path in made:
+            os.chown(path, user.uid, user.gid, follow_symlinks=False)
     return home.absolute()
 
 

@@ -11,7 +11,7 @@ from rocmbuild import _engine, _labels
 from rocmbuild.container._exposure import Exposure, image_targets, one_by_one
 from rocmbuild.container._options import bind, common_options
 from rocmbuild.container._result import no_gpu_result, result_of
-from rocmbuild.container._watch import PIPES, TIMEOUT, Progress, Trial, follow, new_log
+from rocmbuild.container._watch import ENVIRONMENT, PIPES, TIMEOUT, Progress, Trial, follow, new_log
 from rocmbuild.errors import InputError, MachineError
 from rocmbuild.records import Record, SmokeResult
 from rocmbuild.records._smoke import proving_cards
@@ -77,6 +77,7 @@ def _test_on(image: _engine.Image, exposure: Exposure | None, trial: Trial) -> S
         f"--name={name}",
         "--network=none",
         *common_options(exposure),
+        *(f"--env={variable}={value}" for variable, value in ENVIRONMENT.items()),
         *([bind(trial.data.absolute(), "/mnist", "readonly")] if trial.data else []),
         "--entrypoint=rocmbuild-smoke",
         image.id,

@@ -23,6 +23,8 @@ PIPES: dict[str, Any] = {
     "stdout": subprocess.PIPE,
     "stderr": subprocess.PIPE,
 }
+# On a busy machine the threads of NumPy's BLAS spin, and the CPU's side takes far longer.
+ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}
 # The payload times each of its steps. This outer limit is for when it is stuck itself.
 _MOST_STEPS = 12
 _SECONDS_TO_EXIT = 30
