@@ -9,6 +9,7 @@ from rocmbuild._config import Config
 from rocmbuild.catalog._fixes import Fix
 from rocmbuild.catalog._gpus import GpuFile
 from rocmbuild.catalog._recipes import Framework, Library, Rocm
+from rocmbuild.matrix._file import MatrixFile
 
 MODELS = {
     "config": Config,
@@ -16,6 +17,7 @@ MODELS = {
     "framework": Framework,
     "gpus": GpuFile,
     "library": Library,
+    "matrix": MatrixFile,
     "rocm": Rocm,
 }
 

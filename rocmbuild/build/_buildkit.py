@@ -2,12 +2,10 @@
 
 import ctypes
 import os
-import re
 import shlex
 import signal
 import subprocess
 import sys
-from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -16,10 +14,10 @@ from rocmbuild.build import _failure, _network
 from rocmbuild.build._lock import locked_name
 from rocmbuild.build._options import Options, Reporter
 from rocmbuild.build._render import templates
+from rocmbuild.build._transcript import Transcript
 from rocmbuild.plan._spec import Spec
 from rocmbuild.records import Lock
 
-_OUTPUT = re.compile(r"#(\d+) \d+\.\d+ (.*)")
 _PR_SET_PDEATHSIG = 1
 _STOP_SECONDS = 10
 
@@ -101,36 +99,23 @@ class BuildKit:
             *output,
             "context",
         ]
-        titles: dict[str, str] = {}
-        failed = None
-        recent: deque[str] = deque(maxlen=60)
+        transcript = Transcript(self.reporter)
+        self._logs_waiting = True
         with self.log.open("a") as log:
             try:
-                for line in self._follow(arguments):
-                    said = found[2] if (found := _OUTPUT.match(line)) else line
-                    mark, _, rest = said.partition(" ")
-                    if found and mark == "::progress":
-                        self.reporter.progress(rest)
-                        continue
-                    if found and mark == "::step":
-                        file, _, title = rest.partition(" ")
-                        titles[file] = title
-                        self._logs_waiting = True
-                        self.reporter.step(title)
-                    elif found and mark == "::failed":
-                        failed = failed or rest
-                    log.write(line + "\n")
-                    recent.append(said)
+                log.writelines(
+                    f"{line}\n" for line in self._follow(arguments) if transcript.read(line)
+                )
                 return
             except subprocess.CalledProcessError:
                 pass
-        step_log = self.collect_logs() / (failed or "none")
+        step_log = self.collect_logs() / (transcript.failed_log or "none")
         if step_log.is_file():
             with step_log.open(errors="replace") as file:
                 shown = _failure.excerpt(map(_network.without_login, file))
         else:
-            shown = _failure.excerpt(recent)
-        raise _failure.explain(titles.get(failed or "", target), shown)
+            shown = _failure.excerpt(transcript.recent)
+        raise _failure.explain(transcript.failed_title or target, shown)
 
     def _follow(self, arguments: Sequence[str]) -> Iterator[str]:
         with _engine.start(

@@ -13,7 +13,7 @@ import msgspec
 from rocmbuild import _engine, _labels
 from rocmbuild._paths import cache_dir
 from rocmbuild._text import size_from_words
-from rocmbuild.records._store import exclusive
+from rocmbuild.records._store import exclusive, record_of_image
 
 # BuildKit's records carry no labels, only the command that made them.
 _OUR_COMMAND = re.compile(
@@ -122,6 +122,12 @@ def clear(images: bool) -> None:
         made_here = image is not None and _labels.DIGEST in image.labels
         if (images and made_here) or (_is_working_name(name) and not building):
             _engine.untag(name)
+    # An image that a later build took the name from is known as ours by its record.
+    for nameless in _engine.call(
+        "images", "--quiet", "--no-trunc", "--filter=dangling=true"
+    ).split():
+        if record_of_image(nameless):
+            _engine.untag(nameless)
     ids = [entry.id for entry in _ours(_entries())]
     # A record goes only after its children, so go round until no more do.
     while ids:

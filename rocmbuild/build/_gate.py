@@ -8,14 +8,20 @@ from rocmbuild import __version__
 from rocmbuild._files import write_whole
 from rocmbuild._paths import cache_dir
 from rocmbuild.audit import Problem, Report, audit
-from rocmbuild.errors import FailedError
+from rocmbuild.errors import FailedError, InputError
 from rocmbuild.plan import Resolution
 
 _SHOWN_PROBLEMS = 8
 
 
 def audit_files(resolution: Resolution, path: Path) -> Report:
-    return audit(path, resolution.plan.gfx, resolution.plan.rocm)
+    try:
+        return audit(path, resolution.plan.gfx, resolution.plan.rocm)
+    except InputError as error:
+        if error.id != "bad-rocm":
+            raise
+    # The audit knows nothing of a user's own release; the image's audit sees its real libraries.
+    return audit(path, resolution.plan.gfx)
 
 
 def audit_image(resolution: Resolution, image_id: str) -> Report:
@@ -34,7 +40,8 @@ def audit_image(resolution: Resolution, image_id: str) -> Report:
 def _concerns(problem: Problem, library: str) -> bool:
     """Its shared object, or its folder of kernels."""
     parts = PurePosixPath(problem.path.lower()).parts
-    return library in parts or any(part.startswith(f"lib{library}.so") for part in parts)
+    files = (f"lib{library}.so", f"lib{library}-")
+    return library in parts or any(part.startswith(files) for part in parts)
 
 
 def _excused(resolution: Resolution, report: Report) -> Report:

@@ -98,7 +98,9 @@ class Stages:
 
     def _runtime(self) -> None:
         self._build_image("rocm-runtime")
-        self._require_ok("ROCm's libraries", _NOT_COMPILED)
+        # A framework may load no library that holds GPU code.
+        if any(problem.id != "no-gpu-code" for problem in self.report.problems):
+            self._require_ok("ROCm's libraries", _NOT_COMPILED)
 
     def _wheels(self) -> None:
         spec, needs = self.resolution._spec, self.resolution._needs

@@ -3,6 +3,7 @@ import http.server
 import subprocess
 import tarfile
 import threading
+import time
 from dataclasses import dataclass, field
 
 import pytest
@@ -99,6 +100,13 @@ def tiny(cli, tmp_path, server, tiny_archive, base_image):
     yield TinyBuilds(cli, tmp_path, server, tiny_archive, base_image)
     for name in _engine.call("images", "rocmbuild/tiny", "--format={{.Tag}}").split():
         _engine.untag(f"rocmbuild/tiny:{name}")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 180
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
 
 
 def in_image(image, script, *flags):

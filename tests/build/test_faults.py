@@ -7,11 +7,11 @@ import signal
 import subprocess
 import sys
 import tarfile
-import time
 from pathlib import Path
 
 import pytest
 
+from tests.build.conftest import wait_until
 from tests.stack import install_library
 
 pytestmark = [pytest.mark.docker, pytest.mark.network]
@@ -33,13 +33,6 @@ def script(text):
 def start(arguments):
     command = [sys.executable, "-m", "rocmbuild", *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 180
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
 
 
 def running(marker):
@@ -65,7 +58,7 @@ def test_a_fix_that_matches_nothing_stops_before_any_compile(tiny):
     result = tiny("--rebuild", "tinylib", fixes=fixes)
     assert (result.code, result.json["error"]["id"]) == (1, "fix-failed")
     assert "stale" in result.json["error"]["message"]
-    assert "Make" not in result.err
+    assert ": Make" not in result.err
 
 
 def test_a_dropped_download_is_retried_and_a_wrong_one_is_not_cached(tiny, server, tmp_path):

@@ -1,0 +1,42 @@
+"""Reads BuildKit's plain progress, and the marks that payload/bin/step prints into it."""
+
+import re
+from collections import deque
+
+from rocmbuild.build._options import Reporter
+
+_OUTPUT = re.compile(r"#(\d+) \d+\.\d+ (.*)")
+_DONE = re.compile(r"#(\d+) DONE ")
+
+
+class Transcript:
+    def __init__(self, reporter: Reporter) -> None:
+        self.reporter = reporter
+        self.recent: deque[str] = deque(maxlen=60)
+        self.failed_log = self.failed_title = ""
+        self._running: dict[str, str] = {}
+
+    def read(self, line: str) -> bool:
+        """Returns whether the line belongs in the log."""
+        output = _OUTPUT.match(line)
+        vertex, said = output.groups() if output else ("", line)
+        mark, _, rest = said.partition(" ") if output else ("", "", "")
+        if mark == "::progress":
+            self.reporter.progress(rest)
+            return False
+        if mark == "::step":
+            self._running[vertex] = rest.partition(" ")[2]
+            self.reporter.step(self._running[vertex])
+        elif mark == "::failed" and not self.failed_log:
+            self.failed_log, self.failed_title = rest, self._running.get(vertex, "")
+        elif done := _DONE.match(line):
+            self._finish(done[1])
+        self.recent.append(said)
+        return True
+
+    def _finish(self, vertex: str) -> None:
+        """Stages run side by side: when the step on show ends, show one that has not."""
+        on_show = vertex == next(reversed(self._running), None)
+        self._running.pop(vertex, None)
+        if on_show and self._running:
+            self.reporter.step(next(reversed(self._running.values())))
