@@ -37,7 +37,10 @@ def write_files(folder, files):
 
 
 def make_deb(path, name, files=(), fields=""):
-    control = f"Package: {name}\nVersion: 99\nArchitecture: amd64\nMaintainer: -\nDescription: -\n"
+    # apt takes a cached package of the same name, version and size without reading it.
+    version = "99+" + hashlib.sha256(repr((files, fields)).encode()).hexdigest()[:12]
+    control = f"Package: {name}\nVersion: {version}\nArchitecture: amd64\n"
+    control += "Maintainer: -\nDescription: -\n"
     with tempfile.TemporaryDirectory() as folder:
         write_files(Path(folder), {"DEBIAN/control": control + fields, **dict(files)})
         Path(folder).chmod(0o755)
