@@ -20,8 +20,11 @@ def flags(tmp_path, server, tiny_archive, base_image, address):
     content = server.files["tiny.tar.gz"] = tiny_archive.read_bytes()
     source = {"url": f"{server.url}/tiny.tar.gz", "sha256": hashlib.sha256(content).hexdigest()}
     recipes = write_stack(tmp_path / "recipes", source)
+    # A name of its own, since this test removes its images.
+    recipe = recipes / "frameworks/tiny.yaml"
+    recipe.write_text(recipe.read_text().replace("\nname: tiny", "\nname: nightly"))
     # The source has no code for gfx1010, so that cell fails.
-    axes = "axes: {framework: tiny, gfx: [gfx1010, gfx803, gfx1100]}"
+    axes = "axes: {framework: nightly, gfx: [gfx1010, gfx900, gfx1100]}"
     Path("m.yaml").write_text(f"format: 1\n{axes}")
     yield [
         *("--json", "--recipes", str(recipes), "--registry", address),
@@ -31,7 +34,7 @@ def flags(tmp_path, server, tiny_archive, base_image, address):
 
 
 def remove_images():
-    if images := _engine.call("images", "--quiet", "rocmbuild/tiny").split():
+    if images := _engine.call("images", "--quiet", "rocmbuild/nightly").split():
         _engine.attempt("image", "rm", "--force", *images)
 
 
@@ -65,7 +68,7 @@ def test_nights(command, flags, server, tmp_path, monkeypatch):
     second = command(*run)
     assert (second.code, statuses(second)) == (0, ["skipped"])
     assert second.json["cells"][0]["release"] == first.json["cells"][1]["release"]
-    assert not _engine.call("images", "--quiet", "rocmbuild/tiny")
+    assert not _engine.call("images", "--quiet", "rocmbuild/nightly")
 
     # Once that is too old, a link that has died is noticed although the download is cached.
     del server.files["tiny.tar.gz"]
@@ -74,7 +77,7 @@ def test_nights(command, flags, server, tmp_path, monkeypatch):
     assert (row["change"], row["outcome"]["failure"]["id"]) == ("broke", "dead-link")
 
     # Users get it without its source: `run` the image alone, and `build` all of it.
-    select = ["--gfx", "gfx803", "--framework", "tiny", *flags[:5]]
+    select = ["--gfx", "gfx900", "--framework", "nightly", *flags[:5]]
     script = ["python", "-c", "import tiny; open('/home/user/note', 'w').write(tiny.NOTE)"]
     assert command("run", *select, "--network=none", "--no-gpu", "--", *script).code == 0
     assert next(tmp_path.glob("fresh/homes/*/note")).read_text() == "old"
