@@ -10,7 +10,7 @@ from rocmbuild.errors import InputError
 from rocmbuild.plan import Plan
 from rocmbuild.plan._evidence import Summary
 from rocmbuild.plan._plan import EvidenceLevel
-from rocmbuild.records._smoke import SmokeResult
+from rocmbuild.records._smoke import SmokeResult, proving_cards
 
 RECORD_FILE = "record.json"
 SUMMARY_FILE = "evidence.json"
@@ -125,4 +125,5 @@ def summary_of(record: Record) -> Summary:
         date=record.created[:10],
         rocmbuild=record.rocmbuild,
         artifacts={artifact.name: artifact.sha256 for artifact in record.artifacts},
+        cards=tuple(card.name for card in proving_cards(record.smoke)),
     )
