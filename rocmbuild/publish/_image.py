@@ -37,6 +37,7 @@ class _Saved(msgspec.Struct, rename="pascal"):
 
 def upload_image(repository: Repository, image_id: str) -> Manifest:
     """Uploads the blobs, and returns the manifest that joins them."""
+    repository.reporter.step("Export the image from the engine")
     with _engine.streaming("save", _engine.checked_reference(image_id)) as stream:
         return upload_archive(repository, stream)
 

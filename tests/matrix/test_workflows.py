@@ -15,6 +15,7 @@ import yaml
 from rocmbuild.build._setup import _install_from_conda
 from rocmbuild.cli._main import group
 from tests.conftest import ROOT
+from tests.stack import write_files
 
 GITHUB = ROOT / ".github"
 SCRIPTS = [GITHUB / "free-disk", GITHUB / "write-site"]
@@ -55,3 +56,33 @@ def test_the_commands_and_flags_exist():
         while isinstance(command, click.Group):
             command = command.get_command(None, words.pop(0))
         command.make_context("rocmbuild", words)
+
+
+@pytest.mark.docker
+def test_the_site_script_uploads_only_what_changed(command, built, address, tmp_path):
+    """A script stands in for GitHub's `gh`."""
+    fake = 'echo "$*" >>calls; [ "$1" != api ] || cat assets'
+    write_files(tmp_path, {"bin/gh": f"#!/bin/sh\n{fake}", "assets": "", "calls": ""})
+    write_files(tmp_path, {"ci/matrix.yaml": "format: 1\naxes: {gfx: gfx803, framework: cupy}"})
+    (tmp_path / "bin/gh").chmod(0o755)
+    env = os.environ | {
+        "PATH": f"{tmp_path}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "GITHUB_SERVER_URL": "http://127.0.0.1:1",
+        "GITHUB_REPOSITORY": "owner/repo",
+        "GITHUB_STEP_SUMMARY": "summary",
+        "SITE_URL": "http://127.0.0.1:1/site",
+    }
+
+    def write_site(registry):
+        settings = env | {"ROCMBUILD_REGISTRY": registry}
+        return subprocess.run(GITHUB / "write-site", env=settings, capture_output=True).returncode
+
+    assert (write_site(address), write_site("127.0.0.1:1")) == (0, 1)
+    assert "1 missing" in Path("summary").read_text()
+    record = built()
+    command("push", record.folder, "--registry", address)
+    Path("assets").write_text(f"sha256:{record.wheels[0].sha256} {record.wheels[0].name}\n")
+    assert write_site(address) == 0
+    (uploaded,) = re.findall(r"release upload wheels wheels/(\S+)", Path("calls").read_text())
+    assert uploaded.endswith(record.libraries[0].name)
+    assert f"owner/repo/releases/download/wheels/{uploaded}" in Path("site/index.html").read_text()

@@ -13,11 +13,12 @@ import requests
 from msgspec import structs
 
 from rocmbuild import _engine
+from rocmbuild.plan import Request, resolve
 from rocmbuild.publish import Registry, push
 from rocmbuild.publish._image import upload_archive
 from rocmbuild.records import Lock, _store, read_record
 from tests.host.machines import machine, rx580, rx6700
-from tests.publish.builds import plan_for, smoke
+from tests.publish.builds import plan_for, smoke, write_result
 
 pytestmark = pytest.mark.docker
 
@@ -210,3 +211,13 @@ def test_an_archive_as_newer_engines_save_it_is_uploaded(address):
     pulled = layers_of(reference)
     _engine.untag(reference)
     assert pulled == ids
+
+
+def test_a_library_alone_is_given_only_to_those_who_ask(command, address, tmp_path):
+    plan = resolve(Request(rocm="5.7-debian", gfx="gfx1012", library="rocrand", native=True)).plan
+    record = write_result(tmp_path / "built", structs.replace(plan, wheel_version="1"), wheels=())
+    assert command("push", record.folder, "--registry", address, "--json").json["image"] is None
+    pull = ("pull", "--gfx", "gfx1012", "--registry", address, "--json")
+    assert "is a library alone" in command(*pull).json["error"]["remedy"]
+    (library,) = command(*pull, "--library", "rocRAND").json["libraries"]
+    assert Path(library["path"]).read_bytes() == b"library"
