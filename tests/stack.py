@@ -30,7 +30,9 @@ def install_library(target):
     return ["install", "-D", f"lib{target}.so", "{{out}}/usr/lib/x86_64-linux-gnu/libtiny.so.1"]
 
 
-def write_stack(folder, source=None, library_step=None, wheel_target="{{gfx}}", fixes=None):
+def write_stack(
+    folder, source=None, library_step=None, wheel_target="{{gfx}}", fixes=None, rocm_steps=()
+):
     source = source or {"url": "http://127.0.0.1:1/tiny.tar.gz", "sha256": "0" * 64}
     rocm = {
         "format": 1,
@@ -40,7 +42,7 @@ def write_stack(folder, source=None, library_step=None, wheel_target="{{gfx}}", 
         "base": {"image": "debian:13", "python": "3.13", "bootstrap": "trixie"},
         "targets": ["gfx803", "gfx900", "gfx906", "gfx1010", "gfx1012", "gfx1030", "gfx1031"],
         "libraries": {"tinylib": {"targets": ["gfx803", "gfx906:xnack-"], "source": source}},
-        "runtime": [{"packages": ["libamdhip64-5"]}],
+        "runtime": [{"packages": ["libamdhip64-5"], "steps": list(rocm_steps)}],
         "slim": {"roots": ["/usr/lib"]},
     }
     library = {

@@ -116,6 +116,7 @@ def test_pip_cannot_replace_the_build_and_a_user_can_work(stock):
     assert "/home/user/.local/" in as_user.stdout, as_user.stderr
 
 
+@pytest.mark.long
 def test_a_rebuilt_rocrand_is_exported_and_is_the_one_that_cupy_loads(
     stock, build, by_llvm, tmp_path
 ):

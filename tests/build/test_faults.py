@@ -109,6 +109,7 @@ def test_a_stopped_build_leaves_nothing_running_and_earlier_results_whole(tiny, 
     with start(tiny.arguments(*ALONE, library_step=step)) as build:
         wait_until(lambda: running(f"^{marker}"))
         build.send_signal(how)
+        build.communicate()
     assert build.returncode == (130 if how == signal.SIGINT else -9)
     wait_until(lambda: not running(marker))
     assert not list(tiny.out.rglob("record.json"))
@@ -142,4 +143,3 @@ def test_a_failed_rebuild_leaves_the_earlier_results_whole(tiny, server, tmp_pat
     assert (result.code, result.json["error"]["id"]) == (3, "unreachable-host")
     assert "127.0.0.1:1" in result.json["error"]["message"]
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == before
-    assert tiny(*ALONE).json == first

@@ -1,7 +1,6 @@
 """Whole builds of the tiny stack, on the real engine."""
 
 import json
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from tests.stack import DIFF, install_library, write_files
 pytestmark = [pytest.mark.docker, pytest.mark.network]
 
 
-def test_patch_mirror_conda_python_and_reuse(tiny, server, tmp_path):
+def test_patch_mirror_rebuild_conda_python_and_reuse(tiny, server, tiny_archive, tmp_path):
     patch = write_files(tmp_path, {"my 'fix' $(id).diff": DIFF}) / "my 'fix' $(id).diff"
     source = tiny.source | {"url": "http://127.0.0.1:1/far/tiny.tar.gz"}
     mirror = server.url.replace("://", "://me:hunter2@")
@@ -22,11 +21,16 @@ def test_patch_mirror_conda_python_and_reuse(tiny, server, tmp_path):
     awkward = "a \"b\" 'c' $HOME \\ $(id)"
     fixes = {"set": {"component": "tiny", "changes": [{"run_env": {"AWKWARD": awkward}}]}}
     proxy = {"ftp_proxy": "http://me:hunter2@127.0.0.1:1"}
-    result = tiny(*flags, source=source, fixes=fixes, env=proxy)
+    flags += ["--rebuild", "tinylib"]
+    # As with AMD's packages, the loader would prefer this file's name to the rebuild's.
+    stock = stock_library(server, tiny_archive, "gfx900", "libtiny.so.1.0.50701")
+    stack = {"source": source, "fixes": fixes, "rocm_steps": stock}
+    result = tiny(*flags, **stack, env=proxy)
     assert result.code == 0, result.err
     record = result.json
     folder = Path(record["folder"])
     assert json.loads((folder / "record.json").read_text()) == record
+    assert "The loader finds the rebuilt libtiny.so.1" in Path(record["log"]).read_text()
     assert record["packages"]["python-conda"]["python"].startswith("3.11.")
 
     show = "import os, sys, tiny; print(sys.version[:4], tiny.NOTE, os.environ['AWKWARD'])"
@@ -44,7 +48,7 @@ def test_patch_mirror_conda_python_and_reuse(tiny, server, tmp_path):
     _engine.call("tag", record["image"], "rocmbuild/tiny:kept")
     _engine.untag(record["image"])
     tiny.out = tmp_path / "elsewhere"
-    again = tiny(*flags, source=source, fixes=fixes).json
+    again = tiny(*flags, **stack).json
     assert (again["created"], server.requests) == (record["created"], [])
     assert Path(again["wheels"][0]["path"]).is_relative_to(tiny.out)
     assert Path(again["wheels"][0]["path"]).is_file()
@@ -69,13 +73,16 @@ def test_a_rebuild_for_the_wrong_target_stops_the_build(tiny):
     assert "tiny: Make" not in result.err
 
 
-def test_a_stock_library_that_belies_the_catalog_stops_the_build(tiny, tiny_archive, tmp_path):
-    shutil.copy(tiny_archive.parent / "tiny-1.0" / "libgfx900.so", tmp_path)
-    copy = "COPY libgfx900.so /usr/lib/x86_64-linux-gnu/libtinylib.so.1"
-    write_files(tmp_path, {"Dockerfile": f"FROM {tiny.base_image}\n{copy}\n"})
-    _engine.call("build", "--tag", "rocmbuild/tiny:base", str(tmp_path))
-    tiny.base_image = "rocmbuild/tiny:base"
-    result = tiny()
+def stock_library(server, tiny_archive, target, name):
+    """A step of the ROCm recipe that stands for a package with that library in it."""
+    server.files[name] = (tiny_archive.parent / "tiny-1.0" / f"lib{target}.so").read_bytes()
+    fetch = "import sys, urllib.request; urllib.request.urlretrieve(*sys.argv[1:])"
+    places = [f"{server.url}/{name}", f"/usr/lib/x86_64-linux-gnu/{name}"]
+    return [{"name": "Install", "run": ["python3", "-c", fetch, *places]}]
+
+
+def test_a_stock_library_that_belies_the_catalog_stops_the_build(tiny, server, tiny_archive):
+    result = tiny(rocm_steps=stock_library(server, tiny_archive, "gfx900", "libtinylib.so.1"))
     error = result.json["error"]
     assert (result.code, error["id"]) == (1, "audit-failed")
     assert "libtinylib.so.1" in error["message"]

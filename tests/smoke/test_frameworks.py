@@ -56,7 +56,11 @@ def _no_cards(tmp_path, monkeypatch):
     monkeypatch.setenv("ROCMBUILD_SYSROOT", str(tmp_path))
 
 
-@pytest.mark.parametrize("stack", STACKS)
+# The flagship's framework is tried on every run.
+@pytest.mark.parametrize(
+    "stack",
+    [pytest.param(name, marks=[pytest.mark.long] * (name != "TensorFlow 2.2")) for name in STACKS],
+)
 def test_self_test_on_the_cpu_and_no_gpu_without_the_option(stack, downloads):
     python, backends = python_with(stack, downloads), ["cupy", "pytorch", "tensorflow"]
     (result,) = smoke_test_local(backends, python, (), False, Trial(cpu=True))
@@ -68,6 +72,7 @@ def test_self_test_on_the_cpu_and_no_gpu_without_the_option(stack, downloads):
     assert "not a ROCm build" in result.message
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("stack", ["TensorFlow 2.2", "PyTorch 2"])
 def test_each_injected_fault_is_caught(stack, downloads, tmp_path):
     (tmp_path / "rocmbuild_smoke").symlink_to(PAYLOAD / "smoke")
