@@ -50,6 +50,7 @@ def test_only_a_rehearsal_takes_another_key_than_amds(rehearse):
     assert (result.code, result.json["error"]["id"]) == (1, "wrong-key")
 
 
+@pytest.mark.long
 def test_another_commit_with_its_own_bazel_and_a_higher_cpu_level(rehearse, world):
     commit = world.add_tensorflow(spec_of(FLAGSHIP), "3.1.0")
     record = rehearsed(rehearse(FLAGSHIP, f"--ref={commit[:7]}", "--cpu-level=v2"))
@@ -80,6 +81,7 @@ def test_the_newest_tensorflow(rehearse):
     in_image(record, """python -c 'import ctypes; ctypes.CDLL("librocblas.so")'""")
 
 
+@pytest.mark.long
 def test_pytorch_with_rocblas_rebuilt(rehearse):
     record = rehearsed(rehearse(PYTORCH))
     assert "rocblas" in record["plan"]["rebuild"]
