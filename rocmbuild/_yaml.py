@@ -84,7 +84,10 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
 def load(path: Path, model: type[T]) -> Document[T]:
     """Read ``path`` as ``model``."""
     reader = _Reader(path)
-    plain = reader.read(_compose(path), _describe(model), "")
+    node = _compose(path)
+    if node is None and any(field.required for field in getattr(_describe(model), "fields", ())):
+        raise file_error(path, 1, "the file is empty.", "Fill it in or remove it.")
+    plain = reader.read(node, _describe(model), "") if node else {}
     document = Document(plain, path, reader.lines)
     try:
         return Document(msgspec.convert(plain, model, strict=False), path, reader.lines)
@@ -94,7 +97,7 @@ def load(path: Path, model: type[T]) -> Document[T]:
         raise document.error(where, f"{where}: {message}." if where else f"{message}.") from error
 
 
-def _compose(path: Path) -> yaml.Node:
+def _compose(path: Path) -> yaml.Node | None:
     text = read_text(path)
     try:
         # The composer recurses in C, so depth is checked on the flat stream of events first.
@@ -112,8 +115,6 @@ def _compose(path: Path) -> yaml.Node:
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise file_error(path, line, "there is a control character here.") from error
-    if node is None:
-        raise file_error(path, 1, "the file is empty.", "Fill it in or remove it.")
     return node
 
 

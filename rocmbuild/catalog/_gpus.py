@@ -1,6 +1,7 @@
 """The GPU table, and targets as people type them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -98,6 +99,8 @@ class GpuTable:
     def parse(self, typed: str | Iterable[str]) -> tuple[Target, ...]:
         """Targets or card names, separated by commas or semicolons; sorted, each once."""
         text = typed if isinstance(typed, str) else ",".join(typed)
+        # Names that are copied from a web page bring no-break spaces along.
+        text = unicodedata.normalize("NFKC", text.replace("™", ""))
         words = [word.strip() for word in re.split(r"[,;]", text) if word.strip()]
         if not words:
             raise InputError("bad-gfx", "The GPU target is empty.", "Give one, such as gfx803.")
@@ -106,7 +109,7 @@ class GpuTable:
 
     def _parse_one(self, word: str) -> Target:
         head, *settings = (part.strip() for part in word.lower().split(":"))
-        card = _card_key(head) if re.fullmatch(r"[\w ()™®-]+", head) else ""
+        card = _card_key(head) if re.fullmatch(r"[\w ()®-]+", head) else ""
         name = next((one for one in (card, f"gfx{card}") if one in self.gpus), None)
         name = name or self._by_card.get(card) or self._by_card.get(f"rx{card}")
         if name is None:

@@ -13,6 +13,7 @@ from rocmbuild.errors import InputError
         ("90A", "gfx90a"),
         ("RX 580", "gfx803"),
         ("580", "gfx803"),
+        ("Radeon™ RX\u00a0580", "gfx803"),
         ("AMD Radeon RX 580 8GB", "gfx803"),
         ("Radeon RX 580 Series", "gfx803"),
         ("rx5700xt", "gfx1010"),

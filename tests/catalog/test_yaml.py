@@ -76,6 +76,10 @@ def test_a_fault_is_reported_with_its_file_and_line(tmp_path, content, line, wor
     assert words in raised.value.message
 
 
+def test_a_config_file_of_comments_sets_nothing(tmp_path):
+    assert load(tmp_path, "# gfx: RX 580\n", Config) == Config()
+
+
 def test_an_alias_bomb_in_valid_keys_is_refused(tmp_path):
     words, steps, blocks = "a," * 500, "*step," * 500, "*block," * 500
     bomb = f"build: [&block {{steps: [&step {{name: x, run: [{words}]}}, {steps}]}}, {blocks}]\n"
