@@ -10,7 +10,8 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent.parent
-RUNS = 21
+RUNS = 15
+NAMES = re.compile(r'^(name|extends): "?([^"\s]+)"?', re.MULTILINE)
 
 
 def median_seconds(*arguments):
@@ -33,9 +34,7 @@ def write_copies(folder, copies):
                 (folder / kind / path.name).symlink_to(path)
                 continue
             for number in range(copies):
-                text = re.sub(
-                    r'(?m)^name: "?([^"\s]+)"?', rf"name: \1-copy{number}", path.read_text()
-                )
+                text = NAMES.sub(rf"\1: \2-copy{number}", path.read_text())
                 (folder / kind / f"{number}-{path.name}").write_text(text)
     for path in (ROOT / "patches").glob("*/*"):
         for number in range(copies):

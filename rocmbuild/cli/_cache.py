@@ -4,7 +4,7 @@ from rocmbuild import _engine
 from rocmbuild._text import size_in_words
 from rocmbuild.build import _cache
 from rocmbuild.cli._options import output_options
-from rocmbuild.cli._output import print_json, print_table, say
+from rocmbuild.cli._output import note, print_json, print_table, say
 
 
 @click.command("cache")
@@ -16,6 +16,7 @@ def command(clear: bool, images: bool, as_json: bool) -> None:
     if images and not clear:
         raise click.UsageError("--images goes with --clear.")
     _engine.info()
+    note("Docker is measuring its layers, which can take minutes the first time.")
     if clear:
         _cache.clear(images)
     usage = _cache.usage()
