@@ -48,11 +48,12 @@ libraries:
     dev_packages: [librccl-dev]
     targets: *debian
     not_rebuilt: this recipe pins no source for it
-  # This rocFFT compiles its kernels at run time.
   rocfft:
     version: 6.1.2
     packages: [librocfft0]
     dev_packages: [librocfft-dev]
+    targets: [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1011, gfx1030,
+              gfx1100, gfx1101, gfx1102]
     not_rebuilt: this recipe pins no source for it
   hipblas: {packages: [libhipblas0], dev_packages: [libhipblas-dev]}
   hipfft: {packages: [libhipfft0], dev_packages: [libhipfft-dev]}

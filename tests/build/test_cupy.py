@@ -26,7 +26,7 @@ for library in $(find /files -type f -name '*.so*'); do
     for id in $(clang-offload-bundler --type=o --list --input=bundle | grep -v ^host); do
         clang-offload-bundler --type=o --unbundle --input=bundle --targets="$id" --output=code
         echo "$(basename "$library" | cut -d . -f 1) ${id##*--}" \
-            "$(llvm-readelf --file-header code | grep -o 'gfx[0-9a-f]*')"
+            "$(llvm-readobj --file-header code | grep -o 'GFX[0-9A-F]*' | tr A-Z a-z)"
     done
 done
 """
