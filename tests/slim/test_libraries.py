@@ -219,6 +219,22 @@ def test_a_faulty_copy_stops_the_build_and_the_original_stays(box, fault, code, 
     assert box.run("cmp /made/bfd/lib.so /case/lib.so; ls -A /case") == "lib.so\n"
 
 
+def test_a_library_that_slimming_breaks_stops_the_build(box):
+    box.start(
+        "bfd",
+        """echo '#include <unistd.h>
+        __attribute__((constructor)) void f(void) { if (access("/case/table", 0)) _exit(5); }
+        ' | gcc -shared -fPIC -xc - -Wl,-soname,libuser.so -o libuser.so; touch table""",
+    )
+    report, _ = box.slim()
+    assert "/case/libuser.so" in report["loaded"]
+    result = box.attempt(f"{SLIM} --gfx gfx803 --drop table --root /case --report /r")
+    assert result.code == 1
+    assert "/case/libuser.so loaded before slimming, and no longer does" in result.err
+    # One that did not load to begin with is the audit's business.
+    assert "/case/libuser.so" not in box.slim()[0]["loaded"]
+
+
 def test_a_library_that_another_needs_is_not_dropped(box):
     box.start(
         "bfd",

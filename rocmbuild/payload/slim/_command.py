@@ -9,7 +9,7 @@ import stat
 import sys
 from typing import Any, Dict, Sequence
 
-from . import _libraries, _prune, _tree
+from . import _libraries, _loading, _prune, _tree
 from ._errors import CheckError
 from ._targets import Target, is_generic, parse_target
 
@@ -29,8 +29,8 @@ def main(arguments: Sequence[str]) -> int:
     except CheckError as error:
         return _fail(
             1,
-            f"a compacted library failed its check: {error}.",
-            "That file is unchanged. Build with --no-slim, and please report this.",
+            f"a library failed its check: {error}.",
+            "Build with --no-slim, and please report this.",
         )
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
@@ -43,6 +43,9 @@ def _slim(options: argparse.Namespace) -> Dict[str, Any]:
     kept = sorted(set(options.gfx), key=str)
     tree = _tree.scan(options.root)
     pruning = _prune.choose(tree, options.root, kept, options.drop, options.keep)
+    loading = _loading.that_load(
+        path for path in _loading.libraries(tree) if path not in pruning.delete
+    )
     _prune.apply(tree, pruning)
     deleted = [path for path in sorted(pruning.delete) if not stat.S_ISDIR(tree[path].st_mode)]
     before = _tree.size_of(tree)
@@ -72,6 +75,8 @@ def _slim(options: argparse.Namespace) -> Dict[str, Any]:
                     "removed": outcome.removed,
                 }
             )
+    _loading.require_loading(loading)
+    _say(f"{len(loading)} libraries loaded before, and still do")
     _say(f"{_megabytes(before)} to {_megabytes(after)} in all")
     return {
         "schema": 1,
@@ -81,6 +86,7 @@ def _slim(options: argparse.Namespace) -> Dict[str, Any]:
         "bytes_after": after,
         "compacted": compacted,
         "left_whole": whole,
+        "loaded": loading,
         "deleted": [
             {"path": path, "bytes": tree[path].st_size, "reason": pruning.delete[path]}
             for path in deleted

@@ -3,4 +3,4 @@ class UnprovenError(Exception):
 
 
 class CheckError(Exception):
-    """A compacted copy is wrong, which stops the build."""
+    """A compacted copy is wrong, or a library no longer loads, which stops the build."""
