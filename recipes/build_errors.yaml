@@ -5,7 +5,7 @@ format: 1
 errors:
   - id: no-disk
     blame: machine
-    patterns: ['No space left on device', "You don't have enough free space", 'Disk quota exceeded']
+    patterns: ['[Nn]o space left on device', "You don't have enough free space", '[Dd]isk quota exceeded']
     message: The disk is full.
     remedy: Free some space; `rocmbuild cache` shows what rocmbuild holds. Then run it again.
   - id: compiler-killed-oom
@@ -20,7 +20,7 @@ errors:
       - 'cc1(plus)?: out of memory'
       - '^Killed$|\d+ Killed  |\(Killed\)'
       - 'Server terminated abruptly'
-      - 'exit status 137$'
+      - 'exit (?:status|code:) 137$'
     message: A compiler was killed, which nearly always means that memory ran out.
     remedy: Add swap or close other programs, and run it again; finished files are cached.
   - id: untrusted-certificate

@@ -18,7 +18,8 @@ _ANSWER_SECONDS = 30
 _REFERENCE = re.compile(r"[A-Za-z0-9\[][\w.:/@\[\]-]{0,400}", re.ASCII)
 _NO_ENGINE = re.compile(
     r"cannot connect to the docker daemon|error during connect|docker daemon socket"
-    r"|failed to connect to the docker api|is the docker daemon running",
+    r"|failed to connect to the docker api|is the docker daemon running"
+    r"|rpc error: code = Unavailable",
     re.IGNORECASE,
 )
 

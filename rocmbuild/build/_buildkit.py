@@ -109,6 +109,8 @@ class BuildKit:
                 return
             except subprocess.CalledProcessError:
                 pass
+        # An engine that goes away ends a step in many ways, so ask whether it is still there.
+        _engine.info()
         step_log = self.collect_logs() / (transcript.failed_log or "none")
         if step_log.is_file():
             with step_log.open(errors="replace") as file:

@@ -21,6 +21,8 @@ class Transcript:
         output = _OUTPUT.match(line)
         vertex, said = output.groups() if output else ("", line)
         mark, _, rest = said.partition(" ") if output else ("", "", "")
+        if mark == "::alive":
+            return False
         if mark == "::progress":
             self.reporter.progress(rest)
             return False

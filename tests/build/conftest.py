@@ -1,6 +1,9 @@
 import hashlib
 import http.server
+import os
+import signal
 import subprocess
+import sys
 import tarfile
 import threading
 import time
@@ -9,7 +12,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from rocmbuild import _engine
-from tests.stack import write_files, write_stack
+from tests.stack import install_library, write_files, write_stack
 
 KERNEL = """\
 #include <hip/hip_runtime.h>
@@ -100,6 +103,34 @@ def tiny(cli, tmp_path, server, tiny_archive, base_image):
     yield TinyBuilds(cli, tmp_path, server, tiny_archive, base_image)
     for name in _engine.call("images", "rocmbuild/tiny", "--format={{.Tag}}").split():
         _engine.untag(f"rocmbuild/tiny:{name}")
+
+
+def script(text):
+    """A step that runs ``text`` and then installs the library. No two are cached as one."""
+    return [
+        "sh",
+        "-c",
+        f': {os.urandom(4).hex()}; {text}; exec "$@"',
+        "sh",
+        *install_library("{{gfx}}"),
+    ]
+
+
+def start(arguments):
+    command = [sys.executable, "-m", "rocmbuild", *map(str, arguments)]
+    return subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # Tests that a shell has started in the background inherit a deaf ear for Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
+def running(marker):
+    found = subprocess.run(["pgrep", "-f", marker], capture_output=True)
+    return found.returncode == 0
 
 
 def wait_until(condition):

@@ -14,7 +14,8 @@ from rocmbuild import _engine, _labels
 from rocmbuild._files import sha256_of
 from rocmbuild.audit import audit
 from rocmbuild.catalog import load_catalog
-from tests.build.conftest import in_image
+from tests.build.conftest import in_image, running, start, wait_until
+from tests.stack import write_files
 
 pytestmark = [pytest.mark.docker, pytest.mark.network]
 
@@ -129,6 +130,44 @@ def test_a_rebuilt_rocrand_is_exported_and_is_the_one_that_cupy_loads(
     loaded = f"""sha256sum $(python -c "{maps}" | grep -o '/.*librocrand.*' | sort -u)"""
     assert in_image(record["image"], loaded).stdout.split()[::2] == [sha256_of(exported)]
     assert _engine.inspect_image(stock["image"]).id == stock["image_id"]
+
+
+# Three real GPU files, one at a time. After the second, the first attempt waits to be killed.
+THREE_FILES = """
+cmake_minimum_required(VERSION 3.16)
+project(rocrand CXX)
+add_compile_options(--offload-arch=${GPU_TARGETS} -DTOKEN=@TOKEN@)
+add_library(early OBJECT a.cpp b.cpp)
+set_property(TARGET early PROPERTY POSITION_INDEPENDENT_CODE ON)
+add_custom_target(pause COMMAND sh -c "mkdir /cache/logs/@TOKEN@ && sleep 600.@TOKEN@; true"
+                  VERBATIM)
+add_library(rocrand SHARED c.cpp $<TARGET_OBJECTS:early>)
+add_dependencies(pause early)
+add_dependencies(rocrand pause)
+target_link_options(rocrand PRIVATE --offload-arch=${GPU_TARGETS})
+set_property(TARGET rocrand PROPERTY SOVERSION 1)
+set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE "env CCACHE_STATSLOG=/tmp/outcomes")
+install(TARGETS rocrand)
+install(CODE "file(READ /tmp/outcomes said)\\nmessage(\\${said})")
+"""
+
+
+def test_after_kill_9_only_unfinished_files_are_compiled(stock, build, base_image, tmp_path):
+    token = str(int.from_bytes(os.urandom(4), "big"))
+    kernel = "#include <hip/hip_runtime.h>\n__global__ void {}(int *x) {{ *x = TOKEN; }}\n"
+    files = {f"{name}.cpp": kernel.format(name) for name in "abc"}
+    files["CMakeLists.txt"] = THREE_FILES.replace("@TOKEN@", token)
+    source = write_files(tmp_path / "source", files)
+    flags = ["--gfx=gfx803", "--library=rocrand", f"--source=rocrand={source}"]
+    common = ["--rocm=5.7-debian", f"--base-image={base_image}", f"--out={tmp_path}"]
+    with start(["build", *common, *flags]) as first:
+        wait_until(lambda: running(f"^sleep 600.{token}") or first.poll() is not None)
+        first.kill()
+        assert first.wait() == -9, first.stderr.read()
+    wait_until(lambda: not running(f"sleep 600.{token}"))
+    log = Path(build(*flags)["folder"], "build.log").read_text()
+    outcomes = dict(re.findall(r"^# \S*?(\w+)\.cpp\n(\w+)", log, re.MULTILINE))
+    assert outcomes == {"a": "direct_cache_hit", "b": "direct_cache_hit", "c": "cache_miss"}
 
 
 def test_the_catalogs_targets_are_those_of_debians_libraries(stock, cli, base_image, tmp_path):

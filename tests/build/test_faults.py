@@ -4,40 +4,16 @@ import hashlib
 import json
 import os
 import signal
-import subprocess
-import sys
 import tarfile
 from pathlib import Path
 
 import pytest
 
-from tests.build.conftest import wait_until
-from tests.stack import install_library
+from tests.build.conftest import running, script, start, wait_until
 
 pytestmark = [pytest.mark.docker, pytest.mark.network]
 
 ALONE = ("--library", "tinylib")
-
-
-def script(text):
-    """A step that runs ``text`` and then installs the library. No two are cached as one."""
-    return [
-        "sh",
-        "-c",
-        f': {os.urandom(4).hex()}; {text}; exec "$@"',
-        "sh",
-        *install_library("{{gfx}}"),
-    ]
-
-
-def start(arguments):
-    command = [sys.executable, "-m", "rocmbuild", *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-
-
-def running(marker):
-    found = subprocess.run(["pgrep", "-f", marker], capture_output=True)
-    return found.returncode == 0
 
 
 def test_an_error_after_five_megabytes_is_shown_and_logged(tiny):
@@ -83,9 +59,7 @@ def test_a_killed_compiler_is_retried_with_fewer_jobs(tiny):
     assert "with 2 jobs" in result.err
 
 
-def test_a_full_disk_is_exit_3(tiny):
-    result = tiny(*ALONE, library_step=script("cat note.txt >/dev/full || exit"))
-    assert (result.code, result.json["error"]["id"]) == (3, "no-disk")
+def test_too_little_disk_is_exit_3_before_any_step(tiny):
     result = tiny(*ALONE, "--min-disk", "1e9", library_step=script("true"))
     assert (result.code, result.json["error"]["id"]) == (3, "no-disk")
     assert "Fetch" not in result.err

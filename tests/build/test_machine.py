@@ -48,6 +48,8 @@ def test_jobs_follow_the_tightest_limit(tmp_path, files, jobs):
         ("fatal: unable to access 'x': Could not resolve host: a.test", "unreachable-host", 3),
         ("[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed", "untrusted-certificate", 3),
         ("rocmbuild-error: unknown-revision: No such thing.", "unknown-revision", 2),
+        ("ERROR: failed to solve: write /a/layer: no space left on device", "no-disk", 3),
+        ("did not complete successfully: exit code: 137", "compiler-killed-oom", 1),
         ("a.c:1: error: expected ';'", "build-failed", 1),
     ],
 )
@@ -55,6 +57,11 @@ def test_a_failure_is_blamed_rightly(line, cause, code):
     error = _failure.explain("Compile", _failure.excerpt(["start", line, "end"]))
     assert (error.id, error.exit_code) == (cause, code)
     assert line in error.message
+
+
+def test_an_engine_that_was_restarted_under_the_build_is_to_blame():
+    line = "ERROR: rpc error: code = Unavailable desc = error reading from server: EOF"
+    assert _failure.explain("Compile", _failure.excerpt([line])).id == "no-engine"
 
 
 def test_a_fault_that_the_step_got_over_is_not_the_cause():

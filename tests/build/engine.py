@@ -1,0 +1,61 @@
+"""A second Docker engine, on a small disk, which a test may fill, clear and stop."""
+
+import subprocess
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from rocmbuild import _engine
+from tests.build.conftest import wait_until
+
+
+def run(*command):
+    subprocess.run(command, check=True)
+
+
+class Engine:
+    def __init__(self, image):
+        self.image = image
+
+    def __enter__(self):
+        self.driver = _engine.call("info", "--format={{.Driver}}").strip()
+        with ExitStack() as stack:
+            # A socket's path must be short.
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="rb")))
+            self.folder, self.host = folder, f"unix://{folder}/socket"
+            (folder / "daemon.json").write_text("{}")
+            (folder / "data").mkdir()
+            run("mount", "-t", "tmpfs", "-o", "size=2g", "tmpfs", folder / "data")
+            stack.callback(run, "umount", "--lazy", folder / "data")
+            # With --bridge=none it would delete the first engine's bridge.
+            run("ip", "link", "add", folder.name, "type", "bridge")
+            stack.callback(run, "ip", "link", "delete", folder.name)
+            run("ip", "address", "add", "198.51.100.1/29", "dev", folder.name)
+            stack.callback(self.stop)
+            self.start()
+            _engine.call("save", f"--output={folder}/base.tar", self.image)
+            run("docker", f"--host={self.host}", "load", "--quiet", f"--input={folder}/base.tar")
+            self.cleanup = stack.pop_all()
+        return self
+
+    def __exit__(self, *error):
+        self.cleanup.close()
+
+    def start(self):
+        folder = self.folder
+        command = [
+            *("dockerd", f"--config-file={folder}/daemon.json", f"--storage-driver={self.driver}"),
+            *(f"--data-root={folder}/data", f"--exec-root={folder}/run", f"--pidfile={folder}/pid"),
+            *(f"--host={self.host}", f"--containerd-namespace={folder.name}"),
+            *(f"--bridge={folder.name}", "--iptables=false", "--ip-forward=false"),
+            "--ip-masq=false",
+        ]
+        self.daemon = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+        ask = ["docker", f"--host={self.host}", "version"]
+        wait_until(lambda: subprocess.run(ask, capture_output=True).returncode == 0)
+
+    def stop(self):
+        self.daemon.terminate()
+        self.daemon.wait()
+        # The daemon leaves the host's network namespace mounted here.
+        subprocess.run(["umount", self.folder / "run/netns/default"], capture_output=True)
