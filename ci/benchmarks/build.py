@@ -105,9 +105,13 @@ def main():
         def timed(case, target, **change):
             watch = Stopwatch()
             options = Options(out=folder / "dist", base_image=base_image)
+            start = time.monotonic()
             record = build(resolve(Request(**STACK | change), catalog), options, watch)
+            whole = time.monotonic() - start
             cleanup.callback(_engine.untag, record.image)
             report(case, watch.seconds, plain, "s", target)
+            report("  the whole command", whole, plain, "s")
+            print("  by phase:", *record.seconds.values())
             return record
 
         first = timed("cold compile", 0.70)
