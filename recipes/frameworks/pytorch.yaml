@@ -46,6 +46,8 @@ releases:
     sources: *sources
 
 build:
+  - when: {rocm: [">=5.7"]}
+    steps: [{name: Cache GPU code, run: [cache-clang, "{{prefix}}/bin/hipcc", "{{prefix}}/llvm/bin"]}]
   # The libraries are those that each release's cmake/public/LoadHIP.cmake requires.
   - libraries: [miopen, rocblas, rocrand, hiprand, rocfft, rocsparse, hipsparse, rocprim, hipcub,
                 rocthrust, roctracer, roctx, hiprtc]

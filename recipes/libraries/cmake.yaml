@@ -5,6 +5,10 @@ abstract: true
 job_memory_gb: 4
 disk_gb: 3
 build:
+  # ccache knows HIP from 4.2, which Ubuntu has from 22.04.
+  - when: {rocm: [">=5.7"]}
+    packages: [ccache]
+    steps: [{name: Cache GPU code, run: [cache-clang, "{{prefix}}/bin/hipcc", "{{prefix}}/llvm/bin"]}]
   - packages: [ninja-build, make, rocm-cmake]
     env: {CXX: "{{prefix}}/bin/hipcc", DESTDIR: "{{out}}"}
     args:

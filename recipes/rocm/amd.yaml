@@ -37,7 +37,6 @@ runtime:
     steps:
       - &settle {name: Register ROCm, file: amd/settle.sh, run: [bash, "{{file}}", "{{prefix}}", "{{rocm}}"]}
 
-# No compiler cache here: these hipcc and ccache versions were never tried together.
 build:
   - packages: [build-essential, file, libelf-dev, libnuma-dev, pkg-config, rocm-dev]
     steps: [*settle]

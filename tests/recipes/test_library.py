@@ -7,7 +7,7 @@ import pytest
 
 from rocmbuild.catalog import load_catalog
 from rocmbuild.plan import Request, resolve
-from tests.recipes.upstream import apply_fix, in_container, spec_of, unpack
+from tests.recipes.upstream import apply_fix, command_of, in_container, spec_of, unpack
 
 ALL = "rccl rocblas rocfft rocrand rocsolver rocsparse"
 LOGIC = "library/src/blas3/Tensile/Logic/asm_full"
@@ -48,7 +48,7 @@ def test_a_library_that_a_package_brings_along_counts(tmp_path):
 
 def options(library):
     """As CMake reads them: the last of a name counts."""
-    words = library.stage.steps[0].run
+    words = command_of(library.stage, "Configure")
     return dict(word[2:].split("=", 1) for word in words if word.startswith("-D"))
 
 
@@ -182,7 +182,7 @@ def test_real_sources_configure_for_the_target_alone(
         spec = spec_of(rocm=rocm, gfx="gfx1012", native=True, library=name)
         stage = spec.libraries[0].stage
         suffixes[name] = stage.env["ROCM_LIBPATCH_VERSION"]
-        words = ["env", *map("=".join, stage.env.items()), *stage.steps[0].run]
+        words = ["env", *map("=".join, stage.env.items()), *command_of(stage, "Configure")]
         configure = shlex.join(word.replace(spec.prefix, "/usr") for word in words)
         script += [f"cp -r /case/{name} /; cd /{name}; {configure} >&2; cat build/build.ninja"]
         script += ["echo @@@"]

@@ -9,7 +9,7 @@ import pytest
 
 from rocmbuild.errors import InputError
 from rocmbuild.plan import Request, resolve
-from tests.recipes.upstream import apply_fix, headers, in_container, spec_of, unpack
+from tests.recipes.upstream import apply_fix, command_of, headers, in_container, spec_of, unpack
 
 OLD, NEW = "pytorch_1.13.1+dfsg.orig.tar.xz", "pytorch_2.6.0+dfsg.orig.tar.xz"
 
@@ -130,7 +130,7 @@ def test_the_real_hipify_step(tarball, rocm, downloads, base_image, tmp_path):
     # Before ROCm 6, hipRAND is in rocRAND's packages.
     assert set(required) - BUILT_IN - installed == ({"hiprand"} if rocm == "5.2" else set())
 
-    _, *hipify = pytorch.stage.steps[0].run
+    _, *hipify = command_of(pytorch.stage, "Rewrite CUDA as HIP")
     env = os.environ | pytorch.stage.env
     subprocess.run([sys.executable, *hipify], cwd=tree, env=env, check=True, capture_output=True)
     softmax = (tree / "aten/src/ATen/native/hip/SoftMax.hip").read_text()

@@ -176,3 +176,22 @@ def test_rocprim_learns_of_navi(wheel, rocm, name, gfx, macro, gcn, navi, downlo
     apply_fix(spec, name, tmp_path)
     assert macro_for(gfx, macro, header) == navi
     assert macro_for("gfx906", macro, header) == gcn
+
+
+@pytest.mark.parametrize(
+    ("wanted", "cached"),
+    [
+        ({"rocm": "6.4", "framework": "pytorch"}, True),
+        ({"rocm": "5.7.1", "framework": "cupy"}, True),
+        ({"rocm": "7.2", "library": "rocblas"}, True),
+        ({"rocm": "5.2", "framework": "pytorch"}, False),
+        # Bazel caches for it, and Debian's hipcc takes a launcher.
+        ({"rocm": "6.4", "framework": "tensorflow"}, False),
+        ({"rocm": "5.7-debian", "framework": "cupy"}, False),
+    ],
+)
+def test_ccache_takes_clangs_place_before_the_first_step(wanted, cached):
+    spec = spec_of(gfx="gfx1030", **wanted)
+    stage = (spec.components or spec.libraries)[0].stage
+    assert (stage.steps[0].run[0] == "cache-clang") == cached
+    assert not cached or "ccache" in stage.packages

@@ -97,3 +97,7 @@ def headers(downloads, requirement, pattern, tree):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
     return tree
+
+
+def command_of(stage, name):
+    return next(step.run for step in stage.steps if step.name == name)
