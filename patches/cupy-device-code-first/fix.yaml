@@ -1,5 +1,5 @@
 format: 1
-title: Start CuPy's device code first
+title: Start CuPy's longest compiles first
 component: cupy
 when: {version: ["13"]}
 symptom: >-
@@ -12,8 +12,10 @@ changes:
       files: [install/cupy_builder/_command.py]
       find: "        super().build_extensions()\n"
       before: |2
-                self.extensions.sort(key=lambda ext: not any(
-                    str(source).endswith('.cu') for source in ext.sources))
+                self.extensions.sort(reverse=True, key=lambda ext: (
+                    ext.name.endswith('.thrust'),
+                    any(str(source).endswith('.cu') for source in ext.sources),
+                    sum(map(os.path.getsize, ext.sources))))
 checks:
   - files: [install/cupy_builder/_command.py]
     contains: '(?s)self\.extensions\.sort\(.*super\(\)\.build_extensions'

@@ -31,12 +31,16 @@ build:
       CUPY_INSTALL_USE_HIP: "1"
       CUPY_NUM_BUILD_JOBS: "{{jobs}}"
       ROCM_HOME: "{{prefix}}"
-      # setuptools appends CPPFLAGS to Python's own flags, so the optimisation level stays.
-      CPPFLAGS: -g0 {{cpu_flags}}
+      # setuptools appends CPPFLAGS to Python's own flags, so the optimisation level stays. Nobody
+      # reads the warnings on generated code, and with -MD ccache need not run the preprocessor.
+      CPPFLAGS: -g0 -Wno-all -pipe -MD {{cpu_flags}}
+      CCACHE_DEPEND: "1"
     steps:
       - name: Compile
         run: [python, -m, pip, wheel, --verbose, --no-deps, --no-build-isolation, -w, "{{out}}", .]
         progress: {pattern: "building .* extension", total: 62}
+  # clang makes the same objects with this allocator, a little sooner.
+  - {when: {rocm: [5.7-debian]}, packages: [libmimalloc3], env: {LD_PRELOAD: libmimalloc.so.3}}
 
 runtime:
   - requirements: ["numpy>=1.22,<2.6"]
