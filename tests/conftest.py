@@ -80,6 +80,7 @@ def compiler_image(base_image):
     name = "rocmbuild-tests/compiler:13"
     if _engine.inspect_image(name) is None:
         install = "apt-get install -y --no-install-recommends hipcc g++ python3"
+        install += " -o Dpkg::Options::=--force-unsafe-io"
         subprocess.run(
             ["docker", "build", "--quiet", "--network=host", "--tag", name, "-"],
             input=f"FROM {base_image}\nRUN apt-get update && {install} && apt-get clean\n".encode(),

@@ -170,6 +170,7 @@ def test_after_kill_9_only_unfinished_files_are_compiled(stock, build, base_imag
     assert outcomes == {"a": "direct_cache_hit", "b": "direct_cache_hit", "c": "cache_miss"}
 
 
+@pytest.mark.long
 def test_the_catalogs_targets_are_those_of_debians_libraries(stock, cli, base_image, tmp_path):
     cli("render", "--rocm", "5.7-debian", "--gfx", "803", "--framework", "cupy", "--out", tmp_path)
     name = "rocmbuild-tests/debian-rocm:whole"

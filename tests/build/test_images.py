@@ -13,6 +13,7 @@ from tests.stack import DIFF, install_library, write_files
 pytestmark = [pytest.mark.docker, pytest.mark.network]
 
 
+@pytest.mark.long
 def test_patch_mirror_rebuild_conda_python_and_reuse(tiny, server, tiny_archive, tmp_path):
     patch = write_files(tmp_path, {"my 'fix' $(id).diff": DIFF}) / "my 'fix' $(id).diff"
     source = tiny.source | {"url": "http://127.0.0.1:1/far/tiny.tar.gz"}

@@ -16,6 +16,7 @@ from tests.stack import write_files
 pytestmark = [
     pytest.mark.docker,
     pytest.mark.network,
+    pytest.mark.long,
     pytest.mark.skipif(
         os.getuid() != 0 or not shutil.which("dockerd"),
         reason="a second engine takes root and dockerd",

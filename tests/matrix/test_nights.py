@@ -38,6 +38,7 @@ def remove_images():
         _engine.attempt("image", "rm", "--force", *images)
 
 
+@pytest.mark.long
 def test_nights(command, flags, server, tmp_path, monkeypatch):
     run = ["matrix", "run", "--file", "m.yaml", *flags]
 

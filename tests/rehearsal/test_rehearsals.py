@@ -61,6 +61,7 @@ def test_another_commit_with_its_own_bazel_and_a_higher_cpu_level(rehearse, worl
     assert "-msse4.2" in seen_by_bazel(record)["flags"]
 
 
+@pytest.mark.long
 def test_an_image_around_a_given_wheel(rehearse, world, tmp_path):
     fitting = world.tensorflow_wheel(tmp_path / "fitting", "2.2.0", "3.6", 3, "gfx803")
     record = rehearsed(rehearse(FLAGSHIP, f"--wheel={fitting}"))
@@ -73,6 +74,7 @@ def test_an_image_around_a_given_wheel(rehearse, world, tmp_path):
     assert "Leave out --wheel" in error["remedy"]
 
 
+@pytest.mark.long
 def test_the_newest_tensorflow(rehearse):
     record = rehearsed(rehearse(NEWEST))
     assert record["lock"]["commits"]["tensorflow"] == record["sources"]["tensorflow"]["commit"]
