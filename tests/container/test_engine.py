@@ -19,7 +19,7 @@ pytestmark = [pytest.mark.docker, pytest.mark.network]
 DOCKERFILE = """\
 FROM {base}
 RUN apt-get update && apt-get install -y --no-install-recommends python3-numpy python3-pip \
- -o Dpkg::Options::=--force-unsafe-io && apt-get clean
+ libopenblas0-serial -o Dpkg::Options::=--force-unsafe-io && apt-get clean
 COPY . /opt/test/
 RUN printf '#!/bin/sh\\nexec python3 -m rocmbuild_smoke --backend cupy "$@"\\n' \
  > /usr/local/bin/rocmbuild-smoke && chmod +x /usr/local/bin/rocmbuild-smoke
