@@ -59,7 +59,9 @@ def test_a_killed_compiler_is_retried_with_fewer_jobs(tiny):
     assert "with 2 jobs" in result.err
 
 
-def test_too_little_disk_is_exit_3_before_any_step(tiny):
+def test_a_full_disk_is_exit_3(tiny):
+    result = tiny(*ALONE, library_step=script("cat note.txt >/dev/full || exit"))
+    assert (result.code, result.json["error"]["id"]) == (3, "no-disk")
     result = tiny(*ALONE, "--min-disk", "1e9", library_step=script("true"))
     assert (result.code, result.json["error"]["id"]) == (3, "no-disk")
     assert "Fetch" not in result.err
