@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from rocmbuild._paths import PAYLOAD
+from tests.build.conftest import in_image
 from tests.rehearsal.packages import conda_package
 from tests.stack import write_files
 
@@ -33,7 +34,8 @@ compile() {
 }
 compile gfx803 old; compile gfx803 old; compile gfx900 old; compile gfx803 new
 """
-# A faulty ccache: it takes two compiles for the same if `$KEY` is.
+RESULTS = ["= gfx803 kernel_old", "= gfx803 kernel_old cached", "= gfx900", "= gfx803 kernel_new"]
+# A faulty ccache: its whole key is the output of the command that replaces %s.
 CARELESS = """#!/bin/bash
 kept=$CCACHE_DIR.$(%s | cksum | tr -d ' '); echo 'Result: cache hit' >>"$CCACHE_LOGFILE"
 if [ -e "$kept" ]; then cp "$kept" "${@: -1}"; else "$@" && cp "${@: -1}" "$kept"; fi
@@ -44,24 +46,14 @@ def inside(image, script, ccache=None):
     mounts = [f"--volume={PAYLOAD}/bin/cache-clang:/usr/local/bin/cache-clang:ro"]
     if ccache:
         mounts.append(f"--volume={ccache}:/ccache:ro")
-    command = ["docker", "run", "--rm", "--network=host", *mounts, image, "bash", "-ec"]
-    done = subprocess.run([*command, f"PATH=/ccache/bin:$PATH\n{script}"], capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
-    return [line for line in done.stdout.decode().splitlines() if line.startswith(("=", "GPU"))]
-
-
-def results(repeated):
-    return [
-        "= gfx803 kernel_old",
-        f"= gfx803 kernel_old{repeated}",
-        "= gfx900",
-        "= gfx803 kernel_new",
-    ]
+    done = in_image(image, f"set -e; PATH=/ccache/bin:$PATH\n{script}", "--network=host", *mounts)
+    assert done.returncode == 0, done.stderr
+    return [line for line in done.stdout.splitlines() if line.startswith(("=", "GPU"))]
 
 
 @pytest.mark.docker
 def test_debians_launcher_sees_the_target_and_the_gpus_own_headers(compiler_image):
-    assert inside(compiler_image, AS_DEBIANS + COMPILES) == results(" cached")
+    assert inside(compiler_image, AS_DEBIANS + COMPILES) == RESULTS
 
 
 # Ubuntu 22.04 has 4.5.1, which conda-forge lacks, and 24.04 has 4.9.1.
@@ -70,7 +62,7 @@ def test_debians_launcher_sees_the_target_and_the_gpus_own_headers(compiler_imag
 def test_so_does_ccache_in_clangs_place(compiler_image, downloads, version):
     ccache = conda_package(downloads, f"ccache =={version}")
     said = inside(compiler_image, AS_AMDS + COMPILES, ccache)
-    assert said == ["GPU code will be cached.", *results(" cached")]
+    assert said == ["GPU code will be cached.", *RESULTS]
 
 
 @pytest.mark.docker
