@@ -58,7 +58,7 @@ def _slim(options: argparse.Namespace) -> Dict[str, Any]:
             _say(f"kept {path}: {reason}")
 
     compacted, whole = [], []
-    for outcome in _libraries.compact_all(tree, pruning.delete, kept):
+    for outcome in _libraries.compact_all(tree, pruning.delete, loading, kept):
         path = outcome.names[0]
         after -= outcome.before - outcome.after
         if outcome.left_whole:

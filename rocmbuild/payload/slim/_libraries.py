@@ -18,7 +18,10 @@ class Outcome(NamedTuple):
     left_whole: str  # The reason, or nothing if it was compacted.
 
 
-def compact_all(tree: Tree, deleted: Container[str], kept: Sequence[Target]) -> Iterator[Outcome]:
+def compact_all(
+    tree: Tree, deleted: Container[str], loading: Container[str], kept: Sequence[Target]
+) -> Iterator[Outcome]:
+    """``loading`` are the files that the loader has already taken whole."""
     files: Dict[Tuple[int, int], List[str]] = defaultdict(list)
     for path, facts in tree.items():
         if stat.S_ISREG(facts.st_mode):
@@ -29,7 +32,7 @@ def compact_all(tree: Tree, deleted: Container[str], kept: Sequence[Target]) -> 
             continue
         facts = tree[names[0]]
         try:
-            outcome = _compact_one(names, facts.st_nlink > len(all_names), kept)
+            outcome = _compact_one(names, facts.st_nlink > len(all_names), loading, kept)
         except UnprovenError as reason:
             outcome = Outcome(names, facts.st_size, facts.st_size, [], str(reason))
         except CheckError as error:
@@ -39,7 +42,7 @@ def compact_all(tree: Tree, deleted: Container[str], kept: Sequence[Target]) -> 
 
 
 def _compact_one(
-    names: List[str], linked_elsewhere: bool, kept: Sequence[Target]
+    names: List[str], linked_elsewhere: bool, loading: Container[str], kept: Sequence[Target]
 ) -> Optional[Outcome]:
     with open_elf(names[0]) as elf:
         compaction = _compact.plan(elf, kept) if elf else None
@@ -47,7 +50,7 @@ def _compact_one(
             return None
         if linked_elsewhere:
             raise UnprovenError("it has a hard link outside the roots")
-        failure = _checks.load_failure(names[0])
+        failure = None if names[0] in loading else _checks.load_failure(names[0])
         if failure:
             raise UnprovenError(f"it does not load here even when whole ({failure})")
         with replacing(names) as path:
