@@ -6,6 +6,7 @@ components: [cupy]
 smoke: cupy
 job_memory_gb: 2.5
 disk_gb: 4
+uses_compiler_cache: true
 # These unpack into the same `cupy` folder.
 rivals: [cupy-cuda102, cupy-cuda110, cupy-cuda111, cupy-cuda11x, cupy-cuda12x, cupy-cuda13x,
          cupy-rocm-4-3, cupy-rocm-5-0, cupy-rocm-7-0, amd-cupy]
@@ -21,9 +22,6 @@ releases:
         sha256: 3cba30ae3dd32b5d5c6536e710cb98015227cd4ba83c46b3f1825a7ae55b6667
 
 build:
-  - when: {rocm: [">=5.7"]}
-    packages: [ccache]
-    steps: [{name: Cache GPU code, run: [cache-clang, "{{prefix}}/bin/hipcc", "{{prefix}}/llvm/bin"]}]
   - libraries: [rocblas, hipblas, rocrand, hiprand, rocsparse, hipsparse, rocfft, hipfft, rocsolver,
                 rccl, roctx, rocprim, hipcub, rocthrust, hiprtc]
     requirements: ["setuptools>=77", wheel, "Cython>=3,<3.2", "fastrlock>=0.5", "numpy>=1.22,<2.6"]

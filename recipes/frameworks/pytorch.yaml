@@ -9,6 +9,7 @@ components: [pytorch, torchvision]
 smoke: pytorch
 job_memory_gb: 4
 disk_gb: 35
+uses_compiler_cache: true
 
 releases:
   - version: 1.7.1
@@ -46,8 +47,6 @@ releases:
     sources: *sources
 
 build:
-  - when: {rocm: [">=5.7"]}
-    steps: [{name: Cache GPU code, run: [cache-clang, "{{prefix}}/bin/hipcc", "{{prefix}}/llvm/bin"]}]
   # The libraries are those that each release's cmake/public/LoadHIP.cmake requires.
   - libraries: [miopen, rocblas, rocrand, hiprand, rocfft, rocsparse, hipsparse, rocprim, hipcub,
                 rocthrust, roctracer, roctx, hiprtc]

@@ -4,11 +4,8 @@ name: cmake
 abstract: true
 job_memory_gb: 4
 disk_gb: 3
+uses_compiler_cache: true
 build:
-  # ccache knows HIP from 4.2, which Ubuntu has from 22.04.
-  - when: {rocm: [">=5.7"]}
-    packages: [ccache]
-    steps: [{name: Cache GPU code, run: [cache-clang, "{{prefix}}/bin/hipcc", "{{prefix}}/llvm/bin"]}]
   - packages: [ninja-build, make, rocm-cmake]
     env: {CXX: "{{prefix}}/bin/hipcc", DESTDIR: "{{out}}"}
     args:

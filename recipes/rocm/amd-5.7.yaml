@@ -25,5 +25,9 @@ libraries:
     never_launched: on a GPU that it lacks, the frameworks use rocBLAS instead.
   hipsolver: {packages: [hipsolver], dev_packages: [hipsolver-dev], needs: [rocsparse]}
   roctracer: {packages: [roctracer], dev_packages: [roctracer-dev]}
+# ccache knows HIP from 4.2, which Ubuntu has from 22.04.
+compiler_cache:
+  - packages: [ccache]
+    steps: [{name: Cache GPU code, run: [cache-clang, "{{prefix}}/bin/hipcc", "{{prefix}}/llvm/bin"]}]
 # MIOpen now compiles in its own process. XLA still runs the linker.
 slim: {drop: [llvm/bin], keep: [llvm/bin/lld, llvm/bin/ld.lld]}

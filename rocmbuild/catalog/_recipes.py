@@ -153,11 +153,13 @@ class Rocm(Recipe, frozen=True, kw_only=True):
     has_override: bool | None = None
     libraries: dict[Name, StockLibrary] = {}
     runtime: tuple[Block, ...] = ()
+    compiler_cache: tuple[Block, ...] = ()
     slim: Slimming = Slimming()
     disk_gb: Annotated[int, Meta(ge=1)] | None = None
 
 
 class Buildable(Recipe, frozen=True, kw_only=True):
+    uses_compiler_cache: bool | None = None
     job_memory_gb: Annotated[float, Meta(gt=0)] | None = None
     disk_gb: Annotated[int, Meta(ge=1)] | None = None
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import structs
 
 from rocmbuild.catalog._fixes import ROCM
-from rocmbuild.catalog._recipes import Block, Recipe, Release, Source
+from rocmbuild.catalog._recipes import Block, Buildable, Recipe, Release, Source
 from rocmbuild.errors import InputError
 from rocmbuild.plan._combination import Combination, applying
 from rocmbuild.plan._expand import Expander
@@ -137,13 +137,18 @@ class Assembly:
         stock = self.combination.rocm.libraries
         return [package for name in names if name in stock for package in stock[name].dev_packages]
 
+    def _compiler_cache(self, recipe: Buildable) -> list[Block]:
+        blocks = self.combination.rocm.compiler_cache if recipe.uses_compiler_cache else ()
+        return applying(blocks, self.combination.situation)
+
     def _library(self, name: str) -> LibrarySpec:
         combination = self.combination
         recipe, stock = combination.catalog.libraries[name], combination.rocm.libraries[name]
         version = combination.library_situation(name).version
         expand = self._expander(version, recipe)
         own = {name: stock.source} if stock.source else {}
-        component = self._component(name, version, combination.library_blocks(name), own, expand)
+        blocks = [*self._compiler_cache(recipe), *combination.library_blocks(name)]
+        component = self._component(name, version, blocks, own, expand)
         return LibrarySpec(
             **structs.asdict(component),
             file=recipe.file or "",
@@ -157,7 +162,7 @@ class Assembly:
         if framework is None or release is None:
             return (), None
         expand = self._expander(release.version, framework, release)
-        blocks = applying(framework.build, combination.situation)
+        blocks = self._compiler_cache(framework) + applying(framework.build, combination.situation)
         components = tuple(
             self._component(
                 name,
