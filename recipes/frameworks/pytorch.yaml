@@ -93,6 +93,7 @@ build:
     libraries: [hipblas, hipblaslt, rocsolver, hipsolver]
     requirements: [cmake==3.31.6, "setuptools>=70.1,<80"]
     env: {USE_FLASH_ATTENTION: "0", USE_MEM_EFF_ATTENTION: "0"}
+  - {when: {version: [">=2.8"]}, libraries: [rocm-smi]}
   - when: {version: [">=2.9"]}
     env: {USE_ROCM_CK_GEMM: "0", USE_ROCM_CK_SDPA: "0", USE_FBGEMM_GENAI: "0"}
   - &numpy1 {when: {version: ["<2"]}, requirements: ["numpy<1.24"]}

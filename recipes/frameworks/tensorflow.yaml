@@ -143,6 +143,8 @@ build:
   - when: {version: [">=2.16"]}
     packages: [lld]
     env: {CLANG_COMPILER_PATH: "{{prefix}}/lib/llvm/bin/clang"}
+  # These branches still move, and the fork is changing to this profiler (ROCm/tensorflow-upstream#3073).
+  - {when: {version: [">=2.18"]}, libraries: [rocprofiler-sdk]}
 
   # Without this, Bazel compiles TensorFlow twice. Later it is the default (tensorflow/tensorflow#50318).
   - when: {version: ["<2.8"]}

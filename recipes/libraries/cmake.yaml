@@ -6,7 +6,8 @@ job_memory_gb: 4
 disk_gb: 3
 uses_compiler_cache: true
 build:
-  - packages: [ninja-build, make, rocm-cmake]
+  # They ask for git even where they download nothing.
+  - packages: [git, ninja-build, make, rocm-cmake]
     env: {CXX: "{{prefix}}/bin/hipcc", DESTDIR: "{{out}}"}
     args:
       - -DCMAKE_BUILD_TYPE=Release
@@ -32,3 +33,5 @@ build:
   # Ubuntu 18.04's CMake is too old, 3.21 mistakes hipcc, and 4 refuses these sources.
   - {when: {rocm: [">=3.5, <5.7"]}, requirements: [cmake==3.16.8]}
   - {when: {rocm: [">=5.7"]}, requirements: [cmake==3.27.9]}
+  # rocBLAS and rocSPARSE enable Fortran, which Ubuntu 18.04's Ninja cannot build.
+  - {when: {rocm: [">=3.5, <5"]}, requirements: [ninja==1.10.2.4]}

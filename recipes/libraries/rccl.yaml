@@ -7,7 +7,6 @@ disk_gb: 6
 build:
   - when: {rocm: [">=3.5"]}
     sources: {rccl: {git: "https://github.com/ROCm/rccl.git", ref: "{{values.tag}}", submodules: true}}
-    packages: [git]
     args: [-DBUILD_TESTS=OFF]
   # MSCCL serves only Instinct clusters, and takes most of the time.
   - {when: {rocm: [">=6"]}, args: [-DENABLE_MSCCLPP=OFF, -DENABLE_MSCCL_KERNEL=OFF]}

@@ -11,13 +11,17 @@ build:
   # pips cannot install today's PyYAML.
   - packages: [gfortran, libmsgpack-dev, procps, python3-msgpack, python3-setuptools, python3-venv,
                python3-wheel, python3-yaml, zlib1g-dev]
+    # But its scripts are run with the first Python on the path, which is ours.
+    requirements: [filelock, joblib, msgpack, pyyaml, rich]
     args:
       - -DTensile_TEST_LOCAL_PATH=/src/tensile
       - -DTensile_LOGIC=asm_full
       - -DTensile_CPU_THREADS={{jobs}}
       - -DRUN_HEADER_TESTING=OFF
   - {when: {rocm: ["<5.5"]}, args: [-DTensile_CODE_OBJECT_VERSION=V3, -DTensile_COMPILER=hipcc]}
-  - {when: {rocm: [">=3.7"]}, args: [-DTensile_LIBRARY_FORMAT=msgpack]}
+  # Ubuntu 18.04's msgpack is older than Tensile needs.
+  - {when: {rocm: [">=3.7, <4.3"]}, args: [-DTensile_LIBRARY_FORMAT=yaml]}
+  - {when: {rocm: [">=4.3"]}, args: [-DTensile_LIBRARY_FORMAT=msgpack]}
   - {when: {rocm: [">=6.3"]}, args: [-DBUILD_WITH_HIPBLASLT=OFF]}
   - {when: {rocm: [">=6.4"]}, env: {CXX: "{{prefix}}/bin/amdclang++"}}
   # Here Tensile takes one target or all, and reads YAML with LLVM.
@@ -43,6 +47,8 @@ refusals:
     text: Tensile is not known to make kernels for gfx1103 before ROCm 7.2.
 
 warnings:
+  - when: {rocm: ["<5.1"]}
+    text: On this ROCm, Tensile uses every core whatever --jobs says, so add swap if memory is short.
   - when: {rocm: [">=6, <6.2"], gfx: ["gfx101*"]}
     text: >-
       One user reports that the fix tensile-fallback no longer helps on ROCm 6.0

@@ -24,11 +24,17 @@ libraries:
   rocprim: {dev_packages: [rocprim-dev]}
   hipcub: {dev_packages: [hipcub-dev]}
   rocthrust: {dev_packages: [rocthrust-dev]}
+  rocm-smi: {packages: [rocm-smi-lib]}
 runtime:
   # Kernels that are compiled at run time need HIP's, clang's and GCC's headers.
   - packages: [comgr, hip-dev, hip-runtime-amd, rocm-device-libs, rocm-llvm]
   - {when: {rocm: ["<5.7"]}, packages: [libstdc++-9-dev, libtinfo5, python3-distutils, rocm-clang-ocl]}
   - {when: {rocm: [">=5.7, <7"]}, packages: [libstdc++-12-dev, python3-distutils]}
-  - {when: {rocm: [">=7"]}, packages: [libstdc++-13-dev]}
+  # The linker needs libxml2, and its package does not say so (JuliaGPU/AMDGPU.jl#841).
+  - {when: {rocm: [">=7"]}, packages: [libstdc++-13-dev, libxml2]}
+  # A rebuilt rocBLAS can be linked to it.
+  - {when: {rocm: ["<5.7"]}, packages: [libmsgpackc2]}
 build:
   - packages: [rocprim-dev]
+  # rocm_smi.h includes libdrm's headers (ROCm/TheRock#979), for RCCL and PyTorch.
+  - {when: {rocm: [">=6.4"]}, packages: [libdrm-dev]}

@@ -10,5 +10,6 @@ libraries:
   rocfft: *held
   rocsolver: *held
   rccl: *held
+  rocprofiler-sdk: {packages: [rocprofiler-sdk]}
   # Its dropout kernels include rocRAND's headers at run time.
   miopen: {packages: [rocrand-dev], needs: [rocrand]}

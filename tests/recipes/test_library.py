@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from rocmbuild.build._network import certificates
 from rocmbuild.catalog import load_catalog
 from rocmbuild.plan import Request, resolve
 from tests.recipes.upstream import apply_fix, command_of, in_container, spec_of, unpack
@@ -57,6 +58,8 @@ def options(library):
     [
         ("3.8", "gfx803", "Tensile_ARCHITECTURE", "gfx803"),
         ("3.8", "gfx803,gfx900", "Tensile_ARCHITECTURE", "all"),
+        ("3.8", "gfx803", "Tensile_LIBRARY_FORMAT", "yaml"),
+        ("5.1", "gfx803", "Tensile_LIBRARY_FORMAT", "msgpack"),
         ("5.1", "gfx803", "Tensile_SEPARATE_ARCHITECTURES", None),
         ("5.4", "gfx803", "Tensile_SEPARATE_ARCHITECTURES", "OFF"),
         ("5.4", "gfx803", "Tensile_CODE_OBJECT_VERSION", "V3"),
@@ -158,6 +161,29 @@ def test_rocsparse_reduces_on_navi(downloads, base_image, compiler_image, tmp_pa
     assert "row_bcast" in vega
 
 
+@pytest.mark.parametrize(("rocm", "value"), [("5.4", None), ("7.0", "ON"), ("7.2", None)])
+def test_rocfft_takes_ubuntus_sqlite_only_where_it_is_new_enough(rocm, value):
+    (library,) = spec_of(rocm=rocm, gfx="gfx900", library="rocfft").libraries
+    assert options(library).get("SQLITE_USE_SYSTEM_PACKAGE") == value
+
+
+@pytest.mark.docker
+@pytest.mark.network
+@pytest.mark.long
+def test_the_cmake_and_ninja_of_rocm_3_build_fortran(base_image, tmp_path):
+    (library,) = spec_of(rocm="3.9", gfx="gfx803", library="rocsparse").libraries
+    (tmp_path / "CMakeLists.txt").write_text("project(a Fortran)\nadd_executable(a a.f90)\n")
+    (tmp_path / "a.f90").write_text("print *, 'compiled'\nend\n")
+    (tmp_path / "ca.crt").write_bytes(certificates())
+    script = f"""
+        (apt-get update; apt-get install -y --no-install-recommends gfortran python3-venv) >&2
+        python3 -m venv /venv; PATH=/venv/bin:$PATH
+        pip install --cert /case/ca.crt {shlex.join(library.stage.requirements)} >&2
+        (cmake -S /case -B /build -G Ninja; cmake --build /build) >&2; /build/a
+    """
+    assert in_container(base_image, tmp_path, script).split() == ["compiled"]
+
+
 CONFIGURED = {
     "rccl": ("rccl_5.4.3.orig.tar.gz", "5.4"),
     "rocfft": ("rocfft_6.4.3.orig.tar.gz", "6.4"),
@@ -173,9 +199,10 @@ def test_real_sources_configure_for_the_target_alone(
     downloads, base_image, compiler_image, tmp_path
 ):
     """The recipes' own options for AMD's releases, with Debian's compiler in the place of AMD's."""
-    tools = "cmake ninja-build rocm-cmake gfortran git hipify-perl "
-    tools += "librocprim-dev librocm-smi-dev liboam-dev libsqlite3-dev"
-    script = [f"(apt-get update && apt-get install -y --no-install-recommends {tools}) >&2"]
+    # Debian's names for what AMD's compiler packages and pip bring; the rest is the recipes'.
+    install = "apt-get install -y --no-install-recommends"
+    tools = "cmake hipify-perl librocprim-dev librocm-smi-dev liboam-dev"
+    script = [f"(apt-get update && {install} {tools}) >&2"]
     suffixes = {}
     for name, (tarball, rocm) in CONFIGURED.items():
         unpack(downloads, base_image, tarball, tmp_path / name, "*")
@@ -184,6 +211,7 @@ def test_real_sources_configure_for_the_target_alone(
         suffixes[name] = stage.env["ROCM_LIBPATCH_VERSION"]
         words = ["env", *map("=".join, stage.env.items()), *command_of(stage, "Configure")]
         configure = shlex.join(word.replace(spec.prefix, "/usr") for word in words)
+        script += [f"{install} {' '.join(set(stage.packages) - {'rocprim-dev'})} >&2"]
         script += [f"cp -r /case/{name} /; cd /{name}; {configure} >&2; cat build/build.ninja"]
         script += ["echo @@@"]
     builds = in_container(compiler_image, tmp_path, "\n".join(script)).split("@@@")

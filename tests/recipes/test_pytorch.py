@@ -101,6 +101,46 @@ def test_rocm_3_5_needs_no_hsa_config(downloads, base_image, tmp_path):
     assert before - required() == {"hsa-runtime64"}
 
 
+@pytest.mark.docker
+@pytest.mark.network
+def test_pytorch_2_3_does_without_aotriton(downloads, base_image, tmp_path):
+    """2.3's source is out of reach: 2.6's must stay as it is, and a stand-in has the fault."""
+    names = ["aten/src/ATen/native/transformers/cuda/sdp_utils.cpp", "cmake/Dependencies.cmake"]
+    source, cmake = (unpack(downloads, base_image, NEW, tmp_path, *names) / name for name in names)
+    spec = spec_of(rocm="5.7.1", gfx="gfx803", framework="pytorch")
+    sound = source.read_text(), cmake.read_text()
+    apply_fix(spec, "pytorch-no-aotriton", tmp_path)
+    assert (source.read_text(), cmake.read_text()) == sound
+
+    source.write_text(
+        "#if USE_ROCM\n#include <aotriton/flash.h>\n#endif\n"
+        "#if USE_ROCM\n  int stream;\n  int known = aotriton::check(stream);\n#endif\n"
+        "#if USE_ROCM\nint other;\n#endif\n"
+    )
+    cmake.write_text("    include(${CMAKE_CURRENT_LIST_DIR}/External/aotriton.cmake)\n")
+    compiles = ["g++", "-DUSE_ROCM", "-S", "-o", "-", source]
+    assert b"aotriton/flash.h: No such file" in subprocess.run(compiles, capture_output=True).stderr
+    apply_fix(spec, "pytorch-no-aotriton", tmp_path)
+    assert b"other" in subprocess.check_output(compiles)
+    assert re.fullmatch(r"if\(USE_FLASH_ATTENTION\)\s+include\S+\nendif\(\)\n", cmake.read_text())
+
+
+@pytest.mark.docker
+@pytest.mark.network
+def test_rocm_smi_is_linked_and_installed_without_rccl(downloads, base_image, tmp_path):
+    name = "cmake/Dependencies.cmake"
+    cmake = unpack(downloads, base_image, NEW, tmp_path, name) / name
+    spec = spec_of(rocm="7.2", gfx="gfx1010", framework="pytorch")
+    apply_fix(spec, "pytorch-rocm-smi", tmp_path)
+    # A later `set` would undo it.
+    uses = re.findall(
+        r"(set|list)\(\w* ?Caffe2_PUBLIC_HIP_DEPENDENCY_LIBS\s+(\S+)", cmake.read_text()
+    )
+    assert (uses[0][0], uses[-1]) == ("set", ("list", "/opt/rocm-7.2.4/lib/librocm_smi64.so)"))
+    assert "rocm-smi-lib" in spec.runtime.packages
+    assert "libdrm-dev" in spec.sdk.packages
+
+
 # CMake's packages that are part of the compiler's own.
 BUILT_IN = {"hip", "hsa-runtime64", "amd_comgr", "hiprtc"}
 

@@ -12,6 +12,7 @@ import pytest
 from rocmbuild.payload.build import fix
 from rocmbuild.plan import Request, resolve
 from tests.rehearsal.packages import wheel_member
+from tests.stack import write_files
 
 OLD = "tensorflow/stream_executor/device_description.h"
 MOVED = "tensorflow/compiler/xla/stream_executor/device_description.h"
@@ -137,3 +138,39 @@ def test_a_configure_that_gives_up_with_status_0_stops_the_build(tmp_path):
     done = configure(resolved("2.2", "gfx803"), tmp_path, tmp_path, "/bin/true")
     assert done.returncode == 1
     assert "configure stopped" in done.stderr
+
+
+# The fork's file is out of reach, so this stand-in makes the same three assumptions.
+READS_THE_TARGET = """
+#include <cstdio>
+#include <string>
+void control(const char *name, int value) { printf("%d ", value); }
+int main(int, char **words) {
+  std::string gfx_version = words[1];
+  if (!(gfx_version[3] == '9' || gfx_version[3] == '1')) return 1;
+  int major = 10;
+  if (gfx_version[3] == '9') {
+    major = 9;
+  }
+  control("major", major);
+  control("__oclc_wavefrontsize64", major == 9);
+}
+"""
+
+
+def test_xla_reads_gfx803_as_a_card_of_64_lanes(tmp_path):
+    spec = resolved("2.18", "gfx803")
+    name = "third_party/xla/xla/service/gpu/llvm_gpu_backend/gpu_backend_lib.cc"
+
+    def fixed(text):
+        apply_fixes(spec, write_files(tmp_path, {name: text}), "xla-gfx8")
+        return (tmp_path / name).read_text()
+
+    assert fixed("int sound;") == "int sound;"
+    with pytest.raises(SystemExit):
+        fixed(READS_THE_TARGET.replace("major == 9", "9 == major"))
+    fixed(READS_THE_TARGET)
+    subprocess.run(["g++", tmp_path / name, "-o", tmp_path / "read"], check=True)
+    cards = ("gfx803", "gfx906", "gfx1030")
+    answers = [subprocess.check_output([tmp_path / "read", gfx], text=True) for gfx in cards]
+    assert answers == ["8 1 ", "9 1 ", "10 0 "]

@@ -14,4 +14,8 @@ known = subprocess.check_output(["/sbin/ldconfig", "-p"]).decode().split()
 for name in ("librocblas.so", "libMIOpen.so", "librocfft.so", "librocrand.so"):
     if name not in known and not Path(sys.argv[1], "lib", name).exists():
         sys.exit(f"error: TensorFlow would not find {name}")
+# XLA links each kernel with it.
+linker = Path(sys.argv[1], "llvm/bin/ld.lld")
+if linker.exists() and subprocess.call([str(linker), "--version"]):
+    sys.exit(f"error: {linker} does not start")
 print("TensorFlow", tf.__version__, "imports, and was built with ROCm")
