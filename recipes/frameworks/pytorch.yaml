@@ -68,6 +68,8 @@ build:
       BLAS: OpenBLAS
       BUILD_TEST: "0"
       USE_MPI: "0"
+      # It would download a package of its own, past any mirror.
+      USE_NNPACK: "0"
       USE_NCCL: "0"
       USE_RCCL: "0"
     steps:
@@ -81,6 +83,8 @@ build:
     libraries: [rccl]
     env: {USE_NCCL: "1", USE_RCCL: "1"}
   - when: {version: ["<1.13"]}
+    # It links RCCL even where it does not use it (pytorch/pytorch#75547).
+    libraries: [rccl]
     packages: [libopenblas-dev]
     requirements: [future, 'dataclasses; python_version < "3.7"']
   - {when: {version: [">=1.13"]}, libraries: [hipfft], packages: [libopenblas-openmp-dev]}
@@ -122,12 +126,6 @@ runtime:
   - *numpy1
   - *numpy126
   - *numpy2
-
-refusals:
-  - when: {version: [">=2.6, <2.9"], gfx: ["gfx101*"]}
-    text: >-
-      PyTorch 2.6 to 2.8 always compile Composable Kernel, which does not know gfx101x
-      (CK_BUFFER_RESOURCE_3RD_DWORD is undeclared).
 
 warnings:
   - when: {rocm: [">=5.3, <6"], gfx: [gfx900, gfx906]}

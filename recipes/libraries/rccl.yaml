@@ -8,6 +8,16 @@ build:
   - when: {rocm: [">=3.5"]}
     sources: {rccl: {git: "https://github.com/ROCm/rccl.git", ref: "{{values.tag}}", submodules: true}}
     args: [-DBUILD_TESTS=OFF]
+  - {when: {rocm: [">=5.7"]}, packages: [hipify-clang]}
+  - {when: {rocm: [">=6.2"]}, args: [-DRCCL_ROCPROFILER_REGISTER=OFF]}
   # MSCCL serves only Instinct clusters, and takes most of the time.
   - {when: {rocm: [">=6"]}, args: [-DENABLE_MSCCLPP=OFF, -DENABLE_MSCCL_KERNEL=OFF]}
   - {when: {rocm: [">=7"]}, packages: [libfmt-dev]}
+
+warnings:
+  - when: {rocm: [">=6"]}
+    text: Users report over 16 GB of memory for RCCL's last link, whatever --jobs says, so have swap ready.
+  - when: {gfx: ["gfx101*", "gfx103[1-6]", gfx1103, "gfx115*"]}
+    text: >-
+      RCCL is rebuilt so that the framework loads. Its source is not written for this GPU, so do not
+      trust work that spans several cards.

@@ -88,6 +88,7 @@ class Fix(Model, frozen=True, kw_only=True):
     title: Line
     component: Name
     when: Scope = Scope()
+    only_if_rebuilt: bool = False
     symptom: str
     links: Annotated[tuple[Url, ...], Meta(min_length=1)]
     doubt: Line = ""

@@ -111,8 +111,9 @@ class Combination:
                 verb = "probably lacks" if stock.inferred else "lacks"
                 reasons[name] = [f"the release's copy {verb} {', '.join(lacking)}"]
         for name, fix in self.fixes.items():
-            if fix.changes_build and self.owners[fix.component] in self.libraries:
-                reasons.setdefault(self.owners[fix.component], []).append(f"fix {name} changes it")
+            owner = self.owners[fix.component]
+            if owner in self.libraries and fix.changes_build and not fix.only_if_rebuilt:
+                reasons.setdefault(owner, []).append(f"fix {name} changes it")
         return reasons
 
     def why_not_rebuilt(self, name: str) -> str:

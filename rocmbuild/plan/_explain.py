@@ -57,7 +57,7 @@ def warnings(assembly: Assembly) -> Iterator[str]:
     )
     for recipe in recipes:
         yield from (note.text for note in applying(recipe.warnings, combination.situation))
-    for name in combination.libraries:
+    for name in assembly.rebuilds:
         notes = catalog.libraries[name].warnings if name in catalog.libraries else ()
         yield from (note.text for note in applying(notes, combination.library_situation(name)))
     if release and release.inferred:

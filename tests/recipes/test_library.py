@@ -36,6 +36,18 @@ def test_only_what_is_loaded_and_lacking_is_rebuilt(rocm, gfx, framework, rebuil
     assert plan.rebuild == tuple(rebuilt.split())
 
 
+@pytest.mark.parametrize(("rocm", "warned"), [("3.5", False), ("3.8", True)])
+def test_a_librarys_warning_comes_only_with_its_rebuild(rocm, warned):
+    plan = resolve(Request(rocm=rocm, gfx="gfx803")).plan
+    assert any("Tensile" in warning for warning in plan.warnings) == warned
+
+
+@pytest.mark.parametrize(("gfx", "rebuilt"), [("gfx1030", False), ("gfx1010", True)])
+def test_a_fix_for_the_compile_alone_causes_no_rebuild(gfx, rebuilt):
+    plan = resolve(Request(rocm="6.0", gfx=gfx, framework="tensorflow")).plan
+    assert ("rccl" in plan.rebuild, "rccl-forced-targets" in plan.fixes) == (rebuilt, rebuilt)
+
+
 def test_a_library_that_a_package_brings_along_counts(tmp_path):
     (tmp_path / "frameworks").mkdir()
     (tmp_path / "frameworks/mine.yaml").write_text(
@@ -159,6 +171,57 @@ def test_rocsparse_reduces_on_navi(downloads, base_image, compiler_image, tmp_pa
     assert "Invalid dpp_ctrl value" in before
     assert "ds_bpermute" in after
     assert "row_bcast" in vega
+
+
+@pytest.mark.docker
+@pytest.mark.network
+def test_rccl_compiles_for_the_gpus_that_its_guards_forget(
+    downloads, base_image, compiler_image, tmp_path
+):
+    """The register's guard is a stand-in: no release that has it is in reach."""
+    name = "src/collectives/device/prims_ll128.h"
+    real = unpack(downloads, base_image, "rccl_5.4.3.orig.tar.gz", tmp_path, "src/*") / name
+    stand_in = tmp_path / "src/device/common.h"
+    stand_in.parent.mkdir()
+    stand_in.write_text(
+        "#if defined(__gfx1100__)\n#define __trace_hwreg()\n#else\n"
+        '#define __trace_hwreg() __asm volatile("s_getreg_b32 s0, hwreg(HW_REG_HW_ID)")\n#endif\n'
+    )
+
+    def keep(state):
+        flush = re.search(r"#if.*\n.*buffer_wbinvl1_vol.*\n#endif\n", real.read_text())[0]
+        kernel = f"kernel void k(int tid) {{\n{flush}__trace_hwreg();\n}}\n"
+        (tmp_path / f"{state}.cl").write_text(stand_in.read_text() + kernel)
+
+    keep("before")
+    apply_fix(spec_of(rocm="5.4", gfx="gfx1010", library="rccl"), "rccl-navi-cache", tmp_path)
+    apply_fix(spec_of(rocm="7.2", gfx="gfx1103", library="rccl"), "rccl-hardware-id", tmp_path)
+    keep("after")
+    script = """
+        for gfx in gfx1010 gfx1103 gfx906; do for state in before after; do
+            clang-17 -target amdgcn--amdhsa -mcpu=$gfx -nogpulib -c -o k.o /case/$state.cl 2>&1 &&
+                llvm-objdump-17 -d k.o
+            echo @@@
+        done; done
+    """
+    navi, navi_fixed, apu, apu_fixed, vega, vega_fixed, _ = in_container(
+        compiler_image, tmp_path, script
+    ).split("@@@")
+    assert "instruction not supported" in navi
+    assert "register is not supported" in apu
+    assert "error" not in navi_fixed + apu_fixed
+    assert "buffer_wbinvl1_vol" in vega
+    assert vega_fixed == vega
+
+
+def test_rccl_keeps_the_targets_that_it_is_given(tmp_path):
+    spec = spec_of(rocm="5.7.1", gfx="gfx1010", library="rccl")
+    project = tmp_path / "CMakeLists.txt"
+    lines = 'set(AMDGPU_TARGETS "${A}" CACHE STRING "a"%s)\nset(B b CACHE STRING "b" FORCE)\n'
+    project.write_text(lines % " FORCE")
+    for _ in ("faulty", "already sound"):
+        apply_fix(spec, "rccl-forced-targets", tmp_path)
+        assert project.read_text() == lines % ""
 
 
 @pytest.mark.parametrize(("rocm", "value"), [("5.4", None), ("7.0", "ON"), ("7.2", None)])

@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from rocmbuild.errors import InputError
 from rocmbuild.plan import Request, resolve
 from tests.recipes.upstream import apply_fix, command_of, headers, in_container, spec_of, unpack
 
@@ -50,10 +49,8 @@ def test_hipblaslt_is_off_where_it_lacks_the_card(gfx, value):
     assert plan.env.get("TORCH_BLAS_PREFER_HIPBLASLT") == value
 
 
-def test_navi_1_is_sent_to_another_release():
-    with pytest.raises(InputError, match="Composable Kernel") as refusal:
-        resolve(Request(rocm="6.4", gfx="gfx1010", framework="pytorch"))
-    assert "pytorch==2.5.1" in refusal.value.remedy
+def test_pytorch_1_7_gets_the_rccl_that_it_always_links():
+    assert "rccl" in spec_of(rocm="3.5", gfx="gfx803", framework="pytorch").runtime.packages
 
 
 def test_gfx803_on_rocm_6_is_warned_of():
@@ -123,6 +120,21 @@ def test_pytorch_2_3_does_without_aotriton(downloads, base_image, tmp_path):
     apply_fix(spec, "pytorch-no-aotriton", tmp_path)
     assert b"other" in subprocess.check_output(compiles)
     assert re.fullmatch(r"if\(USE_FLASH_ATTENTION\)\s+include\S+\nendif\(\)\n", cmake.read_text())
+
+
+@pytest.mark.docker
+@pytest.mark.network
+def test_nothing_that_pytorch_2_6_compiles_needs_composable_kernel(downloads, base_image, tmp_path):
+    folders = ["aten/src/ATen/native/hip/*", "aten/src/ATen/cuda/*"]
+    tree = unpack(downloads, base_image, NEW, tmp_path, *folders)
+
+    def users():
+        sources = (path for path in tree.rglob("*") if path.suffix in (".hip", ".cpp", ".cu"))
+        return [path for path in sources if re.search(r"_internal_ck|ck::", path.read_text())]
+
+    assert len(users()) > 15
+    apply_fix(spec_of(rocm="6.4", gfx="gfx1010", framework="pytorch"), "pytorch-no-ck", tree)
+    assert users() == []
 
 
 @pytest.mark.docker

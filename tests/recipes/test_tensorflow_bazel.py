@@ -4,25 +4,27 @@ workspace that downloads over TLS and compiles behind Bazel's back, as TensorFlo
 import hashlib
 import io
 import os
+import re
 import shutil
 import ssl
 import subprocess
 import sys
 import tarfile
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-import requests
 
-from rocmbuild._files import replacing, sha256_of
+from rocmbuild._files import sha256_of
 from rocmbuild._paths import DATA
 from tests.recipes.test_tensorflow_upstream import MOVED, admitted, apply_fixes, configure, resolved
+from tests.recipes.upstream import apply_fix, unpack
 from tests.rehearsal.packages import conda_package
 from tests.rehearsal.server import Server
 
 pytestmark = [pytest.mark.network, pytest.mark.long]
 
 TARBALL = "tensorflow_2.14.1+dfsg.orig.tar.xz"
-TARBALL_SHA256 = "9dfff0627def4e999f66a80d0fb57fd0651d12d525dcd67d6c24f1e9bca72b93"
 RULES = """
 def _fetch(ctx):
     ctx.download_and_extract(ctx.attr.url, sha256 = ctx.attr.sha256)
@@ -150,31 +152,32 @@ def test_only_a_known_repacking_is_accepted(project, server):
     assert project.compile(BAZEL_REPACKED=f"{old}={server.sha256}") == "gfx803"
 
 
-@pytest.fixture(scope="module")
-def tarball(downloads, base_image):
-    path = downloads / TARBALL
-    if not path.exists():
-        sources = (
-            "sed -E 's/^deb ([^ ]+) trixie .*/deb-src \\1 sid main/;t;d' /etc/apt/sources.list"
+@pytest.mark.docker
+def test_bazel_is_told_of_the_moved_headers(base_image, downloads, tmp_path):
+    name = "third_party/gpus/rocm_configure.bzl"
+    unpack(downloads, base_image, TARBALL, tmp_path, name)
+
+    def declared(header):
+        # This much of Starlark is Python too.
+        function = re.search(
+            r"(?ms)^def _rocm_include_path.*?^(?=def)", (tmp_path / name).read_text()
         )
-        script = (
-            f"{sources} > /etc/apt/sources.list.d/sid.list && apt-get -qq update && "
-            "apt-get source --print-uris tensorflow"
+        scope = {"realpath": lambda _context, path, _bash: path}
+        exec(function[0], scope)
+        config = SimpleNamespace(rocm_toolkit_path="/rocm", rocm_version_number="60204")
+        return any(
+            map(Path(header).is_relative_to, scope["_rocm_include_path"](None, config, None))
         )
-        docker = ["docker", "run", "--rm", "--network=host", base_image, "sh", "-c", script]
-        listing = subprocess.check_output(docker, text=True).splitlines()
-        url = next(line.split("'")[1] for line in listing if f" {TARBALL} " in line)
-        with requests.get(url, stream=True, timeout=60) as response, replacing(path) as partial:
-            partial.write_bytes(response.content)
-    assert sha256_of(path) == TARBALL_SHA256
-    return path
+
+    moved = "/rocm/lib/llvm/lib/clang/18/include/stddef.h"
+    assert not declared(moved)
+    apply_fix(resolved("2.16", "gfx900"), "tensorflow-clang-headers", tmp_path)
+    assert declared(moved)
 
 
 @pytest.mark.docker
-def test_the_real_configure_of_2_14(tarball, downloads, tmp_path, monkeypatch):
-    tree = tmp_path / "tensorflow"
-    tree.mkdir()
-    subprocess.run(["tar", "-xf", tarball, "-C", tree, "--strip-components=1"], check=True)
+def test_the_real_configure_of_2_14(base_image, downloads, tmp_path, monkeypatch):
+    tree = unpack(downloads, base_image, TARBALL, tmp_path / "tensorflow", "*")
     spec = resolved("2.14", "gfx803,gfx1030", cpu_level="v2", allow_unsupported=True)
     apply_fixes(spec, tree, "tensorflow")
     assert {"gfx803", "gfx1030"} <= admitted(tree / MOVED)

@@ -33,6 +33,8 @@ TARBALLS = {
         "885cd905bbd23d02ba8f3f87d5c0b79bc44bd020ea9af190f3959cf5aa33d07d",
     "rocsparse_5.7.1.orig.tar.gz":
         "4c09b182b371124675d4057246021b5ed45e2833fdbf265b37a9b06b668baf0a",
+    "tensorflow_2.14.1+dfsg.orig.tar.xz":
+        "9dfff0627def4e999f66a80d0fb57fd0651d12d525dcd67d6c24f1e9bca72b93",
 }  # fmt: skip
 
 
