@@ -41,6 +41,14 @@ def run_rocmbuild(*arguments, env=None, stdin=b"", cwd=None):
     return result
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two lanes for `--dist loadgroup`: the real compiles, and the rest, which share images."""
+    for item in items:
+        compiles = item.path.match("build/test_cupy.py")
+        item.add_marker(pytest.mark.xdist_group("compiles" if compiles else "others"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _private_settings(tmp_path_factory):
     """Keep the user's settings out of the tests, and the tests out of the user's records."""
