@@ -49,6 +49,11 @@ errors:
     patterns: ['(?s)Retrying \(Retry\(total=0.*after connection broken']
     message: The build cannot reach pip's package index.
     remedy: Check the network and the proxy variables, or try `--network host` or `--mirror pypi=URL`.
+  - id: outdated-index
+    blame: machine
+    patterns: ['Release file for \w+://(?:\S*@)?(?P<host>[^/\s]+)\S* is (?:expired|not valid yet)']
+    message: By this machine's clock, the package index of {host} is not current.
+    remedy: Check the clock. If it is right, the mirror or proxy is stale; `--mirror FROM=TO` takes another.
   - id: wrong-checksum
     blame: build
     remedy: >-

@@ -46,6 +46,12 @@ def test_jobs_follow_the_tightest_limit(tmp_path, files, jobs):
         ("clang: error: unable to execute command: Killed", "compiler-killed-oom", 1),
         ("  Temporary failure resolving 'a.test'", "unreachable-host", 3),
         ("fatal: unable to access 'x': Could not resolve host: a.test", "unreachable-host", 3),
+        (
+            "E: Release file for http://m/InRelease is expired (invalid since 9d).",
+            "outdated-index",
+            3,
+        ),
+        ("E: Release file for http://m/InRelease is not valid yet", "outdated-index", 3),
         ("[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed", "untrusted-certificate", 3),
         ("rocmbuild-error: unknown-revision: No such thing.", "unknown-revision", 2),
         ("ERROR: failed to solve: write /a/layer: no space left on device", "no-disk", 3),
