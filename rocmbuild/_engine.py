@@ -15,6 +15,12 @@ from rocmbuild.errors import FailedError, InputError, MachineError, RocmbuildErr
 
 OLDEST_ENGINE = (20, 10)
 _ANSWER_SECONDS = 30
+_CLIENT_SETTINGS = {
+    "DOCKER_BUILDKIT": "1",
+    "DOCKER_CLI_HINTS": "false",
+    # An attestation would give the same layers a new id in each build, and so lose their audit.
+    "BUILDX_NO_DEFAULT_ATTESTATIONS": "1",
+}
 _REFERENCE = re.compile(r"[A-Za-z0-9\[][\w.:/@\[\]-]{0,400}", re.ASCII)
 _NO_ENGINE = re.compile(
     r"cannot connect to the docker daemon|error during connect|docker daemon socket"
@@ -79,7 +85,7 @@ def failure(action: str, output: str) -> RocmbuildError:
 
 def start(arguments: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
     """Start ``docker ARGUMENTS``; the options are those of ``subprocess.Popen``."""
-    options.setdefault("env", {**os.environ, "DOCKER_BUILDKIT": "1", "DOCKER_CLI_HINTS": "false"})
+    options.setdefault("env", {**os.environ, **_CLIENT_SETTINGS})
     try:
         return subprocess.Popen(["docker", *arguments], **options)
     except FileNotFoundError:
@@ -165,6 +171,18 @@ def info() -> EngineInfo:
 
 def has_buildx() -> bool:
     return attempt("buildx", "version", timeout=_ANSWER_SECONDS).returncode == 0
+
+
+def builder_driver(name: str) -> str:
+    """``docker`` for an engine's own BuildKit, which alone sees that engine's images."""
+    result = attempt("buildx", "inspect", name, timeout=_ANSWER_SECONDS)
+    if driver := re.search(r"^Driver: +(\S+)", result.stdout, re.MULTILINE):
+        return driver[1]
+    raise InputError(
+        "unknown-builder",
+        f"The builder {name} cannot be used: {result.stderr.strip()}",
+        "`docker buildx ls` lists the builders.",
+    )
 
 
 def require_buildkit() -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from rocmbuild import _engine
 from rocmbuild.build import Reporter
@@ -76,23 +77,26 @@ def downloads():
 
 
 @pytest.fixture(scope="session")
-def base_image():
+def base_image(downloads):
     """Plain Debian 13, made without a registry."""
-    ensure_buildkit(Reporter())
-    return ensure_base_image(load_catalog().rocm["5.7-debian"].base, True, Reporter())
+    with FileLock(downloads / "base-image.lock"):
+        ensure_buildkit(Reporter())
+        return ensure_base_image(load_catalog().rocm["5.7-debian"].base, True, Reporter())
 
 
 @pytest.fixture(scope="session")
-def compiler_image(base_image):
+def compiler_image(base_image, downloads):
     """Debian 13 with hipcc, LLVM 17's tools, g++ and python3."""
     name = "rocmbuild-tests/compiler:13"
-    if _engine.inspect_image(name) is None:
-        install = "apt-get install -y --no-install-recommends hipcc g++ python3"
-        install += " -o Dpkg::Options::=--force-unsafe-io"
-        subprocess.run(
-            ["docker", "build", "--quiet", "--network=host", "--tag", name, "-"],
-            input=f"FROM {base_image}\nRUN apt-get update && {install} && apt-get clean\n".encode(),
-            env={**os.environ, "DOCKER_BUILDKIT": "1"},
-            check=True,
-        )
+    with FileLock(downloads / "compiler-image.lock"):
+        if _engine.inspect_image(name) is None:
+            install = "apt-get install -y --no-install-recommends hipcc g++ python3"
+            install += " -o Dpkg::Options::=--force-unsafe-io"
+            dockerfile = f"FROM {base_image}\nRUN apt-get update && {install} && apt-get clean\n"
+            subprocess.run(
+                ["docker", "build", "--quiet", "--network=host", "--tag", name, "-"],
+                input=dockerfile.encode(),
+                env={**os.environ, "DOCKER_BUILDKIT": "1"},
+                check=True,
+            )
     return name

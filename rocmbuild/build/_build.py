@@ -22,7 +22,7 @@ from rocmbuild.build._stages import Stages
 from rocmbuild.errors import InputError, MachineError, RocmbuildError
 from rocmbuild.plan import Resolution
 from rocmbuild.records import Record, _store
-from rocmbuild.records._record import now
+from rocmbuild.records._record import Lock, now
 
 # An attempt that got under way already holds most of the space that it needs.
 _RESUMED_DISK_GB = 3
@@ -67,6 +67,8 @@ def build(
         if options.network in (None, "default", "host") and not options.builder:
             _network.require_reachable(_lock.remote_urls(resolution, mirrors))
         lock = _lock.make_lock(resolution, options, mirrors, earlier, reporter)
+        if options.builder:
+            _require_base_in_reach(options.builder, lock)
         need = options.min_disk_gb
         if need is None:
             need = _RESUMED_DISK_GB if current or options.builder else resolution._needs.disk_gb
@@ -87,6 +89,16 @@ def _check(options: Options) -> None:
             raise InputError("usage", f"{flag} cannot be {value!r}.", "Give a plain name.")
     if options.jobs is not None and options.jobs < 1:
         raise InputError("usage", f"--jobs cannot be {options.jobs}.", "Give 1 or more.")
+
+
+def _require_base_in_reach(builder: str, lock: Lock) -> None:
+    """Another builder would ask Docker Hub for a local name, and take whatever it found there."""
+    if _engine.builder_driver(builder) != "docker" and lock.base_digest is None:
+        raise MachineError(
+            "no-base-image",
+            f"The builder {builder} cannot get {lock.base_image}, which only this engine has.",
+            "Push it to a registry that the builder can reach, and give that name as --base-image.",
+        )
 
 
 def _warn_of_eviction(

@@ -19,6 +19,10 @@ from rocmbuild.records._store import exclusive, record_of_image
 _OUR_COMMAND = re.compile(
     r"from exec /bin/sh -c (?:step \S.*? -- +\S|.*list-packages /(?:opt/rocmbuild/)?facts "
     r"|mkdir -p /facts && /opt/venv/|mkdir -p /logs \"/cache/logs/)"
+    # Newer engines also name the COPY lines of the stages that start from scratch.
+    r"|\] COPY --from=collect /logs/ /$|^\[artifacts \S+ COPY --from=prepared / /facts/$"
+    r"|^\[export-\S+ \S+ COPY --from=(?:wheels|library-\S+) "
+    r"|^\[rocm-runtime \S+ COPY --from=rocm-fitted |^\[prepared \S+ COPY --from=source-\S+ /facts/"
 )
 _COPY = re.compile(r"fileop target|\[[^\]]*\] (?:COPY|WORKDIR) ")
 _FIRST_STEP = "step 'Install the base tools'"
@@ -82,10 +86,14 @@ def _ours(entries: list[_Entry]) -> list[_Entry]:
     return list(found.values())
 
 
-def _image_names() -> list[str]:
-    """Not an image that a user built on ours, though it inherits the labels."""
-    listed = _engine.call("images", "rocmbuild/*", "--format={{.Repository}}:{{.Tag}}").split()
-    return [name for name in listed if not name.endswith(":<none>")]
+def _images() -> dict[str, int]:
+    """Not an image that a user built on ours, though it inherits the labels.
+
+    The sizes are the list's: on containerd's store, `inspect` counts only the compressed layers.
+    """
+    listed = _engine.call("images", "rocmbuild/*", "--format={{.Repository}}:{{.Tag}} {{.Size}}")
+    rows = (line.partition(" ") for line in listed.splitlines())
+    return {name: size_from_words(size) for name, _, size in rows if not name.endswith(":<none>")}
 
 
 def _is_working_name(name: str) -> bool:
@@ -99,12 +107,11 @@ def _own_folders() -> list[Path]:
 def usage() -> Usage:
     entries = _ours(_entries())
     files = (path for folder in _own_folders() for path in folder.rglob("*") if path.is_file())
-    names = (name for name in _image_names() if not _is_working_name(name))
     return Usage(
         layers=sum(entry.size for entry in entries if not entry.is_mount and not entry.in_image),
         compiler_and_downloads=sum(entry.size for entry in entries if entry.is_mount),
         files=sum(path.stat().st_size for path in files),
-        images={name: image.size for name in names if (image := _engine.inspect_image(name))},
+        images={name: size for name, size in _images().items() if not _is_working_name(name)},
     )
 
 
@@ -117,7 +124,7 @@ def clear(images: bool) -> None:
                 shutil.rmtree(folder, ignore_errors=True)
         except filelock.Timeout:
             building = True
-    for name in _image_names():
+    for name in _images():
         image = _engine.inspect_image(name)
         made_here = image is not None and _labels.DIGEST in image.labels
         if (images and made_here) or (_is_working_name(name) and not building):

@@ -11,14 +11,17 @@ from rocmbuild.errors import InputError, MachineError
 from rocmbuild.plan import Resolution
 from rocmbuild.records._record import Lock, now
 
+# These names exist only in the local engine, and must never be asked of a registry.
+_BASES = "rocmbuild/base"
+
 
 def bootstrapped_name(base: BaseImage) -> str:
-    return "rocmbuild/base:" + re.sub(r"[^\w.]", "-", base.image)
+    return f"{_BASES}:" + re.sub(r"[^\w.]", "-", base.image)
 
 
 def locked_name(lock: Lock) -> str:
     """BuildKit takes no image id after FROM, so the locked image gets a name of its own."""
-    return "rocmbuild/base:locked-" + lock.base_id.rpartition(":")[2][:12]
+    return f"{_BASES}:locked-" + lock.base_id.rpartition(":")[2][:12]
 
 
 def is_current(lock: Lock, base: BaseImage, options: Options) -> bool:
@@ -64,7 +67,7 @@ def make_lock(
     lock = Lock(
         base_image=name,
         base_id=image.id,
-        base_digest=next(iter(image.repo_digests), None),
+        base_digest=registry_digest(name, image),
         bootstrapped=_labels.BOOTSTRAPPED in image.labels,
         commits=commits,
         refreshed=now() if options.refresh else earlier.refreshed if earlier else "",
@@ -78,11 +81,19 @@ def make_lock(
     return lock
 
 
+def registry_digest(name: str, image: _engine.Image) -> str | None:
+    """Where a registry may have it. containerd's store lists a digest under each local name too."""
+    repository = "/" + re.sub(r"(:[\w.-]+)?(@.*)?$", "", name)
+    foreign = [one for one in image.repo_digests if not one.startswith(f"{_BASES}@")]
+    named = [one for one in foreign if repository.endswith("/" + one.partition("@")[0])]
+    return max(named or foreign, key=len, default=None)
+
+
 def _base_image(base: BaseImage, options: Options, reporter: Reporter) -> tuple[str, _engine.Image]:
     wanted = options.base_image or base.image
     names = [wanted] if options.base_image else [wanted, bootstrapped_name(base)]
     local = [(name, image) for name in names if (image := _engine.inspect_image(name))]
-    if local and not (options.refresh and local[0][1].repo_digests):
+    if local and not (options.refresh and registry_digest(*local[0])):
         return local[0]
     reporter.step(f"Pull {wanted}")
     pulled = _engine.attempt("pull", "--quiet", wanted)
@@ -90,6 +101,10 @@ def _base_image(base: BaseImage, options: Options, reporter: Reporter) -> tuple[
         return wanted, image
     if (error := _engine.failure("pull", pulled.stderr)).id != "docker-failed":
         raise error
+    # containerd's store cannot tell an image that was made here from one that was pulled.
+    if local and options.base_image:
+        reporter.note(f"{wanted} cannot be pulled, so it is used as it is: {pulled.stderr.strip()}")
+        return local[0]
     remedy = "Check the network and Docker's logins, or name a local image with --base-image."
     if base.bootstrap and not options.base_image:
         remedy = "`rocmbuild setup` makes one from Debian's packages; or give --base-image."

@@ -7,6 +7,7 @@ from rocmbuild.build._options import Reporter
 
 _OUTPUT = re.compile(r"#(\d+) \d+\.\d+ (.*)")
 _DONE = re.compile(r"#(\d+) DONE ")
+_EXPORT = re.compile(r"#\d+ exporting to (?:\w+ )?image")
 
 
 class Transcript:
@@ -14,6 +15,7 @@ class Transcript:
         self.reporter = reporter
         self.recent: deque[str] = deque(maxlen=60)
         self.failed_log = self.failed_title = ""
+        self._exporting = False
         self._running: dict[str, str] = {}
 
     def read(self, line: str) -> bool:
@@ -33,6 +35,9 @@ class Transcript:
             self.failed_log, self.failed_title = rest, self._running.get(vertex, "")
         elif done := _DONE.match(line):
             self._finish(done[1])
+        elif _EXPORT.match(line) and not self._exporting:
+            self._exporting = True
+            self.reporter.step("Store the layers")
         self.recent.append(said)
         return True
 

@@ -5,9 +5,10 @@ import socket
 import pytest
 
 from rocmbuild._engine import EngineInfo
-from rocmbuild.build import _failure
+from rocmbuild.build import Reporter, _failure
 from rocmbuild.build._cache import parse_collection_limit
 from rocmbuild.build._resources import capacity
+from rocmbuild.build._transcript import Transcript
 from tests.stack import write_files
 
 GB = 10**9
@@ -85,3 +86,12 @@ def test_the_limit_of_garbage_collection():
     assert parse_collection_limit("", settings) == 10 * GB
     assert parse_collection_limit("", settings.replace("true", "false")) is None
     assert parse_collection_limit("", "") is None
+
+
+def test_the_export_of_an_image_is_not_shown_as_its_last_step():
+    reporter, shown = Reporter(), []
+    reporter.step = shown.append
+    transcript = Transcript(reporter)
+    for line in ("#7 0.1 ::step 1.log Import", "#7 DONE 1.0s", *["#8 exporting to image"] * 2):
+        transcript.read(line)
+    assert shown == ["Import", "Store the layers"]
