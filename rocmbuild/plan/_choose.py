@@ -86,10 +86,7 @@ def choose(
     if closest is not None and request.allow_unsupported:
         return closest
     reason = " ".join(closest.obstacles) if closest else _nothing_fits(catalog, selectors)
-    nearest = _nearest(catalog, selectors, cards, request)
-    remedy = "No recipe serves that GPU; `rocmbuild list` shows those that are served."
-    if nearest:
-        remedy = "The nearest that work:\n" + "\n".join(f"  rocmbuild build {x}" for x in nearest)
+    remedy = _alternatives(_by_distance(catalog, selectors, cards, request))
     if closest is not None:
         remedy += "\n--allow-unsupported tries it anyway."
     raise InputError("unsupported", reason, remedy)
@@ -117,9 +114,23 @@ def _nothing_fits(catalog: Catalog, selectors: Selectors) -> str:
     return f"No recipe takes Python {selectors.python}."
 
 
-def _nearest(
+def _alternatives(working: list[tuple[Combination, str]]) -> str:
+    if not working:
+        return "No recipe serves that GPU; `rocmbuild list` shows those that are served."
+    nearest = working[:_NEAREST]
+    lines = ["The nearest that work:", *(f"  rocmbuild build {flags}" for _, flags in nearest)]
+    alike = (pair for pair in working if pair[0].framework is nearest[0][0].framework)
+    soundest = min(alike, key=lambda pair: pair[0].doubts)
+    if soundest not in nearest:
+        lines += ["Further off, with fewer doubtful fixes:", f"  rocmbuild build {soundest[1]}"]
+    return "\n".join(lines)
+
+
+def _by_distance(
     catalog: Catalog, selectors: Selectors, cards: Sequence[Target], request: Request
-) -> list[str]:
+) -> list[tuple[Combination, str]]:
+    """One that works for each ROCm release and framework, with its flags; the nearest first."""
+
     def gap(wanted: str | None, version: str | None) -> tuple[int, ...]:
         pairs = zip_longest(numbers(wanted or ""), numbers(version or ""))
         difference = sum(
@@ -140,7 +151,7 @@ def _nearest(
         )
 
     typed = ",".join(map(str, cards))
-    lines: dict[tuple[str, Any], str] = {}
+    found: dict[tuple[str, Any], tuple[Combination, str]] = {}
     for native in dict.fromkeys((request.native, False)):
         relaxed = replace(request, native=native, ref=None)
         every = combinations(
@@ -148,5 +159,5 @@ def _nearest(
         )
         for one in sorted((one for one in every if not one.obstacles), key=distance):
             stack = (one.rocm.name, one.framework and one.framework.name)
-            lines.setdefault(stack, one.flags(typed) + " --native" * native)
-    return list(lines.values())[:_NEAREST]
+            found.setdefault(stack, (one, one.flags(typed) + " --native" * native))
+    return list(found.values())

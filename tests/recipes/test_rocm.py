@@ -195,3 +195,13 @@ def test_ccache_takes_clangs_place_before_the_first_step(wanted, cached):
     stage = (spec.components or spec.libraries)[0].stage
     assert (stage.steps[0].run[0] == "cache-clang") == cached
     assert not cached or "ccache" in stage.packages
+
+
+def test_a_refusal_also_names_the_sound_stack_where_the_nearest_are_doubtful():
+    def remedy(**asked):
+        with pytest.raises(InputError) as refusal:
+            resolve(Request(**asked))
+        return refusal.value.remedy
+
+    assert "fixes:\n  rocmbuild build --rocm 5.1.3 " in remedy(rocm="7", gfx="gfx803")
+    assert "doubtful" not in remedy(rocm="3.5", gfx="gfx1030")
