@@ -112,8 +112,12 @@ class World:
                 f"{name}/kernels.so": self.linkers[7].library("kernels.so", gfx),
             }
             wheel(tree / "wheels" / gfx, name, origin.ref[1:], spec.image.python, files)
-            hipify = {"tools/amd_build/build_amd.py": 'open("hipified", "w").close()\n'}
-            hosts.commit(tree, {"setup.py": inside("setup.py"), **hipify}, origin.ref)
+            sources = {
+                "setup.py": inside("setup.py"),
+                "tools/amd_build/build_amd.py": 'open("hipified", "w").close()\n',
+                "cmake/Dependencies.cmake": "# ---[ Kernel asserts\n",
+            }
+            hosts.commit(tree, sources, origin.ref)
 
     def add_libraries(self, spec):
         """ROCm 7.2's libraries share one repository."""
