@@ -44,10 +44,10 @@ def run_rocmbuild(*arguments, env=None, stdin=b"", cwd=None):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Two lanes for `--dist loadgroup`: the real compiles, and the rest, which share images."""
+    """Two lanes for `--dist loadgroup`. Builds share one: side by side, they slow each other."""
     for item in items:
-        compiles = item.path.match("build/test_cupy.py")
-        item.add_marker(pytest.mark.xdist_group("compiles" if compiles else "others"))
+        builds = item.path.parent.name in ("build", "matrix")
+        item.add_marker(pytest.mark.xdist_group("builds" if builds else "others"))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -30,6 +30,7 @@ def in_image(record, script):
     return subprocess.check_output(command, text=True).split()
 
 
+@pytest.mark.long
 def test_the_flagship(rehearse):
     record = rehearsed(rehearse(FLAGSHIP))
     assert record["image"] == "rocmbuild/tensorflow:2.2.0-rocm3.5.1-py3.6-gfx803-rehearsal"
