@@ -48,7 +48,16 @@ changes:
       after: |
         include_first(torch_python torch/csrc/python_headers.h ATen/ATen.h torch/csrc/utils/pybind.h
           torch/csrc/utils/python_arg_parser.h torch/csrc/jit/api/module.h)
+        # HIP's -std=c++17 reaches the C files too, where GCC only warns and clang stops.
+        get_target_property(c_files torch_python SOURCES)
+        list(FILTER c_files INCLUDE REGEX "[.]c$")
+        set_source_files_properties(${c_files} PROPERTIES COMPILE_OPTIONS -std=gnu11)
         add_custom_target(host_code DEPENDS $<TARGET_OBJECTS:torch_hip> $<TARGET_OBJECTS:torch_python>)
+  # The shared headers have already used this function, so it is too late to specialise it.
+  - edit:
+      files: [torch/csrc/utils/object_ptr.cpp]
+      find: "template <>\nvoid THPPointer<PyObject>::free()"
+      replace: "template <class T>\nvoid THPPointer<T>::free()"
 checks:
   - {files: *libraries, lacks: '^ *hip_add_library'}
   - {files: *binding, contains: host_code}
