@@ -10,6 +10,8 @@ enum class Target : uint8_t { gfx803, gfx900, gfx906, gfx1010, gfx1030 };
 
 constexpr bool is_gfx8(Target target) { return target == Target::gfx803; }
 constexpr bool is_gfx10(Target target) { return target >= Target::gfx1010; }
+// Tensile's kernels for gfx906 count on it, whatever the driver reports (ROCm/Tensile#1153).
+constexpr bool has_sram_ecc(Target target) { return target == Target::gfx906; }
 
 // The windows of the flat address space, 4 GiB each, that lead to a work-group's LDS and to a
 // work-item's scratch memory.

@@ -42,7 +42,9 @@ uint64_t capability() {
     constexpr int doorbell_type_shift = 12;
     constexpr uint64_t double_mapped_queues = 1 << 14;
     if (is_gfx8(card().target)) return (1 << doorbell_type_shift) | double_mapped_queues;
-    return 2 << doorbell_type_shift;
+    // Older runtimes read the first of these bits, and newer ones the second.
+    constexpr uint64_t sram_ecc = 1 << 19 | 1 << 26;
+    return (2 << doorbell_type_shift) | (has_sram_ecc(card().target) ? sram_ecc : 0);
 }
 
 std::string gpu_node() {

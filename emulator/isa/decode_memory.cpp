@@ -29,7 +29,11 @@ void emit_access(Decoder& decoder, const Operation& operation, Registers registe
     step.transfer = operation.transfer;
     address(step);
     if (in_half && loads) {
-        decoder.emit_insert(registers.target, row::result, registers.target,
+        // A checksum covers a whole register, so with ECC a load clears the other half.
+        const bool clears = has_sram_ecc(decoder.target);
+        if (clears) decoder.emit_broadcast(row::low_result, {sgpr::zero});
+        decoder.emit_insert(registers.target, row::result,
+                            clears ? row::low_result : registers.target,
                             operation.has(high_half) ? 16 : 0, 16);
     }
 }

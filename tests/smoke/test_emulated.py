@@ -131,6 +131,8 @@ def test_a_frameworks_own_test(library, tmp_path, words, script, flags, code, st
         (["gfx1100"], [], MachineError),
         (["gfx803", "gfx1100"], ["gfx1100"], MachineError),
         (["gfx906:xnack+"], [], MachineError),
+        (["gfx906:sramecc-"], [], MachineError),
+        (["gfx906:sramecc+:xnack-"], [], ("gfx906",)),
     ],
 )
 def test_which_cards_are_played(served, wanted, played):

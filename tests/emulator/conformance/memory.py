@@ -1,6 +1,7 @@
 """Loads, stores and atomics. A row's c is put in memory before each, and read back after it."""
 
 import itertools
+from dataclasses import replace
 from typing import NamedTuple
 
 from tests.emulator.conformance.case import (
@@ -29,6 +30,8 @@ from tests.emulator.conformance.numbers import (
 from tests.emulator.conformance.worker import CONSTANTS
 
 _WORDS = ["C", "C.1", "C.2", "C.3"]
+# There a load of one half clears the other.
+_WITH_ECC = {"gfx906"}
 _ANY_ROWS = rows_for(U32)
 
 
@@ -113,13 +116,13 @@ def _registers(letter, bits):
     return letter + (str(bits // 32) if bits > 32 else "")
 
 
-def _load(bits, at, is_signed=False, half=None):
+def _load(bits, at, is_signed=False, half=None, clears=False):
     def change(row):
         value = field(row.c, 8 * at, bits)
         value = signed(value, bits) if is_signed else value
         if half is None:
             return row.with_result(value, max(bits, 32))
-        return row.with_result(value, 16, 16 * half)
+        return (row.with_result(0) if clears else row).with_result(value, 16, 16 * half)
 
     return each_lane(_ANY_ROWS, change)
 
@@ -140,6 +143,7 @@ def _transfer_cases(routes):
     whole = [(32, 4, "dword"), (64, 8, "dwordx2"), (96, 0, "dwordx3"), (128, 0, "dwordx4")]
     loads = [(name, f"b{bits}", bits, at, _load(bits, at)) for bits, at, name in whole]
     stores = [(name, f"b{bits}", bits, at, _store(bits, at)) for bits, at, name in whole]
+    only = {}
     halves = {"": None, "_d16": 0, "_d16_hi": 1}
     for (bits, at, size), (suffix, half) in itertools.product(
         [(8, 7, "byte"), (16, 6, "short")], halves.items()
@@ -150,15 +154,20 @@ def _transfer_cases(routes):
                 if sign == "s":
                     continue
                 name = name[1:]
-            outcome = _load(bits, at, sign == "s", half)
-            loads.append((name, f"{lds_sign}{bits}{suffix}", bits, at, outcome))
+            for clears in (False, True) if suffix else (False,):
+                outcome = _load(bits, at, sign == "s", half, clears)
+                loads.append((name, f"{lds_sign}{bits}{suffix}", bits, at, outcome))
+                if suffix:
+                    only[outcome] = _WITH_ECC if clears else set(EVERY_TARGET) - _WITH_ECC
         if half != 0:
             outcome = _store(bits, at, 16 * bool(half))
             stores.append((size + suffix, f"b{bits}{suffix}", bits, at, outcome))
     for name, lds_name, bits, at, outcome in loads:
         result = _registers("D", bits)
-        yield from (route.case(f"load_{name}", at, outcome, result=result) for route in routes)
-        yield _lds_case(f"ds_read_{lds_name} {result}, v2", at, outcome)
+        cases = [route.case(f"load_{name}", at, outcome, result=result) for route in routes]
+        for case in (*cases, _lds_case(f"ds_read_{lds_name} {result}, v2", at, outcome)):
+            targets = [one for one in case.targets if one in only.get(outcome, EVERY_TARGET)]
+            yield replace(case, targets=tuple(targets))
     for name, lds_name, bits, at, outcome in stores:
         data = _registers("A", bits)
         yield from (route.case(f"store_{name}", at, outcome, data=data) for route in routes)
