@@ -1,0 +1,115 @@
+"""What the runners of frameworks' tests on the software GPU share: a file of results that outlives
+a crash, and the sorting of failures.
+
+The process in the image adds a line to results.jsonl before each test, as `stopped` without a
+message, and another after it. The latest line of a test counts.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from collections import Counter
+from fnmatch import fnmatch
+from pathlib import Path
+
+import yaml
+
+from rocmbuild import _engine, _labels, emulator
+from rocmbuild._paths import cache_dir
+
+FAILURES = ("failed", "stopped")
+
+
+def parse_options(parser, framework):
+    """The options, with `work` set and the image's `labels` added."""
+    parser.add_argument("image", help=f"a {framework} image that rocmbuild built")
+    parser.add_argument("--gfx", help="the card to play, where the image serves several")
+    parser.add_argument("--work", help="keeps the tests, their kernels and the results")
+    parser.add_argument("--retry", action="store_true", help="run the failed tests again")
+    parser.add_argument("--report", action="store_true", help="run nothing; print the counts")
+    options = parser.parse_args()
+    image = _engine.inspect_image(options.image)
+    if image is None or image.labels.get(_labels.FRAMEWORK) != framework:
+        parser.error(f"{options.image} is not a {framework} image on this machine")
+    default = cache_dir() / f"{framework}-tests" / f"{image.id[7:19]}{options.gfx or ''}"
+    options.work = Path(options.work or default).resolve()
+    options.labels = image.labels
+    return options
+
+
+class Results:
+    def __init__(self, work):
+        self.path = work / "results.jsonl"
+
+    def latest(self):
+        lines = map(json.loads, self.path.read_text().splitlines())
+        return list({line["test"]: line for line in lines}.values())
+
+    def unfinished(self):
+        return [one for one in self.latest() if one["outcome"] == "stopped" and not one["message"]]
+
+    def add(self, result):
+        with self.path.open("a") as file:
+            print(json.dumps(result), file=file)
+
+    def forget(self, failures):
+        """Drop the tests that an interrupted run left unfinished, and perhaps the failed ones."""
+        unfinished = self.unfinished()
+        kept = (one for one in self.latest() if one not in unfinished)
+        kept = [one for one in kept if not failures or one["outcome"] not in FAILURES]
+        self.path.write_text("".join(json.dumps(one) + "\n" for one in kept))
+
+
+def run_in_image(options, flags, variables, command, log):
+    """Return the exit code and the output of `rocmbuild run` in the work folder."""
+    variables = {"OPENBLAS_NUM_THREADS": "1", "ROCMBUILD_EMULATE_THREADS": "1", **variables}
+    run = [sys.executable, "-m", "rocmbuild", "run", options.image, "--emulate", *flags]
+    run += [f"--gfx={options.gfx}"] if options.gfx else []
+    run += [f"--env={name}={value}" for name, value in variables.items()]
+    with (options.work / log).open("wb") as file:
+        done = subprocess.run(
+            [*run, "--", *command],
+            cwd=options.work,
+            stdin=subprocess.DEVNULL,
+            stdout=file,
+            stderr=file,
+        )
+    return done.returncode, (options.work / log).read_text(errors="replace")
+
+
+def why_it_ended(code, output):
+    if stop := emulator.find_stop(output):
+        return f"{stop.status}: {stop.message}"
+    return "timeout" if "Timeout (" in output else f"exit code {code}: {output[-300:]}"
+
+
+def cause_of(result, causes):
+    for cause in causes:
+        named = any(fnmatch(result["test"], glob) for glob in cause["tests"])
+        if named and re.search(cause["message"], result["message"]):
+            return cause
+    return None
+
+
+def report(results, causes_file):
+    """Print the counts, and return the number of failures that the file does not explain."""
+    causes = yaml.safe_load(causes_file.read_text())["causes"]
+    seconds = sum(one.get("seconds", 0) for one in results)
+    print(f"{len(results)} tests, in {seconds:.0f} CPU-seconds")
+    for outcome, count in Counter(one["outcome"] for one in results).most_common():
+        print(f"{count:6} {outcome}")
+    sorted_failures, unexplained = Counter(), 0
+    for result in results:
+        if result["outcome"] not in FAILURES:
+            continue
+        if cause := cause_of(result, causes):
+            sorted_failures[cause["fault"], cause["why"]] += 1
+        else:
+            unexplained += 1
+            print(f"\nUNEXPLAINED {result['test']}\n{result['message']}")
+    print()
+    for (fault, why), count in sorted(sorted_failures.items()):
+        print(f"{count:6} {fault}: {why}")
+    print(f"{unexplained:6} unexplained")
+    return unexplained

@@ -1,0 +1,112 @@
+"""PyTorch's own samples of operators (OpInfo) and layers (ModuleInfo), on the GPU and the CPU."""
+
+import copy
+import itertools
+from functools import partial
+from unittest import SkipTest
+
+import torch
+from torch.testing._internal.common_methods_invocations import op_db
+from torch.testing._internal.common_modules import module_db
+from torch.utils._pytree import tree_leaves, tree_map
+
+MOST_SAMPLES = 8
+# Float32's is that of PyTorch's own comparison of the two devices.
+TOLERANCES = {torch.float32: 1e-3, torch.float16: 2e-2, torch.int64: 0}
+RANDOM_LAYERS = ("nn.RReLU", "nn.FractionalMaxPool2d", "nn.FractionalMaxPool3d")
+
+
+def spread(samples):
+    """Samples come sorted by kind, so they are taken from all over the list."""
+    samples = list(itertools.islice(samples, 20 * MOST_SAMPLES))
+    return samples[:: -(-len(samples) // MOST_SAMPLES) or 1]
+
+
+def on_cpu(value):
+    if isinstance(value, torch.Tensor):
+        return value.detach().cpu().requires_grad_(value.requires_grad)
+    return "cpu" if isinstance(value, str | torch.device) and "cuda" in str(value) else value
+
+
+def differentiable(tree):
+    return [one for one in tree_leaves(tree) if isinstance(one, torch.Tensor) and one.requires_grad]
+
+
+def gradients(outputs, inputs):
+    """Under weights that differ by element, so that a gradient in the wrong place shows."""
+    outputs = [one.to_dense() for one in differentiable(outputs)]
+    if not outputs or not inputs:
+        return []
+    weights = [torch.linspace(0.5, 1.5, one.numel()).view(one.shape).to(one) for one in outputs]
+    return list(torch.autograd.grad(outputs, inputs, weights, allow_unused=True))
+
+
+def agree(got, expected, dtype):
+    tolerance = TOLERANCES[dtype] or TOLERANCES[torch.float32]
+    for one, other in zip(tree_leaves(got), tree_leaves(expected), strict=True):
+        if isinstance(other, torch.Tensor):
+            allowed = tolerance if other.is_floating_point() or other.is_complex() else 0
+            one, other = one.detach().cpu().to_dense(), other.detach().to_dense()
+            torch.testing.assert_close(one, other, rtol=allowed, atol=allowed, equal_nan=True)
+        elif isinstance(other, float):
+            torch.testing.assert_close(one, other, rtol=tolerance, atol=tolerance, equal_nan=True)
+        else:
+            assert one == other, f"{one} is not {other}"
+
+
+def is_not_compared(op):
+    """PyTorch marks the operators whose results are random, uninitialised or not unique."""
+    marks = [one for one in op.decorators if getattr(one, "test_name", "") == "test_compare_cpu"]
+    return any(one.active_if and one.device_type in (None, "cuda") for one in marks)
+
+
+def compare_operator(op, dtype):
+    if is_not_compared(op):
+        raise SkipTest("PyTorch does not compare this operator with the CPU")
+    backward = op.supports_autograd and dtype == torch.float32
+    backward &= all(dtype in op.supported_backward_dtypes(one) for one in ("cpu", "cuda"))
+    torch.manual_seed(0)
+    samples = spread(op.sample_inputs("cuda", dtype, requires_grad=backward))
+    if not samples:
+        raise SkipTest("it has no samples")
+    for sample in samples:
+        given = (sample.input, sample.args, sample.kwargs)
+        results = []
+        for first, args, kwargs in (given, tree_map(on_cpu, given)):
+            output = sample.output_process_fn_grad(op(first, *args, **kwargs))
+            inputs = differentiable((first, args, kwargs))
+            results.append([output, gradients(output, inputs)])
+        agree(*results, dtype)
+
+
+def compare_layer(layer, training):
+    torch.manual_seed(0)
+    made = layer.module_inputs_func(
+        layer, device="cuda", dtype=torch.float32, requires_grad=True, training=training
+    )
+    for sample in spread(one for one in made if one.forward_input):
+        making = sample.constructor_input
+        gpu = layer.module_cls(*making.args, **making.kwargs).to("cuda").train(training)
+        given = (sample.forward_input.args, sample.forward_input.kwargs)
+        if layer.is_lazy:
+            gpu(*given[0], **given[1])
+        cpu = copy.deepcopy(gpu).cpu()
+        results = []
+        for module, (args, kwargs) in ((gpu, given), (cpu, tree_map(on_cpu, given))):
+            output = module(*args, **kwargs)
+            inputs = differentiable((args, kwargs, list(module.parameters())))
+            results.append([output, gradients(output, inputs), list(module.buffers())])
+        agree(*results, torch.float32)
+
+
+def tests():
+    for layer in module_db:
+        if layer.name not in RANDOM_LAYERS:
+            for training in (True, False) if layer.train_and_eval_differ else (True,):
+                mode = "training" if training else "evaluation"
+                yield f"layer::{layer.name}::{mode}", partial(compare_layer, layer, training)
+    for dtype in TOLERANCES:
+        for op in op_db:
+            if all(dtype in op.supported_dtypes(device) for device in ("cpu", "cuda")):
+                name = f"operator::{op.full_name}::{str(dtype).removeprefix('torch.')}"
+                yield name, partial(compare_operator, op, dtype)
