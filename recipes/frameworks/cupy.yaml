@@ -43,6 +43,7 @@ build:
 
 runtime:
   - requirements: ["numpy>=1.22,<2.6"]
+    wheel_requirements: ["fastrlock>=0.5"]
     env: {ROCM_HOME: "{{prefix}}"}
     steps:
       - name: Import CuPy and compile a kernel

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from rocmbuild._engine._client import (
     call,
     checked_reference,
     failure,
+    start,
     streaming,
 )
 from rocmbuild._text import size_from_words
@@ -65,6 +67,15 @@ def pull(reference: str, *, platform: str | None = None, timeout: float | None =
 def save(image: str) -> AbstractContextManager[IO[bytes]]:
     """The image's layers and metadata, as a tar stream."""
     return streaming("save", checked_reference(image))
+
+
+def load(archive: Path) -> None:
+    """Add the image of a file that ``save`` wrote, under the name that it was saved by."""
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with archive.open("rb") as file, start(["load", "--quiet"], stdin=file, **output) as client:
+        said = client.communicate()[0].decode(errors="replace")
+    if client.returncode:
+        raise failure("load", said)
 
 
 def import_image(

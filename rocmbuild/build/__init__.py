@@ -3,6 +3,7 @@
 from rocmbuild._reporter import Reporter
 from rocmbuild.build._cache import cache_usage as cache_usage
 from rocmbuild.build._cache import clear_cache as clear_cache
+from rocmbuild.build._fetch import Fetched, fetch
 from rocmbuild.build._lock import current_commits as current_commits
 from rocmbuild.build._lock import earlier_lock as earlier_lock
 from rocmbuild.build._options import Options
@@ -15,4 +16,4 @@ from rocmbuild.build._setup import ensure_buildkit as ensure_buildkit
 from rocmbuild.build._smoke import Tested as Tested
 from rocmbuild.build._smoke import smoke_on_cards as smoke_on_cards
 
-__all__ = ["Options", "Reporter", "build", "render"]
+__all__ = ["Fetched", "Options", "Reporter", "build", "fetch", "render"]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rocmbuild import _engine, _network
+from rocmbuild._secrets import PROXY_VARIABLES
 from rocmbuild.build import _failure, _scratch
 from rocmbuild.build._job import Job
 from rocmbuild.build._lock import locked_name
@@ -28,8 +29,10 @@ class BuildKit:
         self.run_id = _scratch.run_id(scratch)
         self.log = scratch / "build.log"
         self.log.touch()
+        self.cpu_seconds = 0.0
         self._logs_waiting = False
-        (scratch / "ca-bundle").write_bytes(_network.certificates())
+        trusted = job.proxied.proxy.certificate if job.proxied else _network.certificates()
+        (scratch / "ca-bundle").write_bytes(trusted)
 
     def export(self, target: str, folder: str, jobs: int = 1, memory: int = 0) -> Path:
         """Build a stage, and copy its files to a folder of the scratch space."""
@@ -63,13 +66,21 @@ class BuildKit:
                 "BASE_IMAGE": self._base_image,
                 # Mirrors are in no cache key, so this keeps stand-ins' layers from real builds.
                 "REFRESHED": self.lock.refreshed + ("rehearsal" if options.rehearsal else ""),
-                **dict.fromkeys(_network.proxy_variables()),
+                **self._proxies(),
             },
             secrets=("settings", "ca-bundle", "progress"),
             network=self.lock.network,
             builder=options.builder,
             cache_from=options.cache_from,
         )
+
+    def _proxies(self) -> dict[str, str | None]:
+        if (proxied := self.job.proxied) is None:
+            return dict.fromkeys(_network.proxy_variables())
+        return {
+            name: proxied.proxy.url if name.lower().startswith("http") else ""
+            for name in PROXY_VARIABLES
+        }
 
     def _run(self, build: _engine.Build, jobs: int = 1, memory: int = 0) -> None:
         settings = {
@@ -79,6 +90,8 @@ class BuildKit:
             "ROCMBUILD_MIRRORS": "\n".join(map(" ".join, self.job.mirrors.pairs.items())),
             "ROCMBUILD_REHEARSAL": "1" if self.job.options.rehearsal else "",
         }
+        if self.job.proxied:
+            settings["APT_CONFIG"] = "/cache/apt/apt.conf"
         lines = (f"{name}={shlex.quote(value)}\n" for name, value in settings.items())
         (self.scratch / "settings").write_text("".join(lines))
         (self.scratch / "progress").write_text(progress_script(self.job.resolution.spec))
@@ -91,6 +104,7 @@ class BuildKit:
         ):
             said = map(self.job.secrets.hide, output)
             log.writelines(f"{line}\n" for line in said if transcript.read(line))
+            self.cpu_seconds += transcript.cpu_seconds
             return
         # An engine that goes away ends a step in many ways, so ask whether it is still there.
         _engine.info()

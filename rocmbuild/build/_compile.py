@@ -28,7 +28,7 @@ def compile_plan(job: Job) -> Record:
         record_in(folder)
     lock = _prepare(job)
     with _scratch.scratch_folder(job.engine) as scratch:
-        write_context(job.resolution, scratch / "context", lock.commits)
+        write_context(job, scratch / "context", lock)
         stages = Stages(job, BuildKit(job, scratch, lock))
         failed_log = job.folder.with_name(f"{job.name}.failed.log")
         try:
@@ -55,12 +55,11 @@ def _prepare(job: Job) -> Lock:
             f"ROCm is built for x86-64, and this engine runs on {job.engine.architecture}.",
             "Point DOCKER_HOST at an x86-64 engine.",
         )
-    if options.shares_hosts_network:
-        urls = [*job.mirrors.pairs.values(), *map(job.mirrors.apply, job.downloads)]
-        _network.require_reachable(urls)
+    if options.shares_hosts_network and not job.proxied:
+        _network.require_reachable(job.hosts)
     earlier = _lock.earlier_lock(job.plan, job.folder, options.rehearsal)
     resumed = earlier is not None and _lock.is_current(earlier, job.resolution.spec.base, options)
-    lock = _lock.make_lock(job, earlier)
+    lock = _lock.make_lock(job, job.proxied.lock if job.proxied else earlier)
     base = _lock.locked_name(lock)
     if options.builder:
         _require_base_in_reach(options.builder, lock)
@@ -145,6 +144,7 @@ def _record(job: Job, stages: Stages) -> Record:
         folder=str(job.folder),
         log=_results.LOG_FILE,
         seconds=stages.seconds,
+        cpu_seconds=round(stages.kit.cpu_seconds, 1),
         jobs=stages.jobs,
         engine=job.engine.version,
     )

@@ -1,5 +1,8 @@
 """What every part of one build knows."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +13,18 @@ from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
 from rocmbuild._secrets import Secrets
 from rocmbuild.build._options import Options
+from rocmbuild.errors import InputError, RocmbuildError
+from rocmbuild.offline import Proxy
 from rocmbuild.plan import Plan, Resolution
+from rocmbuild.records import Lock
+
+
+@dataclass(frozen=True)
+class Downloads:
+    """The proxy that records or replays every download, and the lock that goes with its folder."""
+
+    proxy: Proxy
+    lock: Lock
 
 
 @dataclass(frozen=True)
@@ -20,6 +34,7 @@ class Job:
     reporter: Reporter
     mirrors: Mirrors
     engine: _engine.EngineInfo
+    proxied: Downloads | None = None
 
     @property
     def plan(self) -> Plan:
@@ -48,7 +63,33 @@ class Job:
                 urls += filter(None, [source.origin.url, source.origin.git])
         return urls
 
+    @property
+    def hosts(self) -> list[str]:
+        """An address on each host that can be tried before the build starts."""
+        return [*self.mirrors.pairs.values(), *map(self.mirrors.apply, self.downloads)]
+
     @cached_property
     def secrets(self) -> Secrets:
         caches = (*self.options.cache_from, *self.options.cache_to)
         return Secrets([*mirror_addresses(self.options.mirrors), *self.downloads, *caches])
+
+    @contextmanager
+    def hiding_secrets(self) -> Iterator[None]:
+        try:
+            yield
+        except RocmbuildError as error:
+            error.message, error.remedy = map(self.secrets.hide, (error.message, error.remedy))
+            error.args = (error.id, error.message, error.remedy)
+            raise
+
+
+def new_job(resolution: Resolution, options: Options, reporter: Reporter) -> Job:
+    """Raises for a wrong option, and where no engine answers."""
+    if options.base_image is not None:
+        _engine.checked_reference(options.base_image)
+    for flag, value in (("--network", options.network), ("--builder", options.builder)):
+        if value is not None and not re.fullmatch(r"\w[\w.-]*", value, re.ASCII):
+            raise InputError("usage", f"{flag} cannot be {value!r}.", "Give a plain name.")
+    if options.jobs is not None and options.jobs < 1:
+        raise InputError("usage", f"--jobs cannot be {options.jobs}.", "Give 1 or more.")
+    return Job(resolution, options, reporter, Mirrors(options.mirrors), _engine.info())

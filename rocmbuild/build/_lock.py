@@ -60,7 +60,7 @@ def current_commits(
 def make_lock(job: Job, earlier: Lock | None) -> Lock:
     """Keeps all of ``earlier`` that can still be had."""
     base, options, hide = job.resolution.spec.base, job.options, job.secrets.hide
-    kept = earlier if earlier and is_current(earlier, base, options) else None
+    kept = earlier if earlier and (job.proxied or is_current(earlier, base, options)) else None
     image = _engine.inspect_image(kept.base_id) if kept else None
     if kept and image:
         name = kept.base_image

@@ -21,6 +21,7 @@ class Options:
     rehearsal: bool = False
     registry: str | None = None
     smoke: bool = True
+    offline: str | Path | None = None
 
     @property
     def shares_hosts_network(self) -> bool:

@@ -1,23 +1,22 @@
 """The one way from a plan to a checked result: what this machine has, else what the registry
 has, else a compile; then the smoke test, on the card or on the software GPU."""
 
-import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import filelock
 from msgspec import structs
 
 from rocmbuild import _engine, _labels
-from rocmbuild._network import Mirrors
 from rocmbuild._reporter import Reporter
 from rocmbuild.build import _scratch, _smoke
 from rocmbuild.build._compile import compile_plan
-from rocmbuild.build._job import Job
+from rocmbuild.build._job import Job, new_job
+from rocmbuild.build._offline import offline_job
 from rocmbuild.build._options import Options
 from rocmbuild.build._reuse import reuse
 from rocmbuild.build._smoke import Tested
-from rocmbuild.errors import FailedError, InputError, RocmbuildError
+from rocmbuild.errors import FailedError
 from rocmbuild.plan import Plan, Resolution
 from rocmbuild.records import Record, exclusive, recover, remember, write_beside_results
 
@@ -42,14 +41,10 @@ def build(
 
 def build_and_test(resolution: Resolution, options: Options, reporter: Reporter) -> Tested:
     """As ``build``, but a failure on a card is returned and not raised."""
-    _check(options)
-    job = Job(resolution, options, reporter, Mirrors(options.mirrors), _engine.info())
-    try:
-        record = _obtain(job)
-    except RocmbuildError as error:
-        error.message, error.remedy = map(job.secrets.hide, (error.message, error.remedy))
-        error.args = (error.id, error.message, error.remedy)
-        raise
+    job = new_job(resolution, options, reporter)
+    source = nullcontext(job) if options.offline is None else offline_job(job)
+    with job.hiding_secrets(), source as served:
+        record = _obtain(served)
     if not options.smoke or record.evidence == "gpu-tested":
         return Tested(record)
     return _smoke.smoke_on_cards(record, reporter)
@@ -62,16 +57,6 @@ def fetch_image(plan: Plan, registry: str, reporter: Reporter) -> None:
         return
     if _pull(plan, registry, None, reporter) is None and local:
         reporter.note(f"Using the local {plan.image}, which other recipes made.")
-
-
-def _check(options: Options) -> None:
-    if options.base_image is not None:
-        _engine.checked_reference(options.base_image)
-    for flag, value in (("--network", options.network), ("--builder", options.builder)):
-        if value is not None and not re.fullmatch(r"\w[\w.-]*", value, re.ASCII):
-            raise InputError("usage", f"{flag} cannot be {value!r}.", "Give a plain name.")
-    if options.jobs is not None and options.jobs < 1:
-        raise InputError("usage", f"--jobs cannot be {options.jobs}.", "Give 1 or more.")
 
 
 def _obtain(job: Job) -> Record:

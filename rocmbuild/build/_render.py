@@ -8,15 +8,24 @@ from pathlib import Path
 
 from rocmbuild._owned import LIST_FILE, Entry, replace_own, write_entries
 from rocmbuild._paths import PAYLOAD, user_path
+from rocmbuild.build._job import Job
 from rocmbuild.errors import InputError
 from rocmbuild.plan import Resolution, Spec, context_files, dockerfile_text, tree_entries
+from rocmbuild.records import Lock
 
 _MARK = "rendered by rocmbuild"
+_CACHE_MOUNT = "\nRUN --mount=type=cache,id=rocmbuild,target=/cache"
+_DOWNLOADS = ("apt", "bazel/downloads", "conda", "downloads", "pip")
 
 
-def dockerfile(resolution: Resolution, commits: Mapping[str, str] | None = None) -> str:
+def dockerfile(
+    resolution: Resolution,
+    commits: Mapping[str, str] | None = None,
+    template: str = "Dockerfile.j2",
+) -> str:
     """``commits`` pins the sources that the recipes know only by a tag or a branch."""
-    return dockerfile_text(resolution.plan, resolution.spec, resolution.local_sources, commits)
+    plan, spec = resolution.plan, resolution.spec
+    return dockerfile_text(plan, spec, resolution.local_sources, commits, template)
 
 
 def render(resolution: Resolution, folder: str | Path) -> Path:
@@ -31,7 +40,7 @@ def render(resolution: Resolution, folder: str | Path) -> Path:
             )
     if os.path.lexists(folder) and not folder.is_dir():
         raise InputError("bad-out", f"{folder} is not a folder.", "Choose a new or empty folder.")
-    entries = _entries(resolution, None)
+    entries = _entries(resolution, dockerfile(resolution))
     unlisted: list[str] = []
     if folder.is_dir() and any(folder.iterdir()) and not (folder / LIST_FILE).is_file():
         unlisted += _rendered_without_list(folder, entries)
@@ -62,15 +71,25 @@ def _rendered_without_list(folder: Path, wanted: Collection[str]) -> Iterator[st
             yield from (str(file.relative_to(PAYLOAD.parent)) for file in shipped)
 
 
-def write_context(
-    resolution: Resolution, folder: Path, commits: Mapping[str, str] | None = None
-) -> None:
+def write_context(job: Job, folder: Path, lock: Lock, template: str = "Dockerfile.j2") -> None:
     """Into a new folder that only rocmbuild uses."""
-    write_entries(folder, _entries(resolution, commits))
+    text = dockerfile(job.resolution, lock.commits, template)
+    entries = _entries(job.resolution, text)
+    if job.proxied:
+        entries["Dockerfile"] = Entry(_without_download_caches(text).encode())
+        # A repository's index would otherwise expire, in Debian's case after a week.
+        entries["proxied/apt.conf"] = Entry(b'Acquire::Check-Valid-Until "false";\n')
+    write_entries(folder, entries)
 
 
-def _entries(resolution: Resolution, commits: Mapping[str, str] | None) -> dict[str, Entry]:
-    text = dockerfile(resolution, commits)
+def _without_download_caches(text: str) -> str:
+    """They would hide a download from the proxy, or hold a newer index than it has. What is written
+    to a bind mount goes with its step."""
+    covers = (f"--mount=type=bind,rw,source=proxied,target=/cache/{one}" for one in _DOWNLOADS)
+    return text.replace(_CACHE_MOUNT, " \\\n    ".join([_CACHE_MOUNT, *covers]))
+
+
+def _entries(resolution: Resolution, text: str) -> dict[str, Entry]:
     entries = {"Dockerfile": Entry(text.encode())}
     for file in context_files(resolution.spec, text):
         entries[file.name] = Entry(file.content, file.executable)

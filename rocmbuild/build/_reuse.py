@@ -24,7 +24,9 @@ from rocmbuild.records import (
 def reuse(job: Job) -> Record | None:
     """The earlier result, with its files in the job's folder and its image under its name."""
     lock = _lock.earlier_lock(job.plan, job.folder, job.options.rehearsal)
-    if lock is None or not _lock.is_current(lock, job.resolution.spec.base, job.options):
+    if job.proxied:
+        lock = job.proxied.lock
+    elif lock is None or not _lock.is_current(lock, job.resolution.spec.base, job.options):
         return None
     beside = filter(None, [record_in(job.folder)])
     found = next((one for one in chain(beside, local_records()) if _fits(job, lock, one)), None)

@@ -15,6 +15,7 @@ class Transcript:
         self.reporter = reporter
         self.recent: deque[str] = deque(maxlen=60)
         self.failed_log = self.failed_title = ""
+        self.cpu_seconds = 0.0
         self._exporting = False
         self._running: dict[str, str] = {}
 
@@ -24,6 +25,9 @@ class Transcript:
         vertex, said = output.groups() if output else ("", line)
         mark, _, rest = said.partition(" ") if output else ("", "", "")
         if mark == "::alive":
+            return False
+        if mark == "::cpu" and rest.isdecimal():
+            self.cpu_seconds += int(rest) / 100
             return False
         if mark == "::progress":
             self.reporter.progress(rest)

@@ -99,7 +99,9 @@ def _in_block(recipe: Recipe, block: Block, where: str, known: KnownNames) -> It
     stage = where.partition("[")[0]
     idle = {}
     if stage == "runtime" or (isinstance(recipe, Rocm) and stage == "build"):
-        idle["sources"] = "nothing is fetched or compiled in this stage."
+        idle["sources"] = idle["fetch_steps"] = "nothing is fetched or compiled in this stage."
+    if stage != "runtime" or not isinstance(recipe, Framework):
+        idle["wheel_requirements"] = "it is only for a framework's runtime."
     if isinstance(recipe, Rocm) and stage != "compiler_cache":
         idle["requirements"] = "ROCm's own stages have no Python environment."
         idle["libraries"] = "frameworks and libraries say which libraries they need."

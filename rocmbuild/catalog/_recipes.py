@@ -171,6 +171,12 @@ class Block(Model, frozen=True, kw_only=True):
     """Words that `"{{args}}"` stands for in the stage's steps."""
     steps: tuple[Step, ...] = ()
     """Commands. Those of a framework's `runtime` are checks: they run as a user who is not root."""
+    fetch_steps: tuple[Step, ...] = ()
+    """What `rocmbuild fetch` runs in place of a compile's `steps`: commands that download all that
+    those would, and compile nothing."""
+    wheel_requirements: tuple[Requirement, ...] = ()
+    """In a framework's `runtime`: what its wheels require, which `rocmbuild fetch` must know
+    without compiling them."""
 
 
 class Recipe(Model, frozen=True, kw_only=True):

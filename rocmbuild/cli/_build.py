@@ -15,6 +15,7 @@ from rocmbuild.plan import IN_WORDS
 @click.command("build")
 @select_options
 @shape_options
+@click.option("--offline", metavar="DIR", help="Download nothing: use what `fetch` put in DIR.")
 @build_options
 @output_options
 def command(options: Options, as_json: bool, **selection: Any) -> None:

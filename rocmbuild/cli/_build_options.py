@@ -13,6 +13,32 @@ from rocmbuild.cli._registry import registry_option
 
 T = TypeVar("T")
 
+_FIELDS = [field.name for field in fields(Options)]
+
+# Those that `fetch` has too.
+input_options = combined(
+    setting("--base-image", metavar="IMAGE", help="Start from this image instead of the recipe's."),
+    setting(
+        "--mirror",
+        "mirrors",
+        multiple=True,
+        metavar="FROM=TO",
+        help="Download from TO instead of FROM: an address's start, pypi or conda-forge.",
+    ),
+    click.option(
+        "--min-disk",
+        "min_disk_gb",
+        type=click.FloatRange(0),
+        metavar="GB",
+        help="Free space to insist on. Default: the recipes' estimate.",
+    ),
+    click.option(
+        "--rehearsal",
+        is_flag=True,
+        help="Declare that the inputs are stand-ins, not the real ones.",
+    ),
+)
+
 _flags = combined(
     setting("--out", default="dist", metavar="DIR", help="Where results go. Default: dist."),
     setting(
@@ -21,31 +47,12 @@ _flags = combined(
         type=click.IntRange(1),
         help="Parallel compiles. Default: what memory allows.",
     ),
-    setting("--base-image", metavar="IMAGE", help="Start from this image instead of the recipe's."),
+    input_options,
     setting("--network", metavar="NAME", help="Docker's network for the build, such as host."),
-    setting(
-        "--mirror",
-        "mirrors",
-        multiple=True,
-        metavar="FROM=TO",
-        help="Download from TO instead of FROM: an address's start, pypi or conda-forge.",
-    ),
     click.option("--refresh", is_flag=True, help="Resolve tags, base image and packages anew."),
-    click.option(
-        "--min-disk",
-        "min_disk_gb",
-        type=click.FloatRange(0),
-        metavar="GB",
-        help="Free space to insist on. Default: the recipes' estimate.",
-    ),
     click.option("--builder", metavar="NAME", help="Use this buildx builder."),
     click.option("--cache-from", multiple=True, metavar="SPEC", help="As for `docker build`."),
     click.option("--cache-to", multiple=True, metavar="SPEC", help="As for `docker build`."),
-    click.option(
-        "--rehearsal",
-        is_flag=True,
-        help="Declare that the inputs are stand-ins, not the real ones.",
-    ),
     registry_option,
     click.option(
         "--smoke/--no-smoke",
@@ -60,7 +67,7 @@ def build_options(command: Callable[..., T]) -> Callable[..., T]:
 
     @wraps(command)
     def gathered(**flags: object) -> T:
-        given: dict[str, Any] = {field.name: flags.pop(field.name) for field in fields(Options)}
+        given: dict[str, Any] = {name: flags.pop(name) for name in _FIELDS if name in flags}
         return command(options=Options(**given), **flags)
 
     return _flags(gathered)

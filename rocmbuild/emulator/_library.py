@@ -38,7 +38,7 @@ def library(mirrors: Sequence[str] = (), note: Callable[[str], None] = lambda te
             )
         return Path(named).resolve()
     folder = cache_dir().resolve() / "emulator"
-    path = folder / _digest(SOURCE) / _NAME
+    path = cached_library()
     if path.is_file():
         return path
     note("Compiling the software GPU, which is kept for later runs")
@@ -58,6 +58,11 @@ def library(mirrors: Sequence[str] = (), note: Callable[[str], None] = lambda te
             "Its compile takes 1 GB there. ROCMBUILD_CACHE_DIR moves the folder.",
         ) from error
     return path
+
+
+def cached_library() -> Path:
+    """Where this source's library is kept. Its folder is named by the source's digest."""
+    return cache_dir().resolve() / "emulator" / _digest(SOURCE) / _NAME
 
 
 def _source_files(source: Path) -> list[Path]:

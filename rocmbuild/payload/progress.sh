@@ -40,6 +40,9 @@ trap 'exit 143' TERM
 "${command[@]}" </dev/null >>"$log" 2>&1 &
 wait $! || status=$?
 kill "$reporter"
+# Fields 16 and 17 are the user's and the system's time of all that has ended, in hundredths.
+read -ra own </proc/$$/stat
+printf '::cpu %s\n' $((own[15] + own[16]))
 if [ "$status" -ne 0 ]; then
     printf '==> %s: exit status %s\n' "$title" "$status" >>"$log" || true
     printf '::failed %s\n' "${log##*/}"

@@ -41,7 +41,11 @@ def archive_names(plan: Plan, spec: Spec) -> dict[str, str]:
 
 
 def dockerfile_text(
-    plan: Plan, spec: Spec, local: Collection[str], commits: Mapping[str, str] | None = None
+    plan: Plan,
+    spec: Spec,
+    local: Collection[str],
+    commits: Mapping[str, str] | None = None,
+    template: str = "Dockerfile.j2",
 ) -> str:
     """``local`` names the sources that are in the context. ``commits`` pins those that the recipes
     know only by a tag or a branch."""
@@ -51,19 +55,22 @@ def dockerfile_text(
 
     own_python = spec.image is None or spec.image.python == spec.base.python
     in_system = spec.prefix == "/usr"
-    template = templates().get_template("Dockerfile.j2")
-    return template.render(
-        plan=plan,
-        spec=spec,
-        system_path=_SYSTEM_PATH,
-        rocm_path=_SYSTEM_PATH if in_system else f"{spec.prefix}/bin:{_SYSTEM_PATH}",
-        python_stage="python-system" if own_python else "python-conda",
-        programs_folder=PROGRAMS,
-        local_sources=local,
-        fetch_arguments=fetch_arguments,
-        series_arguments=_series_arguments,
-        archives=archive_names(plan, spec),
-        labels=image_labels(plan),
+    return (
+        templates()
+        .get_template(template)
+        .render(
+            plan=plan,
+            spec=spec,
+            system_path=_SYSTEM_PATH,
+            rocm_path=_SYSTEM_PATH if in_system else f"{spec.prefix}/bin:{_SYSTEM_PATH}",
+            python_stage="python-system" if own_python else "python-conda",
+            programs_folder=PROGRAMS,
+            local_sources=local,
+            fetch_arguments=fetch_arguments,
+            series_arguments=_series_arguments,
+            archives=archive_names(plan, spec),
+            labels=image_labels(plan),
+        )
     )
 
 

@@ -105,6 +105,10 @@ class Expander:
             requirements=tuple(dict.fromkeys(map(self.text, requirements))),
             env=self.all(settings | dict(env or {})),
             steps=tuple(self.step(step, args) for block in blocks for step in block.steps),
+            fetch_steps=tuple(self.step(step, args) for one in blocks for step in one.fetch_steps),
+            wheel_requirements=tuple(
+                self.text(line) for block in blocks for line in block.wheel_requirements
+            ),
         )
 
     def step(self, step: Step, args: Sequence[str] = (), folder: str = "/rocmbuild") -> Step:

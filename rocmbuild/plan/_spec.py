@@ -35,6 +35,8 @@ class Stage(Frozen, frozen=True, kw_only=True):
     requirements: tuple[str, ...] = ()
     env: dict[str, str] = {}
     steps: tuple[Step, ...] = ()
+    fetch_steps: tuple[Step, ...] = ()
+    wheel_requirements: tuple[str, ...] = ()
 
 
 class Component(Frozen, frozen=True, kw_only=True):

@@ -70,6 +70,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     folder: str
     log: str | None = None
     seconds: dict[str, float] = {}
+    cpu_seconds: float | None = None
     jobs: dict[str, int] = {}
     engine: str = ""
 

@@ -1,4 +1,4 @@
-"""A second Docker engine, on a small disk, which a test may fill, clear and stop."""
+"""A second Docker engine, which a test may fill, clear, stop or cut off."""
 
 import subprocess
 import tempfile
@@ -14,6 +14,10 @@ def run(*command):
 
 
 class Engine:
+    """On a small disk, with one image."""
+
+    launcher = ()
+
     def __init__(self, image):
         self.image = image
 
@@ -25,18 +29,23 @@ class Engine:
             self.folder, self.host = folder, f"unix://{folder}/socket"
             (folder / "daemon.json").write_text("{}")
             (folder / "data").mkdir()
-            run("mount", "-t", "tmpfs", "-o", "size=2g", "tmpfs", folder / "data")
-            stack.callback(run, "umount", "--lazy", folder / "data")
+            self.prepare(stack)
             # With --bridge=none it would delete the first engine's bridge.
-            run("ip", "link", "add", folder.name, "type", "bridge")
-            stack.callback(run, "ip", "link", "delete", folder.name)
-            run("ip", "address", "add", "198.51.100.1/29", "dev", folder.name)
+            ip = (*self.launcher, "ip")
+            run(*ip, "link", "add", folder.name, "type", "bridge")
+            stack.callback(run, *ip, "link", "delete", folder.name)
+            run(*ip, "address", "add", "198.51.100.1/29", "dev", folder.name)
             stack.callback(self.stop)
             self.start()
-            _engine.call("save", f"--output={folder}/base.tar", self.image)
-            run("docker", f"--host={self.host}", "load", "--quiet", f"--input={folder}/base.tar")
+            if self.image:
+                _engine.call("save", f"--output={folder}/base.tar", self.image)
+                run("docker", f"--host={self.host}", "load", "-q", f"--input={folder}/base.tar")
             self.cleanup = stack.pop_all()
         return self
+
+    def prepare(self, stack):
+        run("mount", "-t", "tmpfs", "-o", "size=2g", "tmpfs", self.folder / "data")
+        stack.callback(run, "umount", "--lazy", self.folder / "data")
 
     def __exit__(self, *error):
         self.cleanup.close()
@@ -50,7 +59,7 @@ class Engine:
             *(f"--bridge={folder.name}", "--iptables=false", "--ip-forward=false"),
             "--ip-masq=false",
         ]
-        self.daemon = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+        self.daemon = subprocess.Popen([*self.launcher, *command], stderr=subprocess.DEVNULL)
         ask = ["docker", f"--host={self.host}", "version"]
         wait_until(lambda: subprocess.run(ask, capture_output=True).returncode == 0)
 
@@ -59,3 +68,18 @@ class Engine:
         self.daemon.wait()
         # The daemon leaves the host's network namespace mounted here.
         subprocess.run(["umount", self.folder / "run/netns/default"], capture_output=True)
+
+
+class IsolatedEngine(Engine):
+    """Empty, in a network namespace that has no way out. ``launcher`` runs a command there."""
+
+    def __init__(self):
+        super().__init__(None)
+
+    def prepare(self, stack):
+        name = self.folder.name
+        run("ip", "netns", "add", name)
+        stack.callback(run, "ip", "netns", "delete", name)
+        # `ip netns exec` would mount a /sys without the control groups.
+        self.launcher = ("nsenter", f"--net=/run/netns/{name}")
+        run(*self.launcher, "ip", "link", "set", "lo", "up")

@@ -12,7 +12,8 @@ import dockerfile as buildkit
 import pytest
 
 from rocmbuild._paths import PAYLOAD
-from rocmbuild.build._render import dockerfile, write_context
+from rocmbuild.build import render
+from rocmbuild.build._render import dockerfile
 from rocmbuild.plan import Request, offers, resolve
 
 INSTRUCTIONS = {"ARG", "CMD", "COPY", "ENV", "FROM", "LABEL", "RUN", "WORKDIR"}
@@ -93,6 +94,17 @@ def test_every_dockerfile_is_sound(parsed):
     assert {fault for commands in parsed.values() for fault in structural_faults(commands)} == set()
 
 
+def test_what_fetch_renders_is_sound_and_installs_every_package(rendered):
+    one_each = {
+        (one.plan.rocm, one.plan.framework, one.plan.rebuild): one for one in rendered.values()
+    }
+    for resolution in one_each.values():
+        texts = [dockerfile(resolution, None, name) for name in ("fetch.j2", "Dockerfile.j2")]
+        assert list(structural_faults(buildkit.parse_string(texts[0]))) == []
+        fetched, built = (set(re.findall(r"apt-do install[^#]*?[^\\]\n", text)) for text in texts)
+        assert fetched == built != set()
+
+
 def test_the_structural_check_can_fail():
     commands = buildkit.parse_string("FROM a AS b\nCOPY --from=c / /\nWORKDIR {{out}}\n")
     assert len(list(structural_faults(commands))) == 4
@@ -103,7 +115,7 @@ def test_every_file_that_a_dockerfile_names_is_in_its_context(rendered, parsed, 
     for text, resolution in rendered.items():
         if paths := set(context_paths(parsed[text])) - seen:
             folder = tmp_path / resolution.plan.name
-            write_context(resolution, folder)
+            render(resolution, folder)
             assert [path for path in paths if not (folder / path).exists()] == []
             seen |= paths
     assert "payload/build.fetch" in seen

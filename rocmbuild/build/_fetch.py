@@ -1,0 +1,97 @@
+"""Gathers all that a build downloads, by running its downloading steps behind a recording proxy."""
+
+from dataclasses import replace
+from datetime import datetime, timezone
+from functools import partial
+from pathlib import Path
+
+import msgspec
+from msgspec import structs
+
+from rocmbuild import __version__, _engine, _network, emulator
+from rocmbuild._paths import user_path
+from rocmbuild._reporter import Reporter
+from rocmbuild.build import _lock, _offline, _resources, _scratch
+from rocmbuild.build._buildkit import BuildKit
+from rocmbuild.build._job import Downloads, Job, new_job
+from rocmbuild.build._options import Options
+from rocmbuild.build._render import write_context
+from rocmbuild.container import emulated_targets
+from rocmbuild.errors import RocmbuildError
+from rocmbuild.offline import Contents, Folder, Proxy
+from rocmbuild.plan import Plan, Resolution
+from rocmbuild.records import Lock
+
+_BLOCK = 1 << 20
+
+
+class Fetched(msgspec.Struct, frozen=True, kw_only=True):
+    """``size`` is that of the ``files``, in bytes."""
+
+    schema: int = 1
+    plan: Plan
+    folder: str
+    files: int
+    size: int
+
+
+def fetch(resolution: Resolution, options: Options, reporter: Reporter | None = None) -> Fetched:
+    """Fill ``options.out`` for a build with ``Options(offline=...)``. What an earlier call left
+    there stays usable until this one has finished."""
+    options = replace(options, network="host", builder=None, refresh=True)
+    job = new_job(resolution, options, reporter or Reporter())
+    folder = Folder(user_path(options.out).absolute())
+    with job.hiding_secrets():
+        _engine.require_buildkit()
+        _offline.require_loopback(job)
+        folder.prepare()
+        _network.require_reachable(job.hosts)
+        lock = _lock.make_lock(job, None)
+        # To the microsecond: a fetch that shared another's layers would record nothing.
+        lock = structs.replace(lock, refreshed=datetime.now(timezone.utc).isoformat())
+        _require_disk(job, lock, folder.path)
+        software_gpu = _software_gpu(job, folder)
+        with Proxy(folder, job.secrets.hide) as proxy:
+            _download(replace(job, proxied=Downloads(proxy, lock)), proxy, lock)
+        job.reporter.step("Save the base image")
+        with _engine.save(_lock.locked_name(lock)) as saved:
+            base_image = folder.add(iter(partial(saved.read, _BLOCK), b""))
+    contents = Contents(
+        rocmbuild=__version__,
+        plan=job.plan,
+        lock=lock,
+        rehearsal=options.rehearsal,
+        base_image=base_image,
+        software_gpu=software_gpu,
+        answers=proxy.answers,
+    )
+    size = folder.finish(contents)
+    return Fetched(plan=job.plan, folder=str(folder.path), files=len(contents.checksums), size=size)
+
+
+def _require_disk(job: Job, lock: Lock, out: Path) -> None:
+    need = job.options.min_disk_gb
+    if need is None:
+        need = job.resolution.catalog.rocm[job.plan.rocm].disk_gb or 0
+    free = _resources.free_disk(job.engine, _lock.locked_name(lock))
+    _resources.require_disk(job.engine, free, out, need)
+
+
+def _software_gpu(job: Job, folder: Folder) -> dict[str, str]:
+    if job.options.rehearsal or not job.options.smoke or not job.plan.image:
+        return {}
+    if not emulated_targets(job.plan.gfx):
+        return {}
+    library = emulator.library(job.options.mirrors, job.reporter.note)
+    return {emulator.cached_library().parent.name: folder.add([library.read_bytes()])}
+
+
+def _download(job: Job, proxy: Proxy, lock: Lock) -> None:
+    with _scratch.scratch_folder(job.engine) as scratch:
+        write_context(job, scratch / "context", lock, "fetch.j2")
+        try:
+            BuildKit(job, scratch, lock).export("fetched", "fetched")
+        except RocmbuildError as error:
+            if failures := [f"{url}: {why}" for url, why in proxy.unanswered.items()]:
+                error.remedy += f"\nThese downloads failed:\n{_offline.listed(failures)}"
+            raise

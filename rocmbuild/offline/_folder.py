@@ -1,0 +1,123 @@
+"""offline.json, and the files that it names by their checksums."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from rocmbuild._files import sha256_of, write_whole
+from rocmbuild.errors import InputError
+from rocmbuild.plan import Plan
+from rocmbuild.records import Lock
+
+_LIST = "offline.json"
+_OWN_FILE = re.compile(r"[0-9a-f]{64}|\.[0-9a-f]{12}\.partial")
+_FETCH_AGAIN = "Copy the folder again, or make it anew with `rocmbuild fetch`."
+
+
+class Answer(msgspec.Struct, frozen=True, kw_only=True):
+    """What a server said. ``url`` is for people; an answer is found by its request's key."""
+
+    url: str
+    status: int
+    headers: dict[str, str]
+    sha256: str
+
+
+class Contents(msgspec.Struct, frozen=True, kw_only=True):
+    """``base_image`` is the checksum of the saved image. ``software_gpu`` has that of the compiled
+    library, under the digest of its source."""
+
+    format: Literal[1] = 1
+    rocmbuild: str
+    plan: Plan
+    lock: Lock
+    rehearsal: bool = False
+    base_image: str
+    software_gpu: dict[str, str] = {}
+    answers: dict[str, Answer]
+
+    @property
+    def checksums(self) -> set[str]:
+        bodies = (answer.sha256 for answer in self.answers.values())
+        return {self.base_image, *self.software_gpu.values(), *bodies}
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._files = path / "files"
+
+    def file(self, sha256: str) -> Path:
+        return self._files / Path(sha256).name
+
+    def read(self) -> Contents:
+        """Raises unless every file is there and whole."""
+        contents = self._read_list()
+        for sha256 in sorted(contents.checksums):
+            file = self.file(sha256)
+            if not file.is_file() or sha256_of(file) != sha256:
+                state = "damaged" if file.exists() else "missing"
+                raise InputError("bad-offline", f"{file} is {state}.", _FETCH_AGAIN)
+        return contents
+
+    def _read_list(self) -> Contents:
+        try:
+            return msgspec.json.decode((self.path / _LIST).read_bytes(), type=Contents)
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise InputError(
+                "bad-offline",
+                f"{self.path} has no {_LIST}, so no `rocmbuild fetch` has finished there.",
+                "Give the folder that was its --out.",
+            ) from error
+        except (ValueError, msgspec.DecodeError) as error:
+            raise InputError(
+                "bad-offline",
+                f"This rocmbuild cannot read {self.path / _LIST}: {error}.",
+                f"Upgrade rocmbuild if a newer one wrote it. {_FETCH_AGAIN}",
+            ) from error
+
+    def prepare(self) -> None:
+        """Raises where filling it could replace or remove a file that is not rocmbuild's."""
+        if (self.path / _LIST).exists():
+            self._read_list()
+        elif self.path.exists() and not self._holds_only_own_files():
+            raise InputError(
+                "bad-out",
+                f"{self.path} is not empty, and `rocmbuild fetch` did not fill it.",
+                "Choose a new or empty folder.",
+            )
+        self._files.mkdir(parents=True, exist_ok=True)
+
+    def _holds_only_own_files(self) -> bool:
+        return self.path.is_dir() and all(
+            one == self._files or (one.parent == self._files and _OWN_FILE.fullmatch(one.name))
+            for one in self.path.rglob("*")
+        )
+
+    def add(self, blocks: Iterable[bytes]) -> str:
+        """Store a file, and return its checksum."""
+        digest = hashlib.sha256()
+        scratch = self._files / f".{os.urandom(6).hex()}.partial"
+        try:
+            with scratch.open("wb") as file:
+                for block in blocks:
+                    digest.update(block)
+                    file.write(block)
+            scratch.replace(self.file(digest.hexdigest()))
+        finally:
+            scratch.unlink(missing_ok=True)
+        return digest.hexdigest()
+
+    def finish(self, contents: Contents) -> int:
+        """Put the list in place, drop the files of earlier runs, and return the size in bytes."""
+        write_whole(self.path / _LIST, msgspec.json.format(msgspec.json.encode(contents)) + b"\n")
+        needed = contents.checksums
+        for file in self._files.iterdir():
+            if _OWN_FILE.fullmatch(file.name) and file.name not in needed:
+                file.unlink()
+        return sum(self.file(sha256).stat().st_size for sha256 in needed)
