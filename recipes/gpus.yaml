@@ -2,6 +2,9 @@
 # From gfx1036 on, the target is inferred from the product, as are all `processors` from AMD's model
 # numbers. Features and generics: LLVM's AMDGPUUsage and ROCR-Runtime `isa.cpp`.
 #
+# `flops_per_clock` counts a multiply-add as two, on the matrix units where there are any. Times the
+# compute units and the clock it gives the peaks that AMD states.
+#
 # A name that stands under several targets (Vega 8) makes `--gfx` ask which one is meant.
 #
 # `runs_as` names the sibling whose code the card runs safely under HSA_OVERRIDE_GFX_VERSION.
@@ -10,17 +13,20 @@ format: 1
 gpus:
   gfx701:
     wave: 64
+    flops_per_clock: {single: 128, half: 128}
     products:
       - names: [R9 290, R9 290X, R9 390, R9 390X, Hawaii, R9 295X2, FirePro W9100, FirePro W8100,
                 FirePro S9150, FirePro S9170, Grenada]
         pci_ids: [67b0, 67b1, 67a0, 67a1, 67b9]
   gfx802:
     wave: 64
+    flops_per_clock: {single: 128, half: 128}
     products:
       - names: [R9 380, R9 380X, R9 285, Tonga]
         pci_ids: ["6938", "6939", "6920", "6921", "6929", 692b, "6930", 692f]
   gfx803:
     wave: 64
+    flops_per_clock: {single: 128, half: 128}
     products:
       - names: [R9 Fury, R9 Fury X, R9 Nano, Fiji, Pro Duo, MI8, FirePro S9300 X2]
         pci_ids: ["7300", 730f]
@@ -37,6 +43,7 @@ gpus:
       - {names: [RX Vega M, VegaM, Polaris 22], pci_ids: [694c, 694e, 694f]}
   gfx900:
     wave: 64
+    flops_per_clock: {single: 128, half: 256}
     features: [xnack]
     generic: gfx9-generic
     products:
@@ -46,6 +53,7 @@ gpus:
         pci_ids: [687f, "6860", "6861", "6862", "6863", "6864", "6867", "6868", 686c, "6869", 686b]
   gfx902:
     wave: 64
+    flops_per_clock: {single: 128, half: 256}
     features: [xnack]
     generic: gfx9-generic
     integrated: true
@@ -63,12 +71,14 @@ gpus:
                      "32[05]0[UC]", "3[01]50[UC]", 300U, "R1[1356]0?G"]
   gfx904:
     wave: 64
+    flops_per_clock: {single: 128, half: 256}
     features: [xnack]
     generic: gfx9-generic
     products:
       - {names: [Pro Vega 16, Pro Vega 20, Vega 12], pci_ids: [69a0, 69a1, 69a2, 69a3, 69af]}
   gfx906:
     wave: 64
+    flops_per_clock: {single: 128, half: 256}
     features: [sramecc, xnack]
     generic: gfx9-generic
     products:
@@ -76,11 +86,13 @@ gpus:
         pci_ids: [66af, 66a0, 66a1, 66a2, 66a3, 66a4, 66a7]
   gfx908:
     wave: 64
+    flops_per_clock: {single: 256, half: 1024}
     features: [sramecc, xnack]
     products:
       - {names: [MI100, Arcturus], pci_ids: [738c, "7388", 738e, "7390"]}
   gfx909:
     wave: 64
+    flops_per_clock: {single: 128, half: 256}
     features: [xnack]
     generic: gfx9-generic
     integrated: true
@@ -90,11 +102,13 @@ gpus:
       - names: [Raven2, Dali, Vega 3, Vega 8, Radeon Vega Graphics, Vega Mobile]
   gfx90a:
     wave: 64
+    flops_per_clock: {single: 256, half: 1024}
     features: [sramecc, xnack]
     products:
       - {names: [MI210, MI250, MI250X, MI200, Aldebaran], pci_ids: ["7408", 740c, 740f, "7410"]}
   gfx90c:
     wave: 64
+    flops_per_clock: {single: 128, half: 256}
     features: [xnack]
     generic: gfx9-generic
     integrated: true
@@ -107,6 +121,7 @@ gpus:
         processors: ["[45]???G*", "[45]???[UC]", "[45]???H*", "7?30U", "V2???"]
   gfx942:
     wave: 64
+    flops_per_clock: {single: 256, half: 2048}
     features: [sramecc, xnack]
     generic: gfx9-4-generic
     products:
@@ -114,12 +129,14 @@ gpus:
         pci_ids: [74a0, 74a1, 74a5, 74a2, 74a9, 74b5, 74b9, 74bd]
   gfx950:
     wave: 64
+    flops_per_clock: {single: 256, half: 4096}
     features: [sramecc, xnack]
     generic: gfx9-4-generic
     products:
       - {names: [MI350X, MI355X], pci_ids: [75a0, 75a3]}
   gfx1010:
     wave: 32
+    flops_per_clock: {single: 128, half: 256}
     features: [xnack]
     generic: gfx10-1-generic
     products:
@@ -128,6 +145,7 @@ gpus:
         pci_ids: [731f, 731e, "7310", "7312", "7319", 731b]
   gfx1011:
     wave: 32
+    flops_per_clock: {single: 128, half: 256}
     features: [xnack]
     generic: gfx10-1-generic
     runs_as: gfx1010
@@ -135,6 +153,7 @@ gpus:
       - {names: [Pro V520, V520, Pro 5600M, V540, BC-160, Navi 12], pci_ids: ["7360", "7362"]}
   gfx1012:
     wave: 32
+    flops_per_clock: {single: 128, half: 256}
     features: [xnack]
     generic: gfx10-1-generic
     runs_as: gfx1010
@@ -144,6 +163,7 @@ gpus:
         pci_ids: ["7340", "7341", "7347", 734f]
   gfx1013:
     wave: 32
+    flops_per_clock: {single: 128, half: 256}
     features: [xnack]
     generic: gfx10-1-generic
     integrated: true
@@ -152,6 +172,7 @@ gpus:
       - {names: [BC-250, Cyan Skillfish, Navi 12 Lite], pci_ids: [13f9, 13fa, 13fb, 13fc, 13fe]}
   gfx1030:
     wave: 32
+    flops_per_clock: {single: 128, half: 256}
     generic: gfx10-3-generic
     products:
       - names: [RX 6800, RX 6800 XT, RX 6900 XT, RX 6900, RX 6950 XT, RX 6950, Pro W6800, W6800,
@@ -159,6 +180,7 @@ gpus:
         pci_ids: [73bf, 73af, 73a5, 73a1, 73a3, 73a2, 73ab, 73ae]
   gfx1031:
     wave: 32
+    flops_per_clock: {single: 128, half: 256}
     generic: gfx10-3-generic
     runs_as: gfx1030
     products:
@@ -167,6 +189,7 @@ gpus:
         pci_ids: [73df]
   gfx1032:
     wave: 32
+    flops_per_clock: {single: 128, half: 256}
     generic: gfx10-3-generic
     runs_as: gfx1030
     products:
@@ -176,6 +199,7 @@ gpus:
         pci_ids: [73ff, 73ef, "73e1", "73e3"]
   gfx1033:
     wave: 32
+    flops_per_clock: {single: 128, half: 256}
     generic: gfx10-3-generic
     integrated: true
     runs_as: gfx1030
@@ -185,6 +209,7 @@ gpus:
         processors: [Z2 A]
   gfx1034:
     wave: 32
+    flops_per_clock: {single: 128, half: 256}
     generic: gfx10-3-generic
     runs_as: gfx1030
     products:
@@ -193,6 +218,7 @@ gpus:
         pci_ids: [743f, "7421", "7422", "7423", "7424"]
   gfx1035:
     wave: 32
+    flops_per_clock: {single: 128, half: 256}
     generic: gfx10-3-generic
     integrated: true
     runs_as: gfx1030
@@ -202,6 +228,7 @@ gpus:
         processors: ["6???U", "6???H*", "7[357]3[56]U", "7[57]35H*", Z2 Go]
   gfx1036:
     wave: 32
+    flops_per_clock: {single: 128, half: 256}
     generic: gfx10-3-generic
     integrated: true
     runs_as: gfx1030
@@ -213,6 +240,7 @@ gpus:
                      "9?5[05]HX*", "7[1-5]20[UC]"]
   gfx1100:
     wave: 32
+    flops_per_clock: {single: 256, half: 512}
     generic: gfx11-generic
     products:
       - names: [RX 7900 XTX, RX 7900 XT, RX 7900 GRE, RX 7900, Pro W7800, Pro W7900, W7800, W7900,
@@ -220,12 +248,14 @@ gpus:
         pci_ids: [744c, "7448", "7449", 744a, 744b, 745e]
   gfx1101:
     wave: 32
+    flops_per_clock: {single: 256, half: 512}
     generic: gfx11-generic
     products:
       - names: [RX 7800 XT, RX 7800, RX 7700 XT, RX 7700, Pro W7700, W7700, V710, RX 7800M, Navi 32]
         pci_ids: [747e, "7470", "7460", "7461"]
   gfx1102:
     wave: 32
+    flops_per_clock: {single: 256, half: 512}
     generic: gfx11-generic
     products:
       - names: [RX 7600, RX 7600 XT, RX 7700S, Pro W7500, Pro W7600, W7500, W7600, RX 7400,
@@ -233,6 +263,7 @@ gpus:
         pci_ids: ["7480", "7483", "7489", 73f0, "7481", "7487", 748b, "7499"]
   gfx1103:
     wave: 32
+    flops_per_clock: {single: 256, half: 512}
     generic: gfx11-generic
     integrated: true
     products:
@@ -242,6 +273,7 @@ gpus:
                      Z1, Z1 Extreme, Z2]
   gfx1150:
     wave: 32
+    flops_per_clock: {single: 256, half: 512}
     generic: gfx11-generic
     integrated: true
     products:
@@ -250,29 +282,34 @@ gpus:
         processors: ["36[05]", "37[05]", "465", "47[05]", Z2 Extreme]
   gfx1151:
     wave: 32
+    flops_per_clock: {single: 256, half: 512}
     generic: gfx11-generic
     integrated: true
     products:
       - {names: [Strix Halo, 8060S, 8050S, 8040S], pci_ids: ["1586"], processors: ["3[89]?"]}
   gfx1152:
     wave: 32
+    flops_per_clock: {single: 256, half: 512}
     generic: gfx11-generic
     integrated: true
     products:
       - {names: [Krackan, 860M, 840M], pci_ids: ["1114"], processors: ["3[45]0"]}
   gfx1153:
     wave: 32
+    flops_per_clock: {single: 256, half: 512}
     generic: gfx11-generic
     integrated: true
     products:
       - {names: [Krackan 2, 840M, 820M], pci_ids: ["1902"], processors: ["330"]}
   gfx1200:
     wave: 32
+    flops_per_clock: {single: 256, half: 1024}
     generic: gfx12-generic
     products:
       - {names: [RX 9060 XT, RX 9060, Navi 44], pci_ids: ["7590"]}
   gfx1201:
     wave: 32
+    flops_per_clock: {single: 256, half: 1024}
     generic: gfx12-generic
     products:
       - names: [RX 9070 XT, RX 9070, AI Pro R9700, R9700, RX 9070 GRE, Navi 48]

@@ -56,6 +56,10 @@ class Gpu(Model, frozen=True, kw_only=True):
     integrated: bool = False
     runs_as: Gfx | None = None
     runs_as_note: Line = ""
+    flops_per_clock: Annotated[
+        dict[str, int],
+        msgspec.Meta(description="Of one compute unit, in `single` and `half` precision."),
+    ] = {}
 
 
 class GpuFile(Model, frozen=True, kw_only=True):

@@ -1,8 +1,9 @@
-"""What `run` and `smoke` share: how an image and its cards are named."""
+"""What `run`, `smoke` and `bench` share: how an image and its cards are named."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -12,7 +13,22 @@ from rocmbuild.cli._options import combined, setting
 from rocmbuild.cli._select import resolve_options
 from rocmbuild.errors import InputError
 
+if TYPE_CHECKING:
+    from rocmbuild.container import BenchResult
+    from rocmbuild.records import SmokeResult
+
 _SELECTORS = ("rocm", "gfx", "framework", "python", "native")
+# By status, the worst first.
+EXIT_CODES = {
+    "failed": 1,
+    "no-gpu": 3,
+    "inconclusive": 3,
+    "self-test": 0,
+    "emulated": 0,
+    "passed": 0,
+}
+
+Result = TypeVar("Result", "SmokeResult", "BenchResult")
 
 
 @dataclass(frozen=True)
@@ -68,6 +84,10 @@ def cards_to_play(options: dict[str, Any]) -> list[str]:
     return list(map(str, load_catalog(options["recipes"]).gpus.parse(",".join(options["gfx"]))))
 
 
+def worst_of(results: Sequence[Result]) -> Result:
+    return min(results, key=lambda result: list(EXIT_CODES).index(result.status))
+
+
 def _numbers(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[int]:
     words = [word.strip() for value in given for word in value.split(",")]
     if not all(re.fullmatch(r"[0-9]{1,4}", word) for word in words):
@@ -96,4 +116,12 @@ emulate_options = combined(
         metavar="FROM=TO",
         help="As for build. The first --emulate downloads a compiler from conda-forge.",
     ),
+)
+timeout_option = click.option(
+    "--timeout",
+    type=click.IntRange(1, 86400),
+    default=600,
+    show_default=True,
+    metavar="SECONDS",
+    help="Call it a hang when one step takes this long.",
 )

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
@@ -8,7 +8,16 @@ import msgspec
 from rocmbuild._text import spelling_hint
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._diagnose import in_words
-from rocmbuild.cli._image import cards_to_play, choose_image, emulate_options, gpu_option, typed
+from rocmbuild.cli._image import (
+    EXIT_CODES,
+    cards_to_play,
+    choose_image,
+    emulate_options,
+    gpu_option,
+    timeout_option,
+    typed,
+    worst_of,
+)
 from rocmbuild.cli._options import output_options
 from rocmbuild.cli._output import note, print_json, say
 from rocmbuild.cli._select import select_options
@@ -16,15 +25,6 @@ from rocmbuild.errors import InputError
 
 if TYPE_CHECKING:
     from rocmbuild.records import SmokeResult
-
-_EXIT_CODES = {
-    "failed": 1,
-    "no-gpu": 3,
-    "inconclusive": 3,
-    "self-test": 0,
-    "emulated": 0,
-    "passed": 0,
-}
 
 
 @click.command("smoke")
@@ -41,19 +41,11 @@ _EXIT_CODES = {
 )
 @click.option("--local", is_flag=True, help="Test the installed wheel; --python may be a path.")
 @click.option("--cpu", is_flag=True, help="Try the test itself on the CPU. This is never a pass.")
-@click.option(
-    "--timeout",
-    type=click.IntRange(1, 86400),
-    default=600,
-    show_default=True,
-    metavar="SECONDS",
-    help="Call it a hang when one step takes this long.",
-)
+@click.option("--profiler", is_flag=True, help="Also check that its profiler records GPU kernels.")
+@timeout_option
 @output_options
 def command(image: str | None, local: bool, as_json: bool, **options: Any) -> int:
     """Train MNIST on the GPU, and compare its arithmetic with the CPU's."""
-    from rocmbuild.records import SmokeStatus
-
     if sum(bool(options[name]) for name in ("cpu", "gpus", "all_gpus", "emulate")) > 1:
         raise click.UsageError("Give only one of --cpu, --gpu, --all-gpus and --emulate.")
     if local and (image or typed("rocm") or (typed("gfx") and not options["emulate"])):
@@ -64,12 +56,12 @@ def command(image: str | None, local: bool, as_json: bool, **options: Any) -> in
         results = _test_emulated(image, options)
     else:
         results = _test_image(image, options)
-    worst = min(results, key=lambda result: get_args(SmokeStatus).index(result.status))
+    worst = worst_of(results)
     if as_json:
         print_json({"schema": 1, **msgspec.structs.asdict(worst), "results": results})
     else:
         say("\n\n".join(map(result_in_words, results)))
-    return _EXIT_CODES[worst.status]
+    return EXIT_CODES[worst.status]
 
 
 def _test_emulated(image: str | None, options: dict[str, Any]) -> Sequence["SmokeResult"]:
@@ -81,6 +73,7 @@ def _test_emulated(image: str | None, options: dict[str, Any]) -> Sequence["Smok
         choice.name,
         targets=cards_to_play(options) if image else (),
         data=options["data"],
+        profiler=options["profiler"],
         timeout=options["timeout"],
         mirrors=options["mirrors"],
         progress=note,
@@ -97,7 +90,7 @@ def _test_image(image: str | None, options: dict[str, Any]) -> Sequence["SmokeRe
         return [no_gpu_result(no_gpu_error(()))]
     choice = choose_image(image, options)
     choice.inspect()
-    names = ("gpus", "all_gpus", "cpu", "data", "timeout")
+    names = ("gpus", "all_gpus", "cpu", "data", "profiler", "timeout")
     given = {name: options[name] for name in names}
     return smoke_test(choice.name, progress=note, catalog=load_catalog(options["recipes"]), **given)
 
@@ -118,7 +111,7 @@ def _test_local(options: dict[str, Any]) -> Sequence["SmokeResult"]:
             )
         backends = [known[name]]
     trial = Trial(
-        cpu=options["cpu"], data=options["data"], timeout=options["timeout"], progress=note
+        **{name: options[name] for name in ("cpu", "data", "profiler", "timeout")}, progress=note
     )
     python = options["python"] if typed("python") else None
     if options["emulate"]:

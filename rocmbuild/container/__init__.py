@@ -1,5 +1,6 @@
-"""Runs images on this machine's cards or on the software GPU, and smoke-tests them there."""
+"""Runs images on this machine's cards or on the software GPU, and tests and measures them there."""
 
+from rocmbuild.container._bench import BenchResult, bench, emulated_bench
 from rocmbuild.container._emulation import emulated_targets
 from rocmbuild.container._emulation import targets_to_play as targets_to_play
 from rocmbuild.container._emulation import with_software_gpu as with_software_gpu
@@ -16,6 +17,16 @@ from rocmbuild.container._run import run_in_foreground as run_in_foreground
 from rocmbuild.container._run import session_container as session_container
 from rocmbuild.container._smoke import emulated_smoke_test, smoke_test
 from rocmbuild.container._smoke import with_result as with_result
+from rocmbuild.container._watch import Measurement
 from rocmbuild.container._watch import Trial as Trial
 
-__all__ = ["emulated_smoke_test", "emulated_targets", "served_gpus", "smoke_test"]
+__all__ = [
+    "BenchResult",
+    "Measurement",
+    "bench",
+    "emulated_bench",
+    "emulated_smoke_test",
+    "emulated_targets",
+    "served_gpus",
+    "smoke_test",
+]

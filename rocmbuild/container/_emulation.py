@@ -9,12 +9,13 @@ from rocmbuild._paths import PAYLOAD
 from rocmbuild.catalog import Target
 from rocmbuild.errors import InputError, MachineError
 
-_SMOKE_FOLDER = "/opt/rocmbuild/rocmbuild_smoke"
+NEWEST_TEST = _engine.Mount(PAYLOAD / "smoke", "/opt/rocmbuild/rocmbuild_smoke", read_only=True)
 
 
 def emulated_targets(targets: Iterable[str]) -> tuple[str, ...]:
-    """The names of those that the software GPU plays. It has every optional feature turned off."""
-    plain = (Target.from_id(target).name for target in targets if "+" not in target)
+    """The names of those that the software GPU plays. It has sramecc on, and xnack off."""
+    parsed = map(Target.from_id, targets)
+    plain = (one.name for one in parsed if set(one.features) <= {"sramecc+", "xnack-"})
     return tuple(dict.fromkeys(name for name in plain if name in emulator.TARGETS))
 
 
@@ -61,6 +62,5 @@ def with_software_gpu(
     """The container with the software GPU in place of a card."""
     if _labels.FRAMEWORK in image.labels and not image.labels.get(_labels.SMOKE_FORMAT):
         # Its own smoke test would take the software GPU for a card.
-        newer_test = _engine.Mount(PAYLOAD / "smoke", _SMOKE_FOLDER, read_only=True)
-        container = replace(container, mounts=[*container.mounts, newer_test])
+        container = replace(container, mounts=[*dict.fromkeys([*container.mounts, NEWEST_TEST])])
     return emulator.attach(container, target, library)

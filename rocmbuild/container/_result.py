@@ -106,6 +106,8 @@ def result_of(
 
 
 def _general_remedy(report: Report) -> str:
+    if [check.name for check in report.checks if not check.ok] == ["profiler"]:
+        return "The build computes rightly. Time its GPU work with the framework's events instead."
     if report.emulated_gfx:
         return (
             "Do not trust this build until it has passed on a card. "

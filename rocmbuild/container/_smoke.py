@@ -1,7 +1,5 @@
 """Smoke-tests an image on this machine's cards or the software GPU, and adds to its record."""
 
-import dataclasses
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,22 +9,11 @@ from rocmbuild import _engine, _labels, emulator
 from rocmbuild.catalog import Catalog, Target
 from rocmbuild.container._emulation import targets_to_play, with_software_gpu
 from rocmbuild.container._exposure import Exposure, image_targets, one_by_one
-from rocmbuild.container._options import base_container
 from rocmbuild.container._result import as_emulated, inconclusive_result, no_gpu_result, result_of
-from rocmbuild.container._watch import (
-    ENVIRONMENT,
-    PIPES,
-    TIMEOUT,
-    Progress,
-    Report,
-    Trial,
-    follow,
-    new_log,
-)
-from rocmbuild.errors import InputError, MachineError
+from rocmbuild.container._trial import run_trial, testable_image, trial_container
+from rocmbuild.container._watch import TIMEOUT, Progress, Report, Trial, new_log
+from rocmbuild.errors import MachineError
 from rocmbuild.records import Record, SmokeResult, proving_cards, update_record, with_emulation
-
-_DATA = "/mnist"
 
 
 def smoke_test(
@@ -36,6 +23,7 @@ def smoke_test(
     all_gpus: bool = False,
     cpu: bool = False,
     data: Path | None = None,
+    profiler: bool = False,
     timeout: int = TIMEOUT,
     progress: Progress = lambda line: None,
     catalog: Catalog | None = None,
@@ -43,24 +31,26 @@ def smoke_test(
     """Test a local image on the numbered cards, on all that it serves, or on the first of those.
 
     There is a result for each card, or one of ``no-gpu``. The image's record, if this machine has
-    one, gains the results and the evidence that they earn.
+    one, gains the results and the evidence that they earn; but not with ``profiler``, whose failure
+    says nothing of the image's arithmetic.
     """
-    found = _testable_image(image)
-    trial = Trial(cpu=cpu, data=data, timeout=timeout, progress=progress)
+    found = testable_image(image)
+    trial = Trial(cpu=cpu, data=data, profiler=profiler, timeout=timeout, progress=progress)
     try:
         rocm = found.labels.get(_labels.ROCM)
         exposures = (
             [None] if cpu else one_by_one(image_targets(found), gpus, all_gpus, rocm, catalog)
         )
-        containers = [_container(found, exposure, trial) for exposure in exposures]
+        containers = [trial_container(found, exposure, trial) for exposure in exposures]
     except MachineError as error:
         return [replace(no_gpu_result(error), image_id=found.id)]
     results = []
     for exposure, container in zip(exposures, containers, strict=True):
         progress(f"Testing {image} on {exposure.gpus[0] if exposure else 'the CPU'}")
         log = new_log()
-        results.append(_result(found, _run(container, trial, log), trial, exposure, log))
-        update_record(found.id, lambda record: with_result(record, results[-1]))
+        results.append(_result(found, run_trial(container, trial, log), trial, exposure, log))
+        if not profiler:
+            update_record(found.id, lambda record: with_result(record, results[-1]))
     return results
 
 
@@ -69,6 +59,7 @@ def emulated_smoke_test(
     *,
     targets: Sequence[str] = (),
     data: Path | None = None,
+    profiler: bool = False,
     timeout: int = TIMEOUT,
     mirrors: Sequence[str] = (),
     progress: Progress = lambda line: None,
@@ -78,8 +69,8 @@ def emulated_smoke_test(
     Each result is ``emulated``, ``failed`` or ``inconclusive``, and the image's record, if this
     machine has one, gains it. ``mirrors`` serve the first use, which compiles the software GPU.
     """
-    found = _testable_image(image)
-    trial = Trial(data=data, timeout=timeout, progress=progress)
+    found = testable_image(image)
+    trial = Trial(data=data, profiler=profiler, timeout=timeout, progress=progress)
     try:
         played = targets_to_play(image_targets(found), targets)
         library = emulator.library(mirrors, progress)
@@ -88,11 +79,12 @@ def emulated_smoke_test(
     results = []
     for target in played:
         progress(f"Testing {image} on the software GPU, as {target}")
-        container = with_software_gpu(_container(found, None, trial), found, target, library)
+        container = with_software_gpu(trial_container(found, None, trial), found, target, library)
         log = new_log()
-        report = as_emulated(_run(container, trial, log), target, log)
+        report = as_emulated(run_trial(container, trial, log), target, log)
         results.append(_result(found, report, trial, None, log))
-        update_record(found.id, lambda record: with_emulation(record, results[-1]))
+        if not profiler:
+            update_record(found.id, lambda record: with_emulation(record, results[-1]))
     return results
 
 
@@ -104,47 +96,6 @@ def with_result(record: Record, result: SmokeResult) -> Record:
     proved = {card.gfx for card in proving_cards(record.smoke)}
     tested = all(Target.from_id(target).name in proved for target in record.plan.gfx)
     return replace(record, evidence="gpu-tested" if tested else "built")
-
-
-def _testable_image(image: str) -> _engine.Image:
-    found = _engine.inspect_image(image)
-    if found is None:
-        raise InputError(
-            "no-image", f"There is no image {image} here.", "`docker images` lists them."
-        )
-    if _labels.FRAMEWORK not in found.labels:
-        raise InputError(
-            "foreign-image",
-            f"{image} was not made by rocmbuild, so it holds no smoke test.",
-            "Install rocmbuild inside it, and run `rocmbuild smoke --local` there.",
-        )
-    return found
-
-
-def _container(image: _engine.Image, exposure: Exposure | None, trial: Trial) -> _engine.Container:
-    # By id and with the image's own home, so that the result is about this image and nothing else.
-    base = base_container(image.id, exposure)
-    return dataclasses.replace(
-        base,
-        entrypoint="rocmbuild-smoke",
-        command=trial.arguments(_DATA),
-        network="none",
-        mounts=[_engine.Mount(trial.data.absolute(), _DATA, read_only=True)] if trial.data else [],
-        env=[*base.env, *(f"{name}={value}" for name, value in ENVIRONMENT.items())],
-    )
-
-
-def _run(container: _engine.Container, trial: Trial, log: Path) -> Report:
-    name = f"rocmbuild-smoke-{os.urandom(6).hex()}"
-    with _engine.start_container(dataclasses.replace(container, name=name), **PIPES) as process:
-        try:
-            report = follow(process, trial, log)
-        finally:
-            process.kill()
-            _engine.remove_container(name)
-    if process.returncode == _engine.DOCKER_ITSELF_FAILED:
-        raise _engine.failure("run", log.read_text(errors="replace").rpartition("\nfailed: ")[0])
-    return report
 
 
 def _result(

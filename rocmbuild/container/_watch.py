@@ -33,6 +33,16 @@ _LOGS_KEPT = 20
 _CHECK_LINE = re.compile(rb"^[\w ]+: (?:ok|WRONG) \(.*\)$", re.MULTILINE)
 
 
+class Measurement(msgspec.Struct, frozen=True, kw_only=True):
+    """A matrix product has a ``precision``, and where that is known the card's ``peak`` in it."""
+
+    name: str
+    value: float
+    unit: str
+    precision: str = ""
+    peak: float | None = None
+
+
 class Report(msgspec.Struct, frozen=True, kw_only=True):
     """What the payload prints."""
 
@@ -48,6 +58,7 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     drift: float | None = None
     images_per_second: float | None = None
     checks: tuple[Check, ...] = ()
+    measurements: tuple[Measurement, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +67,7 @@ class Trial:
 
     cpu: bool = False
     data: Path | None = None
+    profiler: bool = False
     timeout: int = TIMEOUT
     progress: Progress = lambda line: None
 
@@ -65,6 +77,8 @@ class Trial:
             arguments.append("--cpu")
         if self.data:
             arguments.append(f"--data={data}")
+        if self.profiler:
+            arguments.append("--profiler")
         return arguments
 
 

@@ -32,6 +32,8 @@ class HostGpu:
     memory_total: int | None
     memory_used: int | None
     atomics: bool | None
+    compute_units: int | None = None
+    clock_mhz: int | None = None
 
     def __str__(self) -> str:
         return f"GPU {self.index} ({self.name}, {self.gfx or 'target unknown'})"
@@ -160,4 +162,6 @@ def _describe(
         memory_total=read_number(attribute("mem_info_vram_total")) or bank.get("size_in_bytes"),
         memory_used=read_number(attribute("mem_info_vram_used")),
         atomics=_atomics(node, device),
+        compute_units=facts["simd_count"] // simds if (simds := facts.get("simd_per_cu")) else None,
+        clock_mhz=facts.get("max_engine_clk_fcompute") or None,
     )

@@ -100,6 +100,13 @@ def test_it_has_trained_mnist_on_the_software_gpu(stock):
     assert (stock["emulated"], stock["evidence"]) == (True, "built")
 
 
+def test_bench_on_the_software_gpu_calls_its_figures_meaningless(stock, cli):
+    done = cli("bench", stock["image"], "--emulate")
+    assert done.code == 0, done.out + done.err
+    assert re.findall("GFLOPS|images a second", done.out) == ["GFLOPS"] * 2 + ["images a second"]
+    assert "meaningless for speed" in done.out
+
+
 def test_run_on_the_software_gpu(stock, cli, tmp_path):
     script = """
         python -c 'import cupy; print(cupy.cuda.Device().attributes["WarpSize"])'

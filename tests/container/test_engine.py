@@ -138,3 +138,31 @@ def test_run(cli, image, cards, tmp_path):
     assert ((folder / "made").read_text(), (folder / "made").stat().st_uid) == ("in", uid)
     line = cli("run", image(), "--print", "--", "python3", "-c", "import kept", **how).out
     assert subprocess.check_output(line, shell=True, stdin=subprocess.DEVNULL) == b"kept\n"
+
+
+def test_bench_times_only_right_results_and_knows_the_cards_peak(cli, image, cards):
+    cards(rx580())
+    done = cli("bench", image("high"), "--json")
+    (result,) = done.json["results"]
+    assert (done.code, result["status"], result["meaningful"]) == (1, "failed", True)
+    assert not result["checks"][0]["ok"]
+    # One part in a hundred is within half precision's tolerance.
+    half = result["measurements"][0]
+    assert half["name"] == "half precision product"
+    assert half["peak"] == pytest.approx(6175, abs=1)
+
+
+def test_bench_takes_each_card_in_turn(cli, image, cards):
+    cards(rx580(), rx6700())
+    done = cli("bench", image("none"), "--all-gpus", "--json")
+    assert [one["card"]["gfx"] for one in done.json["results"]] == ["gfx803", "gfx1031"]
+    assert (done.code, done.json["status"]) == (3, "no-gpu")
+    cards()
+    assert cli("bench", image(), "--json").json["error"]["id"] == "no-gpu"
+
+
+def test_a_framework_without_a_profiler_says_so(cli, image, cards):
+    cards(rx580())
+    done = cli("smoke", image(), "--profiler")
+    assert done.code == 2
+    assert "has no profiler of its own" in done.err

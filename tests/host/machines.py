@@ -83,6 +83,7 @@ def machine(root, *cards, kernel="6.8.0-51-generic", kfd=True, flags="sse2 avx a
             write(
                 nodes / f"{number + 1}/properties",
                 f"cpu_cores_count 0\nsimd_count 144\nvendor_id 4098\ndevice_id {card.device}\n"
+                "simd_per_cu 4\nmax_engine_clk_fcompute 1340\n"
                 f"location_id {(number + 3) << 8}\ndomain 0\ndrm_render_minor {128 + number}\n"
                 + (f"gfx_target_version {card.version}" if card.version is not None else ""),
             )

@@ -20,12 +20,19 @@ pytestmark = pytest.mark.network
 OLD_PINS = ["numpy<1.19", "protobuf<3.20"]
 # The backend, conda-forge's packages, and PyPI's.
 STACKS = {
+    "TensorFlow 1.10": ("tensorflow", ["python 3.6.*"], ["tensorflow==1.10.0", "protobuf<3.20"]),
+    "TensorFlow 1.13": ("tensorflow", ["python 3.6.*"], ["tensorflow==1.13.2", *OLD_PINS]),
     "TensorFlow 1.15": ("tensorflow", ["python 3.6.*"], ["tensorflow-cpu==1.15.0", *OLD_PINS]),
     "TensorFlow 2.0": ("tensorflow", ["python 3.6.*"], ["tensorflow==2.0.0", *OLD_PINS]),
     "TensorFlow 2.2": ("tensorflow", ["python 3.6.*"], ["tensorflow-cpu==2.2.0", *OLD_PINS]),
     "TensorFlow 2": ("tensorflow", ["python 3.12.*"], ["tensorflow-cpu>=2.18"]),
     "PyTorch 2": ("pytorch", ["python 3.12.*", "pytorch 2.* cpu_generic*", "numpy"], []),
 }
+# The flagship's framework is tried on every run.
+EACH_STACK = [
+    pytest.param(name, marks=() if name == "TensorFlow 2.2" else pytest.mark.long)
+    for name in STACKS
+]
 
 
 async def install(packages, prefix, cache):
@@ -57,11 +64,7 @@ def _no_cards(tmp_path, monkeypatch):
     monkeypatch.setenv("ROCMBUILD_SYSROOT", str(tmp_path))
 
 
-# The flagship's framework is tried on every run.
-@pytest.mark.parametrize(
-    "stack",
-    [pytest.param(name, marks=[pytest.mark.long] * (name != "TensorFlow 2.2")) for name in STACKS],
-)
+@pytest.mark.parametrize("stack", EACH_STACK)
 def test_self_test_on_the_cpu_and_no_gpu_without_the_option(stack, downloads):
     python, backends = python_with(stack, downloads), ["cupy", "pytorch", "tensorflow"]
     (result,) = smoke_test_local(backends, python, (), False, Trial(cpu=True))
@@ -82,3 +85,27 @@ def test_each_injected_fault_is_caught(stack, downloads, tmp_path):
         env={**os.environ, "PYTHONPATH": str(tmp_path)},
     )
     assert [fault for fault, said in json.loads(printed).items() if said] == list(faults.FAULTS)
+
+
+def bench_on_the_cpu(stack, downloads, folder):
+    (folder / "payload").symlink_to(PAYLOAD)
+    command = [python_with(stack, downloads), "-B", "-m", "payload.bench", "--cpu"]
+    done = subprocess.run(
+        [*command, f"--backend={STACKS[stack][0]}"], cwd=folder, capture_output=True
+    )
+    return json.loads(done.stdout), done.stderr.decode()
+
+
+@pytest.mark.parametrize("stack", EACH_STACK)
+def test_the_benchmark_checks_and_times_its_work(stack, downloads, tmp_path):
+    report, log = bench_on_the_cpu(stack, downloads, tmp_path)
+    assert report["status"] == "self-test", log
+    assert [one["unit"] for one in report["measurements"]] == ["GFLOPS"] * 2 + ["images a second"]
+
+
+def test_a_profiler_that_sees_no_gpu_kernel_fails(downloads):
+    python, trial = python_with("TensorFlow 2.2", downloads), Trial(cpu=True, profiler=True)
+    (result,) = smoke_test_local(["tensorflow"], python, (), False, trial)
+    assert result.status == "failed"
+    assert [check.name for check in result.checks if not check.ok] == ["profiler"]
+    assert "computes rightly" in result.remedy

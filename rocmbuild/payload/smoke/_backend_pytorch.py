@@ -47,8 +47,17 @@ class Backend(BaseBackend):
         self.has_half = not cpu or _RELEASE >= (2, 2)
         self.trainers = {"first losses": functools.partial(_Trainer, self)}
         self.sort = lambda values: self.fetch(self.put(values).sort()[0])
+        # Earlier releases time operators, and see no kernels.
+        self.profile = self._profile if _RELEASE >= (1, 9) else None
         # TF32 is on by default for convolutions, where a card has it.
         torch.backends.cudnn.allow_tf32 = False
+
+    def _profile(self) -> List[str]:
+        square = torch.ones(64, 64, device=self.place)
+        with torch.profiler.profile() as profile:
+            self.fetch(square @ square)
+        on_gpu = (one for one in profile.events() if one.device_type.name != "CPU")
+        return [one.name for one in on_gpu if not one.name.lower().startswith(("mem", "copy"))]
 
     def put(self, array: Array) -> Any:
         return torch.tensor(array, device=self.place)

@@ -1,4 +1,4 @@
-"""TensorFlow, from 1.15 on. Only a session can refuse to fall back on the CPU in every release,
+"""TensorFlow, from 1.10 on. Only a session can refuse to fall back on the CPU in every release,
 so the checks run as graphs. Keras, which users train with, has its losses compared as well."""
 
 import contextlib
@@ -6,6 +6,7 @@ import functools
 import importlib
 import os
 import re
+from pathlib import Path
 from typing import Any, Callable, Iterator, List
 
 from ._interface import (
@@ -27,13 +28,20 @@ from ._interface import (
 # Left alone, TensorFlow claims nearly all of the memory, also on the card that draws the desktop.
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 tf = import_framework("tensorflow")
-v1 = tf.compat.v1
+v1 = getattr(tf.compat, "v1", tf)
+_RELEASE = tuple(map(int, tf.__version__.split(".")[:2]))
+
+
+def _is_built_with_rocm() -> bool:
+    if _RELEASE >= (1, 15):
+        return bool(tf.test.is_built_with_rocm())
+    return "libhip_hcc" in Path("/proc/self/maps").read_text()
 
 
 def _first_gpu() -> Device:
     devices = importlib.import_module("tensorflow.python.client.device_lib").list_local_devices()
     gpus = [device.physical_device_desc for device in devices if device.device_type == "GPU"]
-    rocm = tf.test.is_built_with_rocm()
+    rocm = _is_built_with_rocm()
     if not gpus:
         raise NoGpuError("TensorFlow finds no GPU." + ("" if rocm else " It is not a ROCm build."))
     found = re.search(r"name: (.*), pci bus id: ([\w:.]+)", gpus[0])
@@ -50,18 +58,29 @@ class Backend(BaseBackend):
         self.place = "/device:CPU:0" if cpu else "/device:GPU:0"
         self.rocm_libraries = dict.fromkeys(PRODUCT_CHECKS, "rocBLAS")
         self.rocm_libraries.update(dict.fromkeys(LAYER_CHECKS, "MIOpen"))
-        self.trainers = {
-            "first losses": functools.partial(_GraphTrainer, self),
-            "first losses in Keras": functools.partial(_KerasTrainer, self.place),
-        }
-        if hasattr(tf.config.experimental, "enable_tensor_float_32_execution"):
+        self.trainers = {"first losses": functools.partial(_GraphTrainer, self)}
+        if _RELEASE >= (1, 15):
+            self.trainers["first losses in Keras"] = functools.partial(_KerasTrainer, self.place)
+        self.profile = self._profile
+        if _RELEASE >= (2, 4):
             tf.config.experimental.enable_tensor_float_32_execution(False)
 
     @contextlib.contextmanager
     def new_session(self) -> Iterator[Any]:
         """A session that outlives the block, whose operations run on the device or not at all."""
         with tf.Graph().as_default(), tf.device(self.place):
-            yield v1.Session(config=v1.ConfigProto(allow_soft_placement=False))
+            config = v1.ConfigProto(allow_soft_placement=False, gpu_options={"allow_growth": True})
+            yield v1.Session(config=config)
+
+    def _profile(self) -> List[str]:
+        """Only the device tracer fills the GPU's streams; the executor's own times are apart."""
+        trace, options = v1.RunMetadata(), v1.RunOptions(trace_level=v1.RunOptions.FULL_TRACE)
+        with self.new_session() as session, contextlib.closing(session):
+            square = v1.placeholder(tf.float32, (64, 64))
+            session.run(tf.matmul(square, square), {square: [[1] * 64] * 64}, options, trace)
+        streams = (one for one in trace.step_stats.dev_stats if one.device.endswith("/stream:all"))
+        names = (node.node_name for stream in streams for node in stream.node_stats)
+        return [name for name in names if "memcpy" not in name.lower()]
 
     def _run(self, function: Callable[..., Any], *arrays: Array) -> Any:
         # Constants would be folded on the CPU, so every input is fed.
@@ -107,16 +126,20 @@ class Backend(BaseBackend):
         return self._run(lambda values: getattr(tf, f"reduce_{operation}")(values, axis), values)
 
     def uniform(self, count: int) -> Array:
-        return self._run(lambda: tf.random.uniform([count]))
+        return self._run(lambda: v1.random_uniform([count]))
 
     def normal(self, count: int) -> Array:
-        return self._run(lambda: tf.random.normal([count]))
+        return self._run(lambda: v1.random_normal([count]))
+
+
+def _variable(value: Array) -> Any:
+    return v1.Variable(value, **({"use_resource": True} if _RELEASE >= (1, 13) else {}))
 
 
 class _GraphTrainer(BaseTrainer):
     def __init__(self, backend: Backend, weights: List[Array]) -> None:
         with backend.new_session() as self.session:
-            w1, b1, w2, b2 = (v1.Variable(weight, use_resource=True) for weight in weights)
+            w1, b1, w2, b2 = map(_variable, weights)
 
             def forward(images: Any) -> Any:
                 hidden = tf.nn.relu(tf.nn.bias_add(tf.matmul(images, w1), b1))

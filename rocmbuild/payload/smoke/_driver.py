@@ -36,6 +36,15 @@ def holds_amd_driver() -> bool:
     return False
 
 
+def verdict(what: str, device: Device) -> Tuple[str, str]:
+    """The status of a framework's run in this process in which nothing went wrong."""
+    if device.vendor != "amd":
+        return "self-test", f"{what} on {device.device}, which is not an AMD GPU."
+    if emulated_target() and not emulated_launches():
+        return "failed", "The framework claims an AMD GPU, but ran no kernel on it."
+    return good_verdict(what, device)
+
+
 def good_verdict(what: str, device: Device) -> Tuple[str, str]:
     """The status of a run on an AMD device in which nothing went wrong, and its reason."""
     target = emulated_target()

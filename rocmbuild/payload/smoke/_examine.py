@@ -8,8 +8,12 @@ from typing import List, Optional, Tuple
 from . import _arithmetic, _driver, _mnist, _precision, _training
 from ._interface import BaseBackend, Checks, Tell, WrongResultError, summary
 
+NO_KERNELS = "The profiler records no GPU kernels. Every other check holds."
 
-def load_and_examine(module: str, cpu: bool, folder: Optional[str], tell: Tell) -> Tuple[str, str]:
+
+def load_and_examine(
+    module: str, cpu: bool, folder: Optional[str], profiler: bool, tell: Tell
+) -> Tuple[str, str]:
     # TF32 keeps ten bits of each factor, which would look like a fault.
     os.environ["NVIDIA_TF32_OVERRIDE"] = "0"
     try:
@@ -17,7 +21,18 @@ def load_and_examine(module: str, cpu: bool, folder: Optional[str], tell: Tell) 
     except _mnist.BadDataError as error:
         return "bad-data", str(error)
     tell(step="loading the framework")
-    return examine(importlib.import_module(f".{module}", __package__).Backend(cpu), data, tell)
+    backend = importlib.import_module(f".{module}", __package__).Backend(cpu)
+    if profiler and backend.profile is None:
+        return "bad-option", f"{backend.framework} has no profiler of its own that records kernels."
+    status, message = examine(backend, data, tell)
+    if not profiler or status == "failed":
+        return status, message
+    tell(step="checking the profiler")
+    kernels = backend.profile()
+    detail = f"it recorded {kernels[0][:80]}" if kernels else "it recorded no GPU kernel"
+    ok = bool(kernels)
+    tell(check={"name": "profiler", "library": backend.framework, "ok": ok, "detail": detail})
+    return (status, message) if ok else ("failed", NO_KERNELS)
 
 
 def all_checks(backend: BaseBackend, data: _mnist.Data, tell: Tell) -> Checks:
@@ -60,8 +75,4 @@ def examine(backend: BaseBackend, data: _mnist.Data, tell: Tell) -> Tuple[str, s
         return "failed", f"Wrong results on {where} from {', '.join(faults)}. {raised}".rstrip()
     if raised:
         return "failed", raised
-    if device.vendor != "amd":
-        return "self-test", f"Every check holds on {device.device}, which is not an AMD GPU."
-    if _driver.emulated_target() and not _driver.emulated_launches():
-        return "failed", "The framework claims an AMD GPU, but ran no kernel on it."
-    return _driver.good_verdict("Every check holds", device)
+    return _driver.verdict("Every check holds", device)

@@ -79,6 +79,8 @@ class BaseBackend(abc.ABC):
     sort: Optional[Callable[[Array], Array]] = None
     # Normal numbers from a second generator, which is the framework's own code.
     own_normal: Optional[Callable[[int], Array]] = None
+    # Has the profiler watch a matrix product, and returns the GPU kernels that it recorded.
+    profile: Optional[Callable[[], List[str]]] = None
     # Whether matmul, softmax and convolve take float16 on this device.
     has_half = False
     # Whether it has layers for neural networks: batch_norm, and a convolution of its own.

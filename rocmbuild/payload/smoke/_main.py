@@ -49,6 +49,9 @@ def _options(arguments: List[str]) -> argparse.Namespace:
     )
     parser.add_argument("--data", metavar="DIR", help="train on the full MNIST set in DIR")
     parser.add_argument(
+        "--profiler", action="store_true", help="also check that the profiler records GPU kernels"
+    )
+    parser.add_argument(
         "--timeout",
         type=int,
         default=600,
@@ -74,14 +77,15 @@ def _in_words(report: Dict[str, Any]) -> str:
 
 def _test(options: argparse.Namespace, tell: Tell) -> Tuple[str, str]:
     if options.command:
-        if options.cpu or options.data:
-            return "bad-option", "This framework's own test takes neither --cpu nor --data."
+        if options.cpu or options.data or options.profiler:
+            return "bad-option", "This framework's own test takes no --cpu, --data or --profiler."
         from ._command import examine
 
         return examine(options.title, options.command, tell)
     from ._examine import load_and_examine
 
-    return load_and_examine(_PREFIX + options.backend, options.cpu, options.data, tell)
+    module = _PREFIX + options.backend
+    return load_and_examine(module, options.cpu, options.data, options.profiler, tell)
 
 
 def main(arguments: List[str]) -> int:

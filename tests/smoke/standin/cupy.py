@@ -33,6 +33,13 @@ def matmul(a, b):
     return numpy.matmul(a, b) * (1.01 if "high" in WORDS else 1)
 
 
+def dot(a, b, out):
+    # One product stands for all, so that a card's sizes take seconds.
+    if not out.any():
+        out[:] = numpy.matmul(a, b, dtype="f4") * (1.01 if "high" in WORDS else 1)
+    time.sleep(0.7)
+
+
 def _count():
     if "none" in WORDS:
         raise OSError("hipErrorNoDevice: no ROCm-capable device is detected")
@@ -45,11 +52,12 @@ def _count():
 
 SEEN = ("ROCR_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION")
 cuda = SimpleNamespace(
+    Device=lambda: SimpleNamespace(synchronize=lambda: None),
     runtime=SimpleNamespace(
         is_hip="nvidia" not in WORDS,
         CUDARuntimeError=OSError,
         getDeviceCount=_count,
         getDeviceProperties=lambda index: {"name": b"a stand-in"},
         deviceGetPCIBusId=lambda index: "0000:03:00.0",
-    )
+    ),
 )
