@@ -446,7 +446,8 @@ causes:
     severity: fatal
     message: MIOpen's batch-norm kernels use an instruction that RDNA lacks, on targets that MIOpen does
       not recognise.
-    remedy: Keep batch norm off MIOpen (`torch.backends.cudnn.enabled = False`), or use a newer MIOpen.
+    remedy: rocmbuild's images for gfx101x have the fix miopen-navi-batch-norm. Elsewhere, keep batch norm
+      off MIOpen (`torch.backends.cudnn.enabled = False`), or use a newer MIOpen.
       An RX 6400 to 6750 can take HSA_OVERRIDE_GFX_VERSION=10.3.0.
     explains: [wrong-gfx-override]
     clues:

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from rocmbuild.catalog import load_catalog
+from rocmbuild.catalog import load_catalog, numbers
 from rocmbuild.plan import Request, resolve
 from tests.rehearsal.packages import conda_package, wheel_member
 
@@ -58,7 +58,9 @@ def proofs(scratch, versions):
                 rocm=release.rocm[0], gfx="gfx906", framework=framework, python=python
             )
             spec = resolve(request)._spec
-            stock = f"tensorflow-cpu=={release.version}"
+            # PyPI has no tensorflow-cpu before 1.15.
+            name = "tensorflow" if numbers(release.version) < (1, 15) else "tensorflow-cpu"
+            stock = f"{name}=={release.version}"
             wheel = release.prebuilt.requirement if release.prebuilt else stock
             lines = wheel_member(scratch, wheel, "*.dist-info/METADATA").splitlines()
             needs = [line.partition(": ")[2] for line in lines if line.startswith("Requires-Dist")]

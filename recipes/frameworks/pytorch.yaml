@@ -133,6 +133,10 @@ runtime:
   - {when: {distro: [ubuntu]}, packages: [libjpeg-turbo8]}
   - {when: {distro: [ubuntu], rocm: ["<7"]}, packages: [libpng16-16]}
   - {when: {distro: [ubuntu], rocm: [">=7"]}, packages: [libpng16-16t64]}
+  - wheel_requirements: [numpy, pillow, requests, typing-extensions]
+  - {when: {version: ["<1.13"]}, wheel_requirements: ['dataclasses; python_version < "3.7"']}
+  - {when: {version: [">=2"]}, wheel_requirements: [filelock, fsspec, jinja2, networkx, setuptools, sympy]}
+  - {when: {version: ["2.5", "2.6"], python: [">=3.9"]}, wheel_requirements: [sympy==1.13.1]}
   - *numpy1
   - *numpy126
   - *numpy2
@@ -151,7 +155,3 @@ warnings:
       The builds that are known to run on this card (Schaka/rocm-gfx803, robertrosenbusch/gfx803_rocm)
       take AMD's fork, and do without rocFFT, rocRAND, rocSOLVER and rocSPARSE. This one takes
       upstream's tag and rebuilds those four, which adds hours and may fail.
-  - when: {distro: [ubuntu], gfx: ["gfx101*"]}
-    text: >-
-      MIOpen's batch norm is reported not to compile for training on this card (ROCm/MIOpen#796). If
-      it fails with miopenStatusUnknownError, set torch.backends.cudnn.enabled = False.

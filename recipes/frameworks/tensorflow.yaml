@@ -17,10 +17,23 @@ rivals: [tensorflow-cpu, tensorflow-gpu, intel-tensorflow, tf-nightly, tf-nightl
 # Each commit is the one that AMD's wheel of that version names as its source, and `prebuilt` lists
 # the targets that the wheel both holds and accepts. Branch tips move on to newer ROCm releases.
 releases:
+  # AMD has withdrawn its wheels of these two.
+  - version: 1.10.0
+    rocm: [1.9.3]
+    python: ["3.6"]
+    inferred: >-
+      AMD paired 1.10 with ROCm 1.9.0 and 1.9.2, which it offers only as archives, and built it with a
+      patched HIP.
+    sources: {tensorflow: {git: &fork "https://github.com/ROCm/tensorflow-upstream", ref: v1.10.0-rocm-rc2}}
+  - version: 1.13.2
+    rocm: [2.4.0]
+    python: ["3.6", "3.7"]
+    inferred: The commit is one of r1.13-rocm that a user reports to have built and run, not AMD's.
+    sources: {tensorflow: {git: *fork, commit: f0924385f0f93ef0a45053cc4511ccffcb1c92b4}}
   - version: 1.15.0
     rocm: [2.10.0]
     python: ["3.6", "3.7"]
-    sources: {tensorflow: {git: &fork "https://github.com/ROCm/tensorflow-upstream", commit: 2f19300}}
+    sources: {tensorflow: {git: *fork, commit: 2f19300}}
     prebuilt: {requirement: tensorflow-rocm==1.15.0, targets: [gfx803, gfx900, gfx906]}
   - version: 1.15.4
     rocm: [3.5.1]
@@ -32,6 +45,13 @@ releases:
     python: ["3.6", "3.7"]
     sources: {tensorflow: {git: *fork, commit: 0bd29e2}}
     prebuilt: {requirement: tensorflow-rocm==2.0.0, targets: [gfx803, gfx900, gfx906]}
+  - version: 2.1.1
+    rocm: [3.1.0]
+    python: ["3.6", "3.7"]
+    inferred: >-
+      AMD paired ROCm 3.1 with 2.1.0, whose wheel is withdrawn and whose commit is not known. This is
+      its next release, which was made for ROCm 3.3.
+    sources: {tensorflow: {git: *fork, commit: 5f0b1a5}}
   - version: 2.1.1
     rocm: [3.3.0]
     python: ["3.6", "3.7"]
@@ -113,8 +133,7 @@ releases:
 build:
   # The commands and variables of the fork's build_rocm_python3. XLA links kernels at run time,
   # which is what hiprtc stands for.
-  - libraries: [miopen, rocblas, rocrand, hiprand, rocfft, rocsparse, hipsparse, rccl, rocprim,
-                hipcub, roctracer, hiprtc]
+  - libraries: [miopen, rocblas, rocrand, hiprand, rocfft, hiprtc]
     packages: [build-essential, git, patch, unzip, zip]
     env:
       TF_NEED_ROCM: "1"
@@ -131,11 +150,19 @@ build:
       TF_NEED_OPENCL_SYCL: "0"
       TF_DOWNLOAD_CLANG: "0"
       TF_SET_ANDROID_WORKSPACE: "0"
-    args: [--config=opt, --config=rocm, --verbose_failures, "--jobs={{jobs}}",
-           "--local_ram_resources={{memory_mb}}"]
+    args: [--config=opt, --config=rocm, --verbose_failures, "--jobs={{jobs}}"]
     steps:
-      - {name: Configure, file: tensorflow/configure.sh, run: [bash, "{{file}}", /src/bazel/bazel]}
+      - &configure {name: Configure, file: tensorflow/configure.sh, run: [bash, "{{file}}", /src/bazel/bazel]}
       - {name: Compile, file: tensorflow/compile.py, run: [python, "{{file}}", "{{out}}", "{{args}}"]}
+    fetch_steps:
+      - *configure
+      - {name: Download, file: tensorflow/compile.py, run: [python, "{{file}}", "{{out}}", --nobuild, "{{args}}"]}
+  - when: {version: ["<1.15"]}
+    # These Bazels look for a JDK, though they compile no Java.
+    packages: [openjdk-8-jdk-headless]
+  - when: {version: [">=1.15"]}
+    libraries: [rocsparse, hipsparse, rccl, rocprim, hipcub, roctracer]
+    args: ["--local_ram_resources={{memory_mb}}"]
   - when: {version: [">=2.8"]}
     libraries: [hipblas, hipfft, rocsolver, hipsolver, roctx]
     requirements: [packaging, requests, opt-einsum]
@@ -163,13 +190,18 @@ build:
            --repo_env=ML_WHEEL_TYPE=release, "//tensorflow/tools/pip_package:wheel"]
 
   # The Bazel is the one that the source asks for. The checksum is that of the default.
-  - when: {version: ["1.15", "2.0"]}
+  - when: {version: ["1.10"]}
     sources:
       bazel:
         url: &bazel https://github.com/bazelbuild/bazel/releases/download/{{lookup}}/bazel-{{lookup}}-linux-x86_64
         unpack: false
-        lookup: {file: &asks tensorflow/.bazelversion, default: 0.26.1}
-        sha256: 6c50e142a0a405d3d8598050d6c1b3920c8cdb82a7ffca6fc067cb474275148f
+        lookup: {file: &asks tensorflow/.bazelversion, default: 0.15.0}
+  - when: {version: ["1.13"]}
+    sources: {bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 0.19.2},
+                      sha256: 2ee9f23b49fb47725f725579c47f4f50272f4f9d23643e32add1fdef6aa0c5e0}}
+  - when: {version: ["1.15", "2.0"]}
+    sources: {bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 0.26.1},
+                      sha256: 6c50e142a0a405d3d8598050d6c1b3920c8cdb82a7ffca6fc067cb474275148f}}
   - when: {version: ["2.1"]}
     sources: {bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 0.27.1}}}
   - when: {version: ["2.2"]}
@@ -200,7 +232,9 @@ build:
   - when: {version: [">=2.14"]}
     requirements: [setuptools, wheel]
   # The image gets the NumPy that the build had. With 1.19, bfloat16.cc does not compile up to 2.2.
-  - &numpy118 {when: {version: ["<2.8"]}, requirements: [numpy==1.18.5]}
+  - &numpy114 {when: {version: ["1.10"]}, requirements: [numpy==1.14.5]}
+  - &numpy116 {when: {version: ["1.13"]}, requirements: [numpy==1.16.6]}
+  - &numpy118 {when: {version: [">=1.15, <2.8"]}, requirements: [numpy==1.18.5]}
   - &numpy121 {when: {version: [">=2.8"], python: ["3.7"]}, requirements: [numpy==1.21.6]}
   - &numpy122 {when: {version: [">=2.8, <=2.11"], python: [">=3.8"]}, requirements: [numpy==1.22.4]}
   - &numpy124 {when: {version: ["2.13"]}, requirements: [numpy==1.24.3]}
@@ -208,9 +242,19 @@ build:
   - &numpy2 {when: {version: [">=2.18"]}, requirements: [numpy==2.0.2]}
 
 runtime:
-  - steps:
-      - {name: Import TensorFlow, file: tensorflow/check.py, run: [python, "{{file}}"]}
-      - {name: Open ROCm as TensorFlow does, file: tensorflow/opens.py, run: [python, "{{file}}"]}
+  - steps: [{name: Import TensorFlow, file: tensorflow/check.py, run: [python, "{{file}}"]}]
+  - when: {version: [">=1.15"]}
+    steps: [{name: Open ROCm as TensorFlow does, file: tensorflow/opens.py, run: [python, "{{file}}"]}]
+  # No wheel of these is left from which to learn how they open the libraries.
+  - when: {version: ["<1.15"]}
+    steps:
+      - name: Open ROCm's libraries
+        run: [python, -c, "import ctypes, sys; list(map(ctypes.CDLL, sys.argv[1:]))",
+              libMIOpen.so, libhiprand.so, librocblas.so, librocfft.so]
+  # The fork requires what upstream's release does.
+  - wheel_requirements: ["tensorflow=={{version}}"]
+  - *numpy114
+  - *numpy116
   - *numpy118
   - *numpy121
   - *numpy122
@@ -241,7 +285,3 @@ warnings:
     text: >-
       The newest TensorFlow that is reported to train correctly on gfx803 is 2.8. Run the smoke test
       (`rocmbuild smoke`) on the card before you trust results.
-  - when: {gfx: ["gfx101*"]}
-    text: >-
-      MIOpen's batch norm does not compile for training on this card (ROCm/MIOpen#796), so the smoke
-      test's check of it is expected to fail. Keras 2's BatchNormalization(fused=False) does without MIOpen.

@@ -17,4 +17,6 @@ runtime:
   - packages: [libstdc++-7-dev, python3-distutils, rocm-dev]
 build:
   # Some of the compiler's scripts ask for /usr/bin/python.
-  - packages: [python, rocprim]
+  - packages: [python]
+  # Earlier TensorFlow downloads a rocPRIM of its own.
+  - {when: {rocm: [">=2.9"]}, packages: [rocprim]}

@@ -174,7 +174,9 @@ def test_the_flagship_names_an_unreachable_host_within_seconds(cli, tmp_path):
     assert time.monotonic() - start < 30
 
 
-@pytest.mark.parametrize(("gfx", "is_warned"), [("gfx1010", True), ("gfx1030", False)])
-def test_miopens_batch_norm_is_warned_of_on_the_first_navi(gfx, is_warned):
-    warnings = flagship(rocm="5.4", gfx=gfx).plan.warnings
-    assert any("batch norm" in warning for warning in warnings) == is_warned
+@pytest.mark.parametrize(("gfx", "is_fixed"), [("gfx1010", True), ("gfx1030", False)])
+def test_miopens_batch_norm_is_fixed_on_the_first_navi(gfx, is_fixed):
+    for framework in ("tensorflow", "pytorch"):
+        plan = resolve(Request(rocm="5.7.1", gfx=gfx, framework=framework)).plan
+        assert ("miopen-navi-batch-norm" in plan.fixes) == is_fixed
+        assert "miopen" not in plan.rebuild

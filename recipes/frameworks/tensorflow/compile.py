@@ -129,7 +129,8 @@ def main(out, *arguments):
         options = [f"--disk_cache={objects}", f"--repository_cache={CACHE}/downloads"]
         options += ["--color=no", "--curses=no", *mirror_options(bazel, originals)]
         build([*bazel, "build", *options, *arguments])
-        package(arguments[-1], out)
+        if "--nobuild" not in arguments:
+            package(arguments[-1], out)
     finally:
         # A mirror's address can hold a login.
         for path, text in originals.items():
