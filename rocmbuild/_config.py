@@ -25,6 +25,9 @@ class Config(Model, frozen=True, kw_only=True):
     base_image: Line | None = None
     mirror: tuple[Line, ...] = ()
     registry: Line | None = None
+    sign: Line | None = None
+    trust: tuple[Line, ...] = ()
+    compiler_cache: Line | None = None
 
 
 @cache
@@ -34,3 +37,8 @@ def load_config() -> Config:
     home = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
     path = Path(home) / "rocmbuild" / "config.yaml"
     return _yaml.load(path, Config).value if path.exists() else Config()
+
+
+def trusted_signers() -> tuple[str, ...]:
+    """What holds for every pull that is given no others, also from Python."""
+    return tuple(os.environ.get("ROCMBUILD_TRUST", "").splitlines()) or load_config().trust

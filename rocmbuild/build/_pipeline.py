@@ -17,7 +17,7 @@ from rocmbuild.build._options import Options
 from rocmbuild.build._reuse import reuse
 from rocmbuild.build._smoke import Tested
 from rocmbuild.errors import FailedError
-from rocmbuild.plan import Plan, Resolution
+from rocmbuild.plan import Resolution
 from rocmbuild.records import Record, exclusive, recover, remember, write_beside_results
 
 
@@ -50,12 +50,13 @@ def build_and_test(resolution: Resolution, options: Options, reporter: Reporter)
     return _smoke.smoke_on_cards(record, reporter)
 
 
-def fetch_image(plan: Plan, registry: str, reporter: Reporter) -> None:
+def fetch_image(resolution: Resolution, registry: str, reporter: Reporter) -> None:
     """The plan's image alone, without compiling: this machine's, or else the registry's."""
+    plan = resolution.plan
     local = _engine.inspect_image(plan.image or "")
     if local and local.labels.get(_labels.DIGEST) == plan.digest:
         return
-    if _pull(plan, registry, None, reporter) is None and local:
+    if _pull(resolution, registry, None, reporter) is None and local:
         reporter.note(f"Using the local {plan.image}, which other recipes made.")
 
 
@@ -69,7 +70,7 @@ def _obtain(job: Job) -> Record:
         with _build_lock(job):
             if record := reuse(job):
                 return _emulate_earlier(job, record)
-        if record := _pull(job.plan, options.registry, str(job.folder.parent), job.reporter):
+        if record := _pull(job.resolution, options.registry, str(job.folder.parent), job.reporter):
             with _build_lock(job):
                 return _emulate_earlier(job, record)
     with _build_lock(job):
@@ -78,13 +79,17 @@ def _obtain(job: Job) -> Record:
         return compile_plan(job)
 
 
-def _pull(plan: Plan, address: str, out: str | None, reporter: Reporter) -> Record | None:
+def _pull(
+    resolution: Resolution, address: str, out: str | None, reporter: Reporter
+) -> Record | None:
     from rocmbuild.publish import Registry, published, pull
 
+    plan = resolution.plan
     with Registry(address, reporter=reporter) as registry:
         if (release := published(plan, registry)) is None:
             return None
-        return structs.replace(pull(release, registry, out, plan.overrides), plan=plan)
+        record = pull(release, registry, out, plan.overrides, resolution.catalog)
+        return structs.replace(record, plan=plan)
 
 
 def _emulate_earlier(job: Job, earlier: Record) -> Record:

@@ -17,6 +17,8 @@ from rocmbuild.cli._registry import registry_option
 @click.option("--base-url", metavar="URL", help="Where the site will be. Default: ask the browser.")
 @click.option("--wheel-base-url", metavar="URL", help="Link to files kept there, outside the site.")
 @click.option("--wheel-dir", metavar="DIR", help="Gather the files for --wheel-base-url here.")
+@click.option("--build-tags", is_flag=True, help="Put its build's time in each wheel's file name.")
+@click.option("--report-url", metavar="URL", help="The nightly report. Default: SITE/matrix/.")
 @setting("--recipes", multiple=True, metavar="DIR", help="Add or replace recipes and GPUs.")
 @output_options
 def command(folders: tuple[str], recipes: tuple[str], as_json: bool, **options: Any) -> None:

@@ -30,6 +30,7 @@ COMMANDS = (
     "diagnose",
     "push",
     "pull",
+    "prune",
     "index",
     "matrix",
     "fixes",

@@ -22,6 +22,12 @@ if TYPE_CHECKING:
 @select_options
 @shape_options
 @registry_option
+@setting(
+    "--trust",
+    multiple=True,
+    metavar="KEY|identity=WORKFLOW",
+    help="Take only a release that this cosign key, or this workflow, has signed.",
+)
 @setting("--out", default="dist", metavar="DIR", help="Where results go. Default: dist.")
 @click.option(
     "--wheels", "folder", metavar="DIR", help="Fetch no image, only the files. Needs no Docker."
@@ -37,15 +43,19 @@ def command(
     if folder is not None and image_only:
         raise click.UsageError("Give --wheels or --image-only, not both.")
     request, address = _request(tag, options), require_registry(options["registry"])
-    with Progress() as progress, Registry(address, reporter=progress) as registry:
-        match = find(registry, request, load_catalog(options["recipes"]), tag=tag)
+    catalog = load_catalog(options["recipes"])
+    with (
+        Progress() as progress,
+        Registry(address, reporter=progress, trust=options["trust"]) as registry,
+    ):
+        match = find(registry, request, catalog, tag=tag)
         release = match.release
         _announce(match, image=folder is None, files=not image_only)
         if folder is not None:
             record = pull_files(release, registry, folder, match.overrides)
         else:
             out = None if image_only else options["out"]
-            record = pull(release, registry, out, match.overrides)
+            record = pull(release, registry, out, match.overrides, catalog)
     if as_json:
         print_json(
             {
@@ -57,6 +67,7 @@ def command(
                 "evidence": match.evidence,
                 "emulated": record.emulated,
                 "source": registry.reference(release.fixed_tag),
+                "signer": registry.signer_of(release),
                 "plan": record.plan,
             }
         )

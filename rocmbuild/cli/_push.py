@@ -8,7 +8,7 @@ from rocmbuild.cli._image import typed
 from rocmbuild.cli._options import output_options, setting
 from rocmbuild.cli._output import note, print_json, say
 from rocmbuild.cli._progress import Progress
-from rocmbuild.cli._registry import registry_option, require_registry
+from rocmbuild.cli._registry import registry_option, require_registry, sign_option
 from rocmbuild.cli._select import request_from, resolve_options, select_options, shape_options
 from rocmbuild.errors import InputError
 from rocmbuild.plan import EMULATED_IN_WORDS, IN_WORDS
@@ -19,6 +19,7 @@ from rocmbuild.plan import EMULATED_IN_WORDS, IN_WORDS
 @select_options
 @shape_options
 @registry_option
+@sign_option
 @setting("--out", default="dist", metavar="DIR", help="Where results went. Default: dist.")
 @click.option(
     "--smoke-only", is_flag=True, help="Add smoke results, also failures, to a published release."
@@ -40,7 +41,11 @@ def command(result: str | None, smoke_only: bool, as_json: bool, **options: Any)
     if result is not None and (clash := [x for x in vars(request_from(options)) if typed(x)]):
         raise click.UsageError(f"Name a result or select one by its {clash[0]}, not both.")
     address = require_registry(options["registry"])
-    with Progress() as progress, Registry(address, writing=True, reporter=progress) as registry:
+    sign = None if smoke_only else options["sign"]
+    with (
+        Progress() as progress,
+        Registry(address, writing=True, reporter=progress, sign=sign) as registry,
+    ):
         if result is not None:
             record = result_named(result)
         else:

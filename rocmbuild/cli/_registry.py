@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 registry_option = setting(
     "--registry", metavar="HOST[/REPOSITORY]", help="The OCI registry that holds the releases."
 )
+sign_option = setting(
+    "--sign", metavar="KEY|identity", help="Sign with this cosign key, or as the running workflow."
+)
 
 
 def require_registry(address: str | None) -> str:

@@ -12,7 +12,7 @@ from rocmbuild.cli._output import note, print_json
 from rocmbuild.cli._registry import registry_option
 from rocmbuild.cli._select import resolve_options, select_options
 from rocmbuild.errors import MachineError
-from rocmbuild.plan import Plan
+from rocmbuild.plan import Resolution
 
 if TYPE_CHECKING:
     from rocmbuild.container import Exposure
@@ -53,9 +53,9 @@ def command(
     if sum(map(bool, (gpus, no_gpu, options["emulate"]))) > 1:
         raise click.UsageError("Give only one of --gpu, --no-gpu and --emulate.")
     if image is None and options["registry"] and not only_print:
-        plan = resolve_options(options).plan
-        options["gfx"] = plan.gfx
-        _fetch(plan, options["registry"])
+        resolution = resolve_options(options)
+        options["gfx"] = resolution.plan.gfx
+        _fetch(resolution, options["registry"])
     choice = choose_image(image, options)
     exposure = None
     if not no_gpu and not options["emulate"]:
@@ -124,9 +124,9 @@ def _emulating(
     return with_software_gpu(container, found, target, library)
 
 
-def _fetch(plan: Plan, address: str) -> None:
+def _fetch(resolution: Resolution, address: str) -> None:
     from rocmbuild.build import fetch_image
     from rocmbuild.cli._progress import Progress
 
     with Progress() as progress:
-        fetch_image(plan, address, progress)
+        fetch_image(resolution, address, progress)

@@ -69,17 +69,19 @@ def dockerfile_text(
             fetch_arguments=fetch_arguments,
             series_arguments=_series_arguments,
             archives=archive_names(plan, spec),
-            labels=image_labels(plan),
+            labels=image_labels(plan, spec),
         )
     )
 
 
-def image_labels(plan: Plan) -> dict[str, str]:
+def image_labels(plan: Plan, spec: Spec) -> dict[str, str]:
     if plan.framework is None:
         return {}
     return {
         "org.opencontainers.image.title": plan.name,
         "org.opencontainers.image.version": plan.framework.version,
+        "org.opencontainers.image.description": plan.description,
+        "org.opencontainers.image.base.name": spec.base.image,
         _labels.DIGEST: plan.digest,
         _labels.ROCM: plan.rocm,
         _labels.GFX: ",".join(plan.gfx),

@@ -29,6 +29,9 @@ def draft_plan(assembly: Assembly) -> Plan:
         cpu_flags=combination.catalog.cpu.levels[assembly.cpu_level].needs,
         slim=assembly.request.slim,
         unsupported=combination.obstacles,
+        replaced_sources=tuple(
+            one.name for one in spec.sources if one.local and one.name in assembly.given_sources
+        ),
         warnings=(),
         image=names.image,
         wheel_version=None if assembly.wheels else names.wheel_version,

@@ -32,7 +32,8 @@ class StaleEvidence(msgspec.Struct, frozen=True, kw_only=True):
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
     """A library that is built alone has no ``framework``, ``python`` or ``image``. ``digest`` is
-    the image's; records of rocmbuild 0.1.0 have no ``compile_digest``."""
+    the image's; records of rocmbuild 0.1.0 have no ``compile_digest`` and no
+    ``replaced_sources``."""
 
     schema: int = 1
     name: str
@@ -50,6 +51,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     slim: bool = True
     custom: bool = False
     unsupported: tuple[str, ...] = ()
+    replaced_sources: tuple[str, ...] | None = None
     warnings: tuple[str, ...]
     install_notes: tuple[str, ...] = ()
     reasons: tuple[Reason, ...] = ()
@@ -61,3 +63,9 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     require_emulation: bool = False
     digest: str
     compile_digest: str | None = None
+
+    @property
+    def description(self) -> str:
+        software = self.framework or self.library
+        assert software is not None
+        return f"{software.name} {software.version} on ROCm {self.rocm}, for {', '.join(self.gfx)}"

@@ -31,7 +31,6 @@ class Needs:
     disk_gb: int
     job_memory_gb: dict[str, float]
     library_files: dict[str, str]
-    never_launched: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -57,6 +56,10 @@ class Resolution:
     @property
     def needs(self) -> Needs:
         return self._needs
+
+    @property
+    def can_be_sharded(self) -> bool:
+        return any(main.stage.shard_steps for main in self._spec.components[:1])
 
     @property
     def local_sources(self) -> dict[str, Path]:
@@ -212,8 +215,5 @@ def _needs(combination: Combination, spec: Spec) -> Needs:
             name: catalog.libraries[name].file or ""
             for name in stock
             if not combination.why_not_rebuilt(name)
-        },
-        never_launched={
-            name: one.never_launched for name, one in stock.items() if one.never_launched
         },
     )

@@ -1,5 +1,8 @@
 """Gives builds to others and takes theirs: by any OCI registry, or as a static wheel index."""
 
+from rocmbuild.publish._caches import cache_name as cache_name
+from rocmbuild.publish._caches import cache_store as cache_store
+from rocmbuild.publish._caches import caches_of as caches_of
 from rocmbuild.publish._instructions import NOTE_FILE as NOTE_FILE
 from rocmbuild.publish._instructions import command_line as command_line
 from rocmbuild.publish._local import result_named as result_named
@@ -8,6 +11,7 @@ from rocmbuild.publish._match import Match, find
 from rocmbuild.publish._match import select as select
 from rocmbuild.publish._match import tag_filter as tag_filter
 from rocmbuild.publish._pages import pages as pages
+from rocmbuild.publish._prune import old_releases, remove_releases
 from rocmbuild.publish._published import published as published
 from rocmbuild.publish._pull import pull, pull_files
 from rocmbuild.publish._push import attach, push
@@ -27,8 +31,10 @@ __all__ = [
     "SiteOptions",
     "attach",
     "find",
+    "old_releases",
     "pull",
     "pull_files",
     "push",
+    "remove_releases",
     "write_site",
 ]

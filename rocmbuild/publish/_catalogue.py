@@ -9,7 +9,7 @@ from urllib.parse import quote
 from rocmbuild.catalog import OVERRIDE, Catalog, Target
 from rocmbuild.plan import IN_WORDS, EvidenceLevel, Request
 from rocmbuild.publish._index import SiteUrls, index_paths
-from rocmbuild.publish._instructions import pull_line
+from rocmbuild.publish._instructions import docker_line, pull_line
 from rocmbuild.publish._match import Criteria, preference
 from rocmbuild.publish._pages import pages
 from rocmbuild.publish._release import Release, emulation_in_words
@@ -23,6 +23,7 @@ class _Entry:
     release: Release
     evidence: EvidenceLevel
     pull: str | None
+    docker_run: str | None
     pip: str | None
     variables: dict[str, str]
 
@@ -49,6 +50,7 @@ def catalogue_page(releases: Sequence[Release], urls: SiteUrls, catalog: Catalog
         .get_template("catalogue.html")
         .render(
             sections=sections,
+            report=urls.report,
             words=IN_WORDS,
             emulation_in_words=emulation_in_words,
             this_site=_THIS_SITE,
@@ -71,10 +73,12 @@ def _entries(
         # PyPI holds no version with a local part, so it cannot win over a compiled wheel.
         pins = ["==".join(wheel.name.split("-")[:2]) for wheel in release.wheels]
         index = shlex.quote(f"{urls.site or _THIS_SITE}{path}")
+        override = {OVERRIDE: overrides[gfx]} if overrides else {}
         yield _Entry(
             release,
             criteria.evidence(release),
             urls.registry and pull_line(release, urls.registry),
+            urls.registry and release.plan.image and docker_line(release, urls.registry, override),
             path and f"pip install --extra-index-url {index} {shlex.join(pins)}",
-            release.plan.env | ({OVERRIDE: overrides[gfx]} if overrides else {}),
+            release.plan.env | override,
         )

@@ -59,10 +59,10 @@ class _Token(msgspec.Struct):
 class Connection:
     """``send`` makes one attempt; ``retry`` repeats a whole exchange."""
 
-    def __init__(self, address: Address, writing: bool, reporter: Reporter) -> None:
+    def __init__(self, address: Address, actions: tuple[str, ...], reporter: Reporter) -> None:
         self.address = address
         self.reporter = reporter
-        self._actions = ("pull", "push") if writing else ("pull",)
+        self._actions = actions
         self._base = ""
         self._challenge = self._authorization = ""
         self._login: Login | None = None
@@ -119,7 +119,7 @@ class Connection:
         tolerated: tuple[int, ...] = (),
     ) -> requests.Response:
         """``path`` is below the repository, or an address that the registry gave."""
-        url = urljoin(f"{self._origin()}/v2/{self.address.repository}/", path)
+        url = urljoin(f"{self.origin()}/v2/{self.address.repository}/", path)
         own = _origin_of(url) == _origin_of(self._base)
         for last in (False, True):
             used = self._authorization if own else ""
@@ -141,7 +141,7 @@ class Connection:
             return response
         raise self._refusal(response)
 
-    def _origin(self) -> str:
+    def origin(self) -> str:
         """As for Docker, only a registry on loopback may lack TLS without being declared so."""
         with self._lock:
             if not self._base:
@@ -174,7 +174,7 @@ class Connection:
                 auth=authorize,
                 stream=True,
                 timeout=(connect, READ_SECONDS) if self._answered else CONNECT_SECONDS,
-                verify=self._ca_file,
+                verify=self.ca_file,
                 proxies={"no_proxy": name} if is_loopback(name) else None,
                 **options,
             )
@@ -196,7 +196,7 @@ class Connection:
         return response
 
     @cached_property
-    def _ca_file(self) -> str:
+    def ca_file(self) -> str:
         """As for Docker, the registry's own certificates are added to the system's."""
         system = ca_bundle() or Path(DEFAULT_CA_BUNDLE_PATH)
         folders = (folder / self.address.host for folder in _certificate_folders())

@@ -20,6 +20,7 @@ class SiteUrls:
     site: str | None
     files: str | None
     registry: str | None
+    report: str | None = None
 
 
 def index_paths(release: Release) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import shlex
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from rocmbuild._text import printable, printable_line
@@ -45,6 +45,13 @@ def command_line(command: str, request: Request, more: Iterable[str] = ()) -> st
 def pull_line(release: Release, registry: str, *, fixed: bool = False) -> str:
     tag = release.fixed_tag if fixed else release.tag
     return shlex.join(["rocmbuild", "pull", tag, "--registry", registry])
+
+
+def docker_line(release: Release, registry: str, variables: Mapping[str, str]) -> str:
+    """The image's user is root, who needs no group for the devices."""
+    words = ["docker", "run", "--rm", "-it", "--device=/dev/kfd", "--device=/dev/dri"]
+    words += ["--shm-size=16g", *(f"--env={name}={value}" for name, value in variables.items())]
+    return shlex.join([*words, f"{registry.removeprefix('http://')}:{release.tag}"])
 
 
 def install_note(record: Record, release: Release) -> str:

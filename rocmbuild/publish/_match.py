@@ -12,8 +12,9 @@ from rocmbuild.errors import FailedError, InputError
 from rocmbuild.host import cpu_flags
 from rocmbuild.plan import EvidenceLevel, Plan, Request, cpu_level_named, read_selectors, resolve
 from rocmbuild.publish._instructions import command_line, pull_line
+from rocmbuild.publish._parts import hides_own_source
 from rocmbuild.publish._registry import Registry
-from rocmbuild.publish._release import Release, is_shortened
+from rocmbuild.publish._release import OWN_SOURCE, Release, is_shortened
 
 _NEAREST = 3
 
@@ -137,6 +138,7 @@ def find(
         welcome = ["unsupported"] if request.allow_unsupported else []
         if not shaped:
             found += [f"is {one}" for one in release.deviations if one not in welcome]
+            found += [f"is {OWN_SOURCE}"] if hides_own_source(release, registry) else []
         if release.plan.library and not request.library:
             found.append("is a library alone")
         return found + criteria.differences(release)

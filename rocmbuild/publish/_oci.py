@@ -81,10 +81,15 @@ def digest_of(content: bytes) -> str:
 
 
 class Repository:
-    def __init__(self, address: Address, writing: bool, reporter: Reporter) -> None:
+    def __init__(
+        self, address: Address, writing: bool, reporter: Reporter, deleting: bool = False
+    ) -> None:
+        actions = ("pull", "push") if writing or deleting else ("pull",)
         self.address = address
         self.reporter = reporter
-        self.connection = Connection(address, writing, reporter)
+        self.connection = Connection(
+            address, (*actions, "delete") if deleting else actions, reporter
+        )
         self._writing = writing
 
     def decode(self, content: bytes, model: type[T], what: str) -> T:
@@ -112,7 +117,7 @@ class Repository:
                     raise bad_answer(self.address, "a page that is no list of tags")
                 return None
             stated = response.headers.get("Docker-Content-Digest", "")
-            for digest in (place.rpartition("/")[2], stated):
+            for digest in (place.removeprefix("manifests/"), stated):
                 if digest.startswith("sha256:") and digest != digest_of(content):
                     raise self._damaged("A manifest", digest)
             following = response.links.get("next", {}).get("url")
@@ -139,6 +144,43 @@ class Repository:
         return list(found)
 
     def manifest(self, reference: str) -> Manifest | None:
+        content = self._manifest_bytes(reference)
+        return None if content is None else self.decode(content, Manifest, "a manifest")
+
+    def digest_under(self, reference: str) -> str | None:
+        content = self._manifest_bytes(reference)
+        return None if content is None else digest_of(content)
+
+    def referrers(self, digest: str) -> tuple[Descriptor, ...]:
+        """None where the registry keeps no such list."""
+        with suppress(RefusedError, BadAnswerError):
+            if page := self._get(f"referrers/{digest}", INDEX):
+                return self.decode(page[0], Manifest, "a list of referrers").manifests
+        return ()
+
+    def delete(self, reference: str) -> None:
+        """The manifest, and with it every tag that it has."""
+        digest = self.digest_under(reference) if TAG.fullmatch(reference) else reference
+
+        def exchange() -> int:
+            with self.connection.send(
+                "DELETE", f"manifests/{digest}", tolerated=(404, 405)
+            ) as done:
+                return done.status_code
+
+        if digest and self.connection.retry(exchange) == 405:
+            raise FailedError(
+                "cannot-delete",
+                f"{self.address.host} does not let clients delete.",
+                "For docker-registry, set storage.delete.enabled. GHCR and Docker Hub delete only "
+                "through their own pages and interfaces.",
+            )
+
+    def require_writable(self) -> None:
+        """Raises what an upload would."""
+        self.connection.retry(lambda: self.connection.send("POST", "blobs/uploads/").close())
+
+    def _manifest_bytes(self, reference: str) -> bytes | None:
         """Docker Hub counts each manifest that is fetched as a pull, but no HEAD request. So a
         reader keeps those of tags, and fetches one again only when its digest has changed."""
         path = f"manifests/{reference}"
@@ -154,7 +196,7 @@ class Repository:
             if cacheable:
                 with suppress(OSError):
                     write_whole(cached, content)
-        return self.decode(content, Manifest, "a manifest")
+        return content
 
     def _head(self, path: str) -> Mapping[str, str]:
         """The headers; none where there is no such thing, or the registry takes no HEAD."""

@@ -2,10 +2,12 @@
 
 import base64
 import hashlib
+import re
 from functools import cache
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup, escape
 
 from rocmbuild._paths import PACKAGE
 from rocmbuild._text import printable, size_in_words, time_in_words
@@ -13,6 +15,11 @@ from rocmbuild._text import printable, size_in_words, time_in_words
 
 def _policy_hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def _prose(text: str) -> Markup:
+    """Messages mark a command with backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
 
 
 @cache
@@ -29,6 +36,7 @@ def pages(*folders: Path) -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters |= {
+        "prose": _prose,
         "size": size_in_words,
         "time": time_in_words,
         "policy_hash": _policy_hash,

@@ -12,14 +12,16 @@ from rocmbuild import _engine, _labels
 from rocmbuild._files import folder_if_idle, folder_in_use, sha256_of, write_whole
 from rocmbuild._paths import state_dir, user_path
 from rocmbuild._text import size_in_words
-from rocmbuild.catalog import OVERRIDE
-from rocmbuild.errors import DockerError, MachineError
+from rocmbuild.audit import audit_built_image, problem_lines
+from rocmbuild.catalog import Catalog, load_catalog
+from rocmbuild.errors import DockerError, FailedError, MachineError, RocmbuildError
 from rocmbuild.publish import _own_files, _verdicts
 from rocmbuild.publish._http import TransientError, bad_answer
 from rocmbuild.publish._instructions import NOTE_FILE, install_note, is_install_note
-from rocmbuild.publish._oci import IMAGE_CONFIG, Descriptor, Manifest
-from rocmbuild.publish._registry import RECORD_TYPE, Registry
-from rocmbuild.publish._release import Release, public_record, release_of
+from rocmbuild.publish._oci import Descriptor
+from rocmbuild.publish._parts import manifest_of, read_parts
+from rocmbuild.publish._registry import Registry
+from rocmbuild.publish._release import Release, release_of
 from rocmbuild.records import (
     RECORD_FILE,
     Artifact,
@@ -44,12 +46,14 @@ def pull(
     registry: Registry,
     out: str | Path | None = "dist",
     overrides: Mapping[str, str] | None = None,
+    catalog: Catalog | None = None,
 ) -> Record:
-    """The image goes to the engine under its usual name, and the files to ``out``/NAME; with
-    ``out`` None the files are left out. ``overrides`` are those that this machine's cards need."""
+    """The image is audited and gets its usual name in the engine, and the files go to ``out``/NAME;
+    with ``out`` None the files are left out. ``overrides`` are what this machine's cards need."""
     if release.plan.image:
         _engine.info()
-    record, image = _read_record(release, registry, overrides or {})
+    parts = read_parts(release, registry, overrides or {})
+    record, image = parts.record, parts.image
     parent = user_path(out).absolute() if out is not None else state_dir() / "pulled"
     folder = parent / release.plan.name
     with exclusive(release.plan.name), _staging(folder) as staging:
@@ -59,8 +63,11 @@ def pull(
             for one in release.artifacts
             if out is not None
         ]
+        for name, content in parts.documents.items():
+            files.append(staging / name)
+            files[-1].write_bytes(content)
         if image is not None:
-            record = _with_image(record, release, registry, image)
+            record = _with_image(record, release, registry, image, catalog or load_catalog())
         # Results of tests here are kept, and so are the files of a whole earlier copy.
         if record.image_id and (earlier := record_of_image(record.image_id)):
             both = structs.replace(record, smoke=earlier.smoke)
@@ -92,15 +99,16 @@ def pull_files(
     """The wheels, the libraries, the record and a note of how to use them. Needs no engine, and
     replaces no file that rocmbuild did not write."""
     folder = user_path(folder).absolute()
-    record, _ = _read_record(release, registry, overrides or {})
-    record = moved(structs.replace(record, image=None, image_id=None, image_size=None), folder)
+    parts = read_parts(release, registry, overrides or {})
+    bare = structs.replace(parts.record, image=None, image_id=None, image_size=None)
+    record = moved(bare, folder)
     with exclusive(f"files-{_own_files.folder_key(folder)}"):
         here = record_in(folder)
         update = _own_files.Update(
             folder,
             _written_to(folder, here),
             {artifact.name: artifact for artifact in release.artifacts},
-            {NOTE_FILE: install_note(record, release).encode()},
+            {NOTE_FILE: install_note(record, release).encode(), **parts.documents},
         )
         _own_files.note_checksums(folder, update.claimed)
         update.apply(registry._download, registry._reporter)
@@ -150,49 +158,12 @@ def _download(registry: Registry, artifact: Artifact, staging: Path, final: Path
     return path
 
 
-def _part(registry: Registry, release: Release, reference: str) -> Manifest:
-    if (manifest := registry._repository.manifest(reference)) is None:
-        raise registry._repository.lost(f"A part of {release.fixed_tag}")
-    return manifest
-
-
-def _read_record(
-    release: Release, registry: Registry, overrides: Mapping[str, str]
-) -> tuple[Record, Descriptor | None]:
-    """The record, and where the image is. Only a record that agrees with the release, whose
-    names have been checked, is taken."""
-    repository = registry._repository
-    parts = _part(registry, release, release.fixed_tag).manifests
-    blob = _record_blob(_part(registry, release, parts[-1].digest)) if parts else None
-    if blob is None or len(parts) != (2 if release.plan.image else 1):
-        raise bad_answer(repository.address, f"a release, {release.tag}, that lacks a part")
-    content = repository.get_bytes(blob, "The record")
-    record = public_record(repository.decode(content, Record, "a record"))
-    later = ("smoke", "emulated", "emulation", "image_size")
-    stated = structs.replace(release_of(record), **{key: getattr(release, key) for key in later})
-    if stated != release or record.rehearsal or not record.passed_audit:
-        raise bad_answer(repository.address, f"a record that is not that of {release.tag}")
-    env = dict(record.plan.env)
-    if overrides and len(release.targets) == 1:
-        env[OVERRIDE] = next(iter(overrides.values()))
-    plan = structs.replace(record.plan, env=env, overrides=dict(overrides))
-    record = structs.replace(record, plan=plan, image=plan.image, image_id=None, smoke=())
-    record = _verdicts.with_emulated_runs(record, release.emulation)
-    return _verdicts.with_results(record, release.smoke), parts[0] if plan.image else None
-
-
-def _record_blob(files: Manifest) -> Descriptor | None:
-    """Where ``Repository.put_files`` put it."""
-    kind = files.config and files.config.media_type
-    if kind == IMAGE_CONFIG and files.layers:
-        return files.layers[-1]
-    return files.config if kind == RECORD_TYPE else None
-
-
-def _with_image(record: Record, release: Release, registry: Registry, part: Descriptor) -> Record:
+def _with_image(
+    record: Record, release: Release, registry: Registry, part: Descriptor, catalog: Catalog
+) -> Record:
     """By digest, so that the engine checks every layer."""
     repository = registry._repository
-    config = _part(registry, release, part.digest).config
+    config = manifest_of(registry, release, part.digest).config
     reference = f"{repository.address}@{part.digest}"
     # An image's id is the digest of its config; with containerd, that of its manifest.
     image = (config and _engine.inspect_image(config.digest)) or _engine.inspect_image(part.digest)
@@ -200,9 +171,27 @@ def _with_image(record: Record, release: Release, registry: Registry, part: Desc
         registry._reporter.step(f"Pull the image, {size_in_words(release.image_size or 0)}")
         repository.connection.retry(lambda: _docker_pull(reference, repository.address.host))
         image = _engine.inspect_image(reference)
-    if image is None or image.labels.get(_labels.DIGEST) != release.plan.digest:
-        raise bad_answer(repository.address, f"an image that is not that of {release.tag}")
+    try:
+        if image is None or image.labels.get(_labels.DIGEST) != release.plan.digest:
+            raise bad_answer(repository.address, f"an image that is not that of {release.tag}")
+        _audit(image, release, registry, catalog)
+    except RocmbuildError:
+        _engine.untag(reference)
+        raise
     return structs.replace(record, image_id=image.id, image_size=image.size)
+
+
+def _audit(image: _engine.Image, release: Release, registry: Registry, catalog: Catalog) -> None:
+    """The record's own verdict is only its writer's word."""
+    plan = release.plan
+    registry._reporter.step("Audit the image")
+    report = audit_built_image(image.id, plan.gfx, plan.rocm, catalog)
+    said = "\n".join([f"The audit of {plan.name} says {report.verdict}:", *problem_lines(report)])
+    if report.verdict == "fail":
+        remedy = "It has not been tagged. Tell its publisher, or build it with --registry ''."
+        raise FailedError("audit-failed", said, remedy)
+    if report.verdict != "ok":
+        registry._reporter.note(f"warning: {said}")
 
 
 def _docker_pull(reference: str, host: str) -> None:

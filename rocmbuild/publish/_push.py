@@ -9,16 +9,22 @@ from rocmbuild import _engine
 from rocmbuild._files import sha256_of
 from rocmbuild._text import size_in_words
 from rocmbuild.errors import FailedError, InputError
-from rocmbuild.publish import _verdicts
+from rocmbuild.publish import _cosign, _documents, _verdicts
 from rocmbuild.publish._dates import recency
 from rocmbuild.publish._image import upload_image
 from rocmbuild.publish._oci import INDEX, NO_PLATFORM, Descriptor, Manifest, Repository
 from rocmbuild.publish._registry import RECORD_TYPE, RELEASE_NOTE, Registry
 from rocmbuild.publish._release import Release, defect_of, public_record, release_of
-from rocmbuild.records import Artifact, Record, emulation_failures, encode
+from rocmbuild.records import (
+    PROVENANCE_FILE,
+    SBOM_FILE,
+    Artifact,
+    Record,
+    emulation_failures,
+    encode,
+)
 
-_TITLE = "org.opencontainers.image.title"
-_CREATED = "org.opencontainers.image.created"
+_TITLE, _CREATED = f"{_documents.OCI}title", f"{_documents.OCI}created"
 _WHEEL_TYPE = "application/vnd.rocmbuild.wheel.v1+zip"
 _LIBRARY_TYPE = "application/vnd.rocmbuild.library.v1.tar+gzip"
 _IMAGE_PLATFORM: dict[str, object] = {"architecture": "amd64", "os": "linux"}
@@ -33,20 +39,30 @@ def push(record: Record, registry: Registry) -> Release:
     if release.dated_in_future:
         repository.reporter.note(f"warning: this build is dated in the future, {release.created}.")
     index = repository.manifest(release.fixed_tag)
-    if index is not None and repository.is_complete(index):
+    is_whole = index is not None and repository.is_complete(index)
+    if index is not None and is_whole and not _lacks_signature(registry, release):
         repository.reporter.note("This build is published already.")
     else:
-        if index is not None:
+        if index is not None and not is_whole:
             repository.reporter.note("The registry has lost a part of this build; restoring it.")
         _require_local_parts(record)
         uploaded = _upload(record, release, repository)
         if not repository.is_complete(uploaded):
             raise repository.lost(f"A part of {release.fixed_tag} that has just been sent")
-        if index is None or not repository.is_complete(index):
+        # Only what has been uploaded from here is signed, and before any tag leads to it.
+        if registry._signer:
+            _cosign.sign(repository, repository.put_manifest(uploaded).digest, registry._signer)
+        if index is None or registry._signer or not repository.is_complete(index):
             index = uploaded
             repository.put_manifest(index, release.fixed_tag)
     _move_tag(release, index, repository)
     return attach(record, registry)
+
+
+def _lacks_signature(registry: Registry, release: Release) -> bool:
+    repository = registry._repository
+    digest = registry._signer and repository.digest_under(release.fixed_tag)
+    return bool(digest and not _cosign.signatures(repository, digest))
 
 
 def _move_tag(release: Release, index: Manifest, repository: Repository) -> None:
@@ -134,26 +150,31 @@ def _require_local_parts(record: Record) -> None:
 
 def _upload(record: Record, release: Release, repository: Repository) -> Manifest:
     # The smallest part goes first, so that a wrong login shows before any layer is compressed.
-    content = encode(public_record(record))
+    public = public_record(record)
+    content, annotations = encode(public), _documents.annotations(public)
     repository.put_bytes(content, RECORD_TYPE)
     image = upload_image(repository, record.image_id) if record.image_id else None
     files = [_upload_file(repository, one, _WHEEL_TYPE) for one in record.wheels]
     files += [_upload_file(repository, one, _LIBRARY_TYPE) for one in record.libraries]
     # Quay drops what no tag refers to after an hour, so both manifests wait until now.
-    config = repository.put_bytes(content, RECORD_TYPE)
-    parts = [structs.replace(repository.put_files(config, files, {}), platform=NO_PLATFORM)]
+    config, parts = repository.put_bytes(content, RECORD_TYPE), []
     if image is not None:
-        parts.insert(0, structs.replace(repository.put_manifest(image), platform=_IMAGE_PLATFORM))
+        stored = repository.put_manifest(structs.replace(image, annotations=annotations))
+        parts.append(structs.replace(stored, platform=_IMAGE_PLATFORM))
         release = structs.replace(release, image_size=sum(layer.size for layer in image.layers))
+    documents = {
+        SBOM_FILE: _documents.sbom(public),
+        PROVENANCE_FILE: _documents.provenance(public, parts[0].digest if parts else None),
+    }
+    for name, document in documents.items():
+        blob = repository.put_bytes(document, _documents.MEDIA_TYPES[name])
+        files.append(structs.replace(blob, annotations={_TITLE: name}))
+    parts.append(structs.replace(repository.put_files(config, files, {}), platform=NO_PLATFORM))
     return Manifest(
         schema_version=2,
         media_type=INDEX,
         manifests=tuple(parts),
-        annotations={
-            _TITLE: release.plan.name,
-            _CREATED: release.created,
-            RELEASE_NOTE: msgspec.json.encode(release).decode(),
-        },
+        annotations=annotations | {RELEASE_NOTE: msgspec.json.encode(release).decode()},
     )
 
 

@@ -4,6 +4,8 @@ NAME                              moves to the newest release of that name
 NAME--DATE[-gCOMMIT]-PLAN-ID      never moves
 smoke--ID-HASH                    one smoke result; only ever added, so runners cannot collide
 emulated--ID-HASH                 the same from the software GPU, which rocmbuild 0.1.0 cannot read
+sha256-DIGEST                     cosign's signatures, where the registry lists no referrers
+cache--NAME[--shardI]             a compiler cache
 """
 
 import re
@@ -14,12 +16,14 @@ from typing import Literal, TypeVar
 
 import msgspec
 
+from rocmbuild._config import trusted_signers
 from rocmbuild._reporter import Reporter
 from rocmbuild._text import size_in_words
 from rocmbuild.plan import Plan
+from rocmbuild.publish import _cosign
 from rocmbuild.publish._address import parse_address
 from rocmbuild.publish._http import BadAnswerError, bad_answer
-from rocmbuild.publish._oci import TAG, Repository, digest_of
+from rocmbuild.publish._oci import TAG, Manifest, Repository, digest_of
 from rocmbuild.publish._release import FIXED_TAG, Release, defect_of, moving_tag
 from rocmbuild.publish._verdicts import passed_on
 from rocmbuild.records import Artifact, SmokeResult
@@ -31,6 +35,7 @@ RECORD_TYPE = "application/vnd.rocmbuild.record.v1+json"
 _SMOKE_NOTE = "org.rocmbuild.smoke"
 _SMOKE_TYPE = "application/vnd.rocmbuild.smoke.v1+json"
 _SMOKE_TAG = re.compile(r"(?:smoke|emulated)--([0-9a-f]{12})-[0-9a-f]{12}")
+_NO_NAMES = (FIXED_TAG, _SMOKE_TAG, _cosign.SIGNATURE_TAG, re.compile("cache--.*"))
 _READERS = 8
 
 
@@ -42,14 +47,28 @@ class _Attachment(msgspec.Struct, frozen=True, kw_only=True):
 
 class Registry:
     """``address`` is what --registry takes. Use it in a ``with`` block. Its tags are listed once,
-    and again after ``refresh``."""
+    and again after ``refresh``. ``sign`` and ``trust`` are as those flags take them; ``trust`` is
+    by default the user's setting."""
 
     def __init__(
-        self, address: str, *, writing: bool = False, reporter: Reporter | None = None
+        self,
+        address: str,
+        *,
+        writing: bool = False,
+        reporter: Reporter | None = None,
+        deleting: bool = False,
+        sign: str | None = None,
+        trust: Sequence[str] | None = None,
     ) -> None:
+        if sign:
+            _cosign.signing_options(sign)
+            _cosign.require_cosign()
+        self._signer = sign
+        self._trust = [one for one in (trusted_signers() if trust is None else trust) if one]
+        self._verified: dict[str, str | None] = {}
         self._address = parse_address(address)
         self._reporter = reporter or Reporter()
-        self._repository = Repository(self._address, writing, self._reporter)
+        self._repository = Repository(self._address, writing, self._reporter, deleting)
         self._listed: list[str] | None = None
         self._passed_over: dict[str, BadAnswerError] = {}
 
@@ -76,7 +95,7 @@ class Registry:
         heads = [
             tag
             for tag in sorted(filter(wanted, self._tags()))
-            if not FIXED_TAG.fullmatch(tag) and not _SMOKE_TAG.fullmatch(tag)
+            if not any(form.fullmatch(tag) for form in _NO_NAMES)
         ]
         found = []
         for head in _read_each(self._readable, heads):
@@ -109,6 +128,23 @@ class Registry:
         """The releases of just this plan, newest first."""
         history = self._history(moving_tag(plan.name), plan.digest[:8])
         return (release for release in history if release.plan.digest == plan.digest)
+
+    def require_writable(self) -> None:
+        """Raises where a push would be refused, so that no compile of hours comes first."""
+        self._repository.require_writable()
+
+    def signer_of(self, release: Release) -> str | None:
+        """Which of the trusted ones signed a release that has been pulled."""
+        return self._verified.get(release.fixed_tag)
+
+    def _trusted_index(self, release: Release) -> Manifest:
+        """By the digest that was verified, so that a tag which moves meanwhile changes nothing."""
+        repository, tag = self._repository, release.fixed_tag
+        digest = repository.digest_under(tag)
+        if digest is None or (index := repository.manifest(digest)) is None:
+            raise repository.lost(f"A part of {tag}")
+        self._verified[tag] = _cosign.verify(repository, digest, release.plan.name, self._trust)
+        return index
 
     def _tags(self) -> list[str]:
         if self._listed is None:
@@ -145,10 +181,13 @@ class Registry:
         self._reporter.step(f"Download {artifact.name}, {size_in_words(artifact.size)}")
         self._repository.download(artifact, path)
 
+    def _result_tags(self, release_id: str) -> list[str]:
+        matches = filter(None, map(_SMOKE_TAG.fullmatch, self._tags()))
+        return [found[0] for found in matches if found[1] == release_id]
+
     def _attached(self, release_id: str) -> Iterator[SmokeResult]:
-        for tag in self._tags():
-            found = _SMOKE_TAG.fullmatch(tag)
-            if found and found[1] == release_id and (manifest := self._repository.manifest(tag)):
+        for tag in self._result_tags(release_id):
+            if manifest := self._repository.manifest(tag):
                 text = manifest.annotations.get(_SMOKE_NOTE, "").encode()
                 yield self._repository.decode(text, _Attachment, f"a result, {tag},").result
 

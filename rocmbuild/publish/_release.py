@@ -17,6 +17,7 @@ from rocmbuild.publish import _dates, _verdicts
 from rocmbuild.records import Artifact, Record, SmokeResult, emulation_failures
 
 FIXED_TAG = re.compile(r"(.+)--\d{8}(?:-g[0-9a-f]{12})?-([0-9a-f]{8})-([0-9a-f]{12})")
+OWN_SOURCE = "built from its maker's own source"
 _LONGEST_STEM = 80
 _WORD = r"[a-z0-9][a-z0-9._+-]{0,199}"
 _TARGET = r"gfx[0-9]{1,2}[0-9a-f]{2}(:[a-z]+[+-])*"
@@ -125,6 +126,8 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
         found = [f"built from {self.ref}"] if self.ref else []
         if any(fix.startswith("user-") for fix in self.plan.fixes):
             found.append("patched")
+        if self.plan.replaced_sources:
+            found.append(OWN_SOURCE)
         if self.plan.unsupported:
             found.append("unsupported")
         return tuple(found)

@@ -53,6 +53,8 @@ class SiteOptions:
     wheel_base_url: str | None = None
     wheel_dir: str | Path | None = None
     registry: str | None = None
+    build_tags: bool = False
+    report_url: str | None = None
 
 
 def write_site(
@@ -68,6 +70,8 @@ def write_site(
     with exclusive(f"site-{_own_files.folder_key(out)}"):
         earlier = _read_site(out)
         chosen = _newest(_candidates(source, reporter), reporter)
+        published = _published_wheels(earlier)
+        chosen = [_with_build_tags(one, published, options.build_tags) for one in chosen]
         releases = tuple(one.release for one in chosen)
         artifacts = {file.name: file for release in releases for file in release.artifacts}
         fetchers = {file.name: one.fetch for one in chosen for file in one.release.artifacts}
@@ -90,13 +94,22 @@ def write_site(
         claimed = structs.replace(earlier or Site(), checksums=update.claimed)
         write_whole(out / _CONTENTS, encode(claimed))
         update.apply(fetch, reporter)
-        update.remove_others(filter(_OWN_FILE.fullmatch, claimed.checksums), reporter)
+        # Lock files name a wheel by its address, so a newer build does not drive it out.
+        offered = {_without_build_tag(name) for name in held if name.endswith(".whl")}
+        kept = {
+            name: one
+            for name, one in claimed.checksums.items()
+            if _without_build_tag(name) in offered and (out / name).is_file()
+        }
+        others = (name for name in claimed.checksums if _OWN_FILE.fullmatch(name))
+        update.remove_others((name for name in others if name not in kept), reporter)
+        checksums = kept | update.checksums
         site = Site(
             releases=releases,
             indexes=tuple(sorted({path for one in releases for path in index_paths(one).values()})),
-            files=tuple(sorted(set(update.checksums) - {"index.html"})),
-            size=sum((out / name).stat().st_size for name in update.checksums),
-            checksums=update.checksums,
+            files=tuple(sorted(set(checksums) - {"index.html"})),
+            size=sum((out / name).stat().st_size for name in checksums),
+            checksums=checksums,
         )
         write_whole(out / _CONTENTS, encode(site))
     if site.size > _PAGES_LIMIT:
@@ -121,10 +134,12 @@ def _urls(source: object, options: SiteOptions) -> SiteUrls:
         raise InputError(
             "usage", "--wheel-dir needs --wheel-base-url.", "Say where that folder will be served."
         )
+    has_report = (user_path(options.out) / "matrix" / "index.html").is_file()
     named = parse_address(options.registry) if options.registry else None
     return SiteUrls(
         site=checked("--base-url", options.base_url),
         files=checked("--wheel-base-url", options.wheel_base_url),
+        report=checked("--report-url", options.report_url) or ("matrix/" if has_report else None),
         registry=str(source) if isinstance(source, Registry) else (named.typed if named else None),
     )
 
@@ -177,6 +192,34 @@ def _written(site: Site | None) -> Checksums:
     named: Checksums = dict.fromkeys((*site.files, "index.html"), ())
     known = _own_files.with_artifacts(named, _artifacts(site), under="wheels/")
     return {name: known[name] for name in named}
+
+
+def _published_wheels(site: Site | None) -> Checksums:
+    """By file name, whether the site holds them or only links to them."""
+    held = {name.removeprefix("wheels/"): one for name, one in _written(site).items()}
+    return _own_files.with_artifacts(held, _artifacts(site))
+
+
+def _without_build_tag(name: str) -> str:
+    return re.sub(r"-\d{14}(?=(-[^-]+){3}\.whl$)", "", name)
+
+
+def _with_build_tags(candidate: Candidate, published: Checksums, always: bool) -> Candidate:
+    """A wheel whose name has been published with other bytes gets its build's time as a build tag,
+    by which pip also prefers it."""
+    release = candidate.release
+    taken = set(map(_without_build_tag, published))
+
+    def named(wheel: Artifact) -> Artifact:
+        parts = wheel.name.split("-")
+        is_free = wheel.name not in taken or wheel.sha256 in published.get(wheel.name, ())
+        if len(parts) > 5 or (is_free and not always):
+            return wheel
+        name = "-".join([*parts[:2], f"{release.time:%Y%m%d%H%M%S}", *parts[2:]])
+        return structs.replace(wheel, name=name)
+
+    wheels = tuple(map(named, release.wheels))
+    return Candidate(structs.replace(release, wheels=wheels), candidate.fetch)
 
 
 def _newest(candidates: Iterable[Candidate], reporter: Reporter) -> list[Candidate]:

@@ -13,6 +13,7 @@ from rocmbuild.errors import FailedError, InputError, RocmbuildError
 from rocmbuild.publish._local import with_latest_results
 from rocmbuild.publish._oci import UnreadableError
 from rocmbuild.publish._own_files import Fetch
+from rocmbuild.publish._parts import read_parts
 from rocmbuild.publish._push import require_intact, require_publishable
 from rocmbuild.publish._registry import Registry
 from rocmbuild.publish._release import Release, release_of
@@ -43,6 +44,8 @@ def in_registry(registry: Registry) -> Iterator[Candidate]:
                 f"Left out: {release.fixed_tag} failed its smoke test on {', '.join(cards)}."
             )
         else:
+            if registry._trust:
+                read_parts(release, registry, {})
             yield Candidate(release, registry._download)
 
 

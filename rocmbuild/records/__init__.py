@@ -6,7 +6,9 @@ from rocmbuild.records._folder import is_whole as is_whole
 from rocmbuild.records._folder import put_in_place as put_in_place
 from rocmbuild.records._folder import record_in as record_in
 from rocmbuild.records._folder import recover as recover
+from rocmbuild.records._record import PROVENANCE_FILE as PROVENANCE_FILE
 from rocmbuild.records._record import RECORD_FILE as RECORD_FILE
+from rocmbuild.records._record import SBOM_FILE as SBOM_FILE
 from rocmbuild.records._record import Artifact, Lock, Record, read_record
 from rocmbuild.records._record import encode as encode
 from rocmbuild.records._record import moved as moved

@@ -6,7 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from rocmbuild._files import remove_partial_files, sha256_of
-from rocmbuild.records._record import RECORD_FILE, Record, moved, read_record
+from rocmbuild.records._record import (
+    PROVENANCE_FILE,
+    RECORD_FILE,
+    SBOM_FILE,
+    Record,
+    moved,
+    read_record,
+)
 from rocmbuild.records._store import write_beside_results
 
 
@@ -64,6 +71,8 @@ def recover(folder: Path) -> None:
         return
     earlier = record_in(old)
     replaced = {one.name for one in earlier.artifacts} if earlier else set()
+    # A pull's documents describe that build alone.
+    replaced |= {SBOM_FILE, PROVENANCE_FILE} if earlier and earlier.log is None else set()
     for path in old.iterdir():
         if path.name not in replaced and not os.path.lexists(folder / path.name):
             path.rename(folder / path.name)

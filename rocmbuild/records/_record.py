@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 RECORD_FILE = "record.json"
 SUMMARY_FILE = "evidence.json"
+SBOM_FILE = "sbom.cdx.json"
+PROVENANCE_FILE = "provenance.json"
 
 
 class Artifact(msgspec.Struct, frozen=True, kw_only=True):

@@ -57,12 +57,13 @@ def write_wheel(folder, version, note):
     return path
 
 
-def import_image(plan, size):
+def import_image(plan, size, files=None):
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w") as tar:
-        member = tarfile.TarInfo("content")
-        member.size = size
-        tar.addfile(member, io.BytesIO(os.urandom(size)))
+        for name, content in {"content": os.urandom(size), **(files or {})}.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            tar.addfile(member, io.BytesIO(content))
     label = f"--change=LABEL {_labels.DIGEST}={plan.digest}"
     image = subprocess.check_output(["docker", "import", label, "-"], input=archive.getvalue())
     _engine.tag(image.decode().strip(), plan.image)

@@ -1,5 +1,6 @@
 import os
 import signal
+import subprocess
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.conftest import Result
 from tests.host.machines import machine
 from tests.publish import servers
 from tests.publish.builds import NAME, write_result
+from tests.rehearsal.packages import conda_package
 
 
 @pytest.fixture(autouse=True)
@@ -73,3 +75,18 @@ def built(tmp_path):
     names = _engine.call("images", f"rocmbuild/{NAME}", "--format={{.Repository}}:{{.Tag}}").split()
     if images := [*names, *(record.image_id for record in made)]:
         _engine.attempt("image", "rm", "--force", *images)
+
+
+@pytest.fixture
+def keys(downloads, tmp_path, monkeypatch):
+    """Puts the real cosign on the path. Makes a pair of keys, and returns the two files."""
+    cosign = conda_package(downloads, "cosign >=3") / "bin"
+    monkeypatch.setenv("PATH", f"{cosign}:{os.environ['PATH']}")
+    monkeypatch.setenv("COSIGN_PASSWORD", "a password")
+
+    def make(name):
+        command = ["cosign", "generate-key-pair", f"--output-key-prefix={tmp_path / name}"]
+        subprocess.run(command, check=True, capture_output=True)
+        return tmp_path / f"{name}.key", tmp_path / f"{name}.pub"
+
+    return make

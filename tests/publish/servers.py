@@ -25,12 +25,15 @@ def free_port():
 
 
 @contextmanager
-def registry(folder, auth=None, tls=None):
+def registry(folder, auth=None, tls=None, deletes=True):
     """Yields its host and port."""
     port = free_port()
     config = {
         "version": 0.1,
-        "storage": {"filesystem": {"rootdirectory": str(folder / "data")}},
+        "storage": {
+            "filesystem": {"rootdirectory": str(folder / "data")},
+            "delete": {"enabled": deletes},
+        },
         "http": {
             "addr": f"127.0.0.1:{port}",
             "relativeurls": True,

@@ -13,8 +13,10 @@ from urllib.parse import unquote
 import pytest
 from msgspec import structs
 
+from rocmbuild._files import sha256_of
 from tests.publish.builds import plan_for, smoke, write_result
 from tests.publish.servers import serving
+from tests.stack import write_files
 
 INDEX = "simple/rocm5.7-debian/gfx803/"
 
@@ -163,3 +165,35 @@ def test_a_site_from_a_registry(command, built, address):
     assert Path("site/wheels", wheel.name).read_bytes() == Path(wheel.path).read_bytes()
     (line,) = Page("site/index.html").lines("rocmbuild pull")
     assert command(*shlex.split(line)[1:], "--json").json["image"] == record.image
+
+
+def test_a_published_wheel_is_never_replaced(command, tmp_path):
+    def publish(day):
+        record = write_result(tmp_path / "dist", created=f"2026-01-0{day}T00:00:00+00:00")
+        assert command("index", "dist", "--out", "site").code == 0
+        return record.wheels[0]
+
+    wheels = [publish(day) for day in (1, 2, 3, 3)]
+    held = {path.name: sha256_of(path) for path in Path("site/wheels").glob("*.whl")}
+    assert held == {
+        wheel.name.replace("-py3", f"{tag}-py3"): wheel.sha256
+        for wheel, tag in zip(wheels, ["", "-20260102000000", "-20260103000000"], strict=False)
+    }
+    (link,) = re.findall(
+        r'href="(.*?)#', next(Path("site", INDEX).glob("*/index.html")).read_text()
+    )
+    assert "-20260103000000-" in link
+
+
+def test_the_catalogue_has_docker_lines_the_report_and_no_backticks(command, tmp_path):
+    plan = structs.replace(plan_for("gfx1030"), warnings=("Run `a <b>` first.",))
+    write_result(tmp_path / "dist", plan)
+    write_files(tmp_path, {"site/matrix/index.html": ""})
+    assert command("index", "dist", "--out=site", "--registry=http://builds:5000").code == 0
+    page = Page("site/index.html")
+    own, sibling, *_ = map(shlex.split, page.lines("docker run"))
+    assert own[-1] == f"builds:5000/rocmbuild:{plan.name}"
+    assert set(sibling) - set(own) == {"--env=HSA_OVERRIDE_GFX_VERSION=10.3.0"}
+    assert ("a", {"href": "matrix/"}) in page.tags
+    assert "a <b>" in page.texts
+    assert not [text for text in page.texts if "`" in text]

@@ -14,6 +14,7 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 import requests
+from filelock import FileLock
 
 from rocmbuild import _conda
 from rocmbuild._paths import PAYLOAD
@@ -79,10 +80,11 @@ def wheel_member(downloads, requirement, pattern):
 def conda_package(downloads, specification):
     """The prefix in which conda-forge's package is installed."""
     folder = downloads / ("conda-" + re.sub(r"[^\w.]+", "-", specification))
-    if not (folder / "done").exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        _conda.install(specification, folder)
-        for leftover in ("index", "packages"):
-            shutil.rmtree(folder / leftover)
-        (folder / "done").touch()
+    with FileLock(f"{folder}.lock"):
+        if not (folder / "done").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            _conda.install(specification, folder)
+            for leftover in ("index", "packages"):
+                shutil.rmtree(folder / leftover)
+            (folder / "done").touch()
     return folder / "prefix"

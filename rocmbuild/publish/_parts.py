@@ -1,0 +1,87 @@
+"""Reads a release's record and documents, and finds its image."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from msgspec import structs
+
+from rocmbuild.catalog import OVERRIDE
+from rocmbuild.publish import _documents, _verdicts
+from rocmbuild.publish._http import bad_answer
+from rocmbuild.publish._oci import IMAGE_CONFIG, Descriptor, Manifest
+from rocmbuild.publish._registry import RECORD_TYPE, Registry
+from rocmbuild.publish._release import Release, public_record, release_of
+from rocmbuild.records import Record
+
+
+@dataclass(frozen=True)
+class Parts:
+    """``documents`` are the SBOM and the provenance, by their file names."""
+
+    record: Record
+    image: Descriptor | None
+    documents: dict[str, bytes]
+
+
+def manifest_of(registry: Registry, release: Release, reference: str) -> Manifest:
+    if (manifest := registry._repository.manifest(reference)) is None:
+        raise registry._repository.lost(f"A part of {release.fixed_tag}")
+    return manifest
+
+
+def read_parts(release: Release, registry: Registry, overrides: Mapping[str, str]) -> Parts:
+    """After the signature has been verified, where the user trusts any signer."""
+    index = registry._trusted_index(release)
+    record, files = _checked_record(release, registry, index)
+    env = dict(record.plan.env)
+    if overrides and len(release.targets) == 1:
+        env[OVERRIDE] = next(iter(overrides.values()))
+    plan = structs.replace(record.plan, env=env, overrides=dict(overrides))
+    record = structs.replace(record, plan=plan, image=plan.image, image_id=None, smoke=())
+    record = _verdicts.with_emulated_runs(record, release.emulation)
+    titled = {blob.annotations.get(f"{_documents.OCI}title"): blob for blob in files.layers}
+    return Parts(
+        _verdicts.with_results(record, release.smoke),
+        index.manifests[0] if plan.image else None,
+        {
+            name: registry._repository.get_bytes(titled[name], name)
+            for name in _documents.MEDIA_TYPES
+            if name in titled
+        },
+    )
+
+
+def hides_own_source(release: Release, registry: Registry) -> bool:
+    """In a release of rocmbuild 0.1.0, only the record shows that --source was given."""
+    if not release.plan.custom or release.plan.replaced_sources is not None:
+        return False
+    index = manifest_of(registry, release, release.fixed_tag)
+    sources = _checked_record(release, registry, index)[0].sources.values()
+    return any(facts.keys().isdisjoint(("url", "file", "git")) for facts in sources)
+
+
+def _checked_record(
+    release: Release, registry: Registry, index: Manifest
+) -> tuple[Record, Manifest]:
+    """With the manifest of the files. Only a record that agrees with the release, whose names have
+    been checked, is taken."""
+    repository, parts = registry._repository, index.manifests
+    files = manifest_of(registry, release, parts[-1].digest) if parts else index
+    blob = _record_blob(files)
+    if blob is None or len(parts) != (2 if release.plan.image else 1):
+        raise bad_answer(repository.address, f"a release, {release.tag}, that lacks a part")
+    content = repository.get_bytes(blob, "The record")
+    record = public_record(repository.decode(content, Record, "a record"))
+    later = ("smoke", "emulated", "emulation", "image_size")
+    stated = structs.replace(release_of(record), **{key: getattr(release, key) for key in later})
+    if stated != release or record.rehearsal or not record.passed_audit:
+        raise bad_answer(repository.address, f"a record that is not that of {release.tag}")
+    return record, files
+
+
+def _record_blob(files: Manifest) -> Descriptor | None:
+    """Where ``Repository.put_files`` put it."""
+    kind = files.config and files.config.media_type
+    if kind == IMAGE_CONFIG and files.layers:
+        return files.layers[-1]
+    return files.config if kind == RECORD_TYPE else None
