@@ -46,38 +46,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
-    runs-on: ${{ matrix.runner }}
-    # GitHub ends a hosted job after six hours whatever this says.
-    timeout-minutes: 1200
     permissions:
       contents: read
       packages: write
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          persist-credentials: false
-      - run: .github/free-disk
-      - uses: ./.github/actions/rocmbuild
-        with:
-          token: ${{ github.token }}
-      - name: Build, audit and push
-        # Stopping short of the limit leaves time to hand the result over.
-        timeout-minutes: ${{ runner.environment == 'github-hosted' && 335 || 1170 }}
-        env:
-          CELL: ${{ matrix.name }}
-          MAX_AGE: ${{ inputs.max-age || '7d' }}
-        run: |
-          rocmbuild setup
-          # An empty sysroot shows no card, so that only the listed runners run smoke tests.
-          export ROCMBUILD_SYSROOT=$RUNNER_TEMP/no-cards
-          exec rocmbuild matrix run --cell "$CELL" --max-age "$MAX_AGE" --results results
-      - if: always()
-        uses: actions/upload-artifact@v4
-        with:
-          name: result-build-${{ strategy.job-index }}
-          path: results
-          overwrite: true
-          retention-days: 14
+      id-token: write
+    uses: ./.github/workflows/cell.yml
+    with:
+      name: ${{ matrix.name }}
+      runner: ${{ toJSON(matrix.runner) }}
+      shards: ${{ toJSON(matrix.shards) }}
+      max-age: ${{ inputs.max-age || '7d' }}
 
   smoke:
     needs: [plan, build]
@@ -101,7 +79,7 @@ jobs:
       - name: Test the releases that suit this runner's cards
         run: exec rocmbuild matrix run --smoke-only --results results
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: result-smoke-${{ strategy.job-index }}
           path: results
@@ -117,6 +95,8 @@ jobs:
       contents: write # The wheels are the files of a release, since Pages holds only 1 GB.
       packages: read
       pages: read
+    outputs:
+      artifact: pages-${{ github.run_attempt }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -124,19 +104,21 @@ jobs:
       - uses: ./.github/actions/rocmbuild
         with:
           token: ${{ github.token }}
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: result-*
           path: results
       - id: pages
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
       - name: Report on the night, and write the index
         env:
           GH_TOKEN: ${{ github.token }}
           SITE_URL: ${{ steps.pages.outputs.base_url }}
         run: .github/write-site
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
+          # Deploying refuses two of one name, as a second attempt would leave.
+          name: pages-${{ github.run_attempt }}
           path: site
 
   deploy:
@@ -152,4 +134,6 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
+        with:
+          artifact_name: ${{ needs.site.outputs.artifact }}

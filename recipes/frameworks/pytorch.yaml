@@ -78,11 +78,15 @@ build:
       CMAKE_PREFIX_PATH: "{{prefix}}"
       LIBRARY_PATH: "{{prefix}}/lib"
     steps:
-      - {name: Rewrite CUDA as HIP, run: [python, tools/amd_build/build_amd.py]}
-      - {name: Configure, run: [python, setup.py, build, --cmake-only]}
+      - &hipify {name: Rewrite CUDA as HIP, run: [python, tools/amd_build/build_amd.py]}
+      - &configure {name: Configure, run: [python, setup.py, build, --cmake-only]}
       # Where CMake misses HIP it only turns ROCm off, and hours go into a wheel for the CPU.
       - {name: Check that HIP was found, run: [grep, --count, libtorch_hip.so, build/build.ninja]}
       - &compile {name: Compile, run: [python, setup.py, bdist_wheel, --dist-dir, "{{out}}"]}
+    shard_steps:
+      - *hipify
+      - *configure
+      - {name: Compile a share, file: pytorch/shard.sh, run: [bash, "{{file}}", "{{shard}}", "{{jobs}}"]}
   # As in Schaka/rocm-gfx803: one such card has no use for it, and it is more to fail.
   - {when: {rocm: [">=6"], gfx: [gfx803]}, env: {USE_DISTRIBUTED: "0"}}
   # Only the cards that come in clusters get RCCL. The others have Gloo, and save its rebuild.

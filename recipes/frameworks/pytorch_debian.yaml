@@ -86,18 +86,26 @@ build:
       USE_VALGRIND: "0"
       USE_XNNPACK: "0"
     steps:
-      - name: Install the launcher for precompiled headers
+      - &launcher
+        name: Install the launcher for precompiled headers
         file: pytorch/precompile.py
         run: [install, "{{file}}", /usr/local/bin/precompile]
-      - name: Regenerate a header for Debian's FlatBuffers
+      - &regenerate
+        name: Regenerate a header for Debian's FlatBuffers
         run: [flatc, --cpp, --gen-mutable, --scoped-enums, -o, torch/csrc/jit/serialization,
               torch/csrc/jit/serialization/mobile_bytecode.fbs]
-      - {name: Rewrite CUDA as HIP, run: [python, tools/amd_build/build_amd.py]}
-      - {name: Configure, run: [python, setup.py, build, --cmake-only]}
+      - &hipify {name: Rewrite CUDA as HIP, run: [python, tools/amd_build/build_amd.py]}
+      - &configure {name: Configure, run: [python, setup.py, build, --cmake-only]}
       - {name: Check that HIP was found, run: [grep, --count, libtorch_hip.so, build/build.ninja]}
       # The shorter part, and the one where a patch is likeliest to fail.
       - {name: Compile the host code, run: [ninja, -C, build, -j, "{{jobs}}", host_code]}
       - &compile {name: Compile, run: [python, setup.py, bdist_wheel, --dist-dir, "{{out}}"]}
+    shard_steps:
+      - *launcher
+      - *regenerate
+      - *hipify
+      - *configure
+      - {name: Compile a share, file: pytorch/shard.sh, run: [bash, "{{file}}", "{{shard}}", "{{jobs}}"]}
   - component: torchvision
     when: *debian
     packages: [libjpeg62-turbo-dev]

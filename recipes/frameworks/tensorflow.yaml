@@ -154,6 +154,11 @@ build:
     steps:
       - &configure {name: Configure, file: tensorflow/configure.sh, run: [bash, "{{file}}", /src/bazel/bazel]}
       - {name: Compile, file: tensorflow/compile.py, run: [python, "{{file}}", "{{out}}", "{{args}}"]}
+    shard_steps:
+      - *configure
+      - name: Compile a share
+        file: tensorflow/compile.py
+        run: [python, "{{file}}", "{{out}}", "--shard={{shard}}", "{{args}}"]
     fetch_steps:
       - *configure
       - {name: Download, file: tensorflow/compile.py, run: [python, "{{file}}", "{{out}}", --nobuild, "{{args}}"]}

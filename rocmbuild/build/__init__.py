@@ -13,7 +13,8 @@ from rocmbuild.build._pipeline import fetch_image as fetch_image
 from rocmbuild.build._render import render
 from rocmbuild.build._setup import ensure_base_image as ensure_base_image
 from rocmbuild.build._setup import ensure_buildkit as ensure_buildkit
+from rocmbuild.build._shard import compile_shard
 from rocmbuild.build._smoke import Tested as Tested
 from rocmbuild.build._smoke import smoke_on_cards as smoke_on_cards
 
-__all__ = ["Fetched", "Options", "Reporter", "build", "fetch", "render"]
+__all__ = ["Fetched", "Options", "Reporter", "build", "compile_shard", "fetch", "render"]

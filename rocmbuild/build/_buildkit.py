@@ -2,7 +2,8 @@
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from rocmbuild.build._job import Job
 from rocmbuild.build._lock import locked_name
 from rocmbuild.build._render import progress_script
 from rocmbuild.build._transcript import Transcript
-from rocmbuild.errors import DockerError
+from rocmbuild.errors import DockerError, RocmbuildError
 from rocmbuild.plan import templates
 from rocmbuild.records import Lock
 
@@ -102,8 +103,11 @@ class BuildKit:
             suppress(DockerError),
             closing(_engine.run_build(build)) as output,
         ):
-            said = map(self.job.secrets.hide, output)
-            log.writelines(f"{line}\n" for line in said if transcript.read(line))
+            for line in map(self.job.secrets.hide, output):
+                if transcript.read(line):
+                    log.write(f"{line}\n")
+                # A running step gives a sign of life every 15 seconds.
+                self.job.require_time()
             self.cpu_seconds += transcript.cpu_seconds
             return
         # An engine that goes away ends a step in many ways, so ask whether it is still there.
@@ -116,29 +120,40 @@ class BuildKit:
         with log.open(errors="replace") as file:
             yield from map(self.job.secrets.hide, file)
 
-    def collect_logs(self) -> Path:
-        """Append the output of the steps that ran since the last call to the log."""
-        visit = os.urandom(4).hex()
-        folder = self.scratch / f"logs-{visit}"
-        if not self._logs_waiting:
-            return folder
-        self._logs_waiting = False
-        context = self.scratch / "log-context"
+    def run_aside(
+        self, template: str, context: Path, target: str, arguments: Mapping[str, str] | None = None
+    ) -> Path:
+        """Build a template that works on the cache mount, and return the folder of its files."""
+        text = templates().get_template(template).render(spec=self.job.resolution.spec)
         context.mkdir(exist_ok=True)
-        template = templates().get_template("logs.j2")
-        (context / "Dockerfile").write_text(template.render(spec=self.job.resolution.spec))
+        (context / "Dockerfile").write_text(text)
         build = _engine.Build(
             folder=self.scratch,
             context=context.name,
-            arguments={"BASE_IMAGE": self._base_image, "RUN": self.run_id, "VISIT": visit},
-            output=folder.name,
+            target=target,
+            arguments={"BASE_IMAGE": self._base_image, "RUN": self.run_id, **(arguments or {})},
+            output=f"{target}-{os.urandom(4).hex()}",
             network="none",
             builder=self.job.options.builder,
         )
+        said: deque[str] = deque(maxlen=12)
+        try:
+            said.extend(_engine.run_build(build))
+        except DockerError:
+            raise _engine.failure("build", "\n".join(said)) from None
+        return self.scratch / str(build.output)
+
+    def collect_logs(self) -> Path:
+        """Append the output of the steps that ran since the last call to the log."""
+        folder = self.scratch / "no-logs"
+        if not self._logs_waiting:
+            return folder
+        self._logs_waiting = False
+        visit = {"VISIT": os.urandom(4).hex()}
         with self.log.open("a") as log:
             try:
-                list(_engine.run_build(build))
-            except DockerError:
+                folder = self.run_aside("logs.j2", self.scratch / "log-context", "logs", visit)
+            except RocmbuildError:
                 log.write("The steps' own output could not be fetched from the engine.\n")
             for path in sorted(folder.glob("*.log")):
                 log.writelines(self._lines(path))

@@ -16,7 +16,8 @@ from rocmbuild.records import local_records
 # BuildKit's records carry no labels, only the command that made them.
 _OUR_COMMAND = re.compile(
     r"from exec /bin/sh -c (?:step \S.*? -- +\S|.*list-packages /(?:opt/rocmbuild/)?facts "
-    r"|mkdir -p /facts && /opt/venv/|mkdir -p /logs \"/cache/logs/)"
+    r"|mkdir -p /facts && /opt/venv/|mkdir -p /logs \"/cache/logs/"
+    r"|bash /given/compiler-cache\.sh )"
     # Newer engines also name the COPY lines of the stages that start from scratch.
     r"|\] COPY --from=collect /logs/ /$|^\[artifacts \S+ COPY --from=prepared / /facts/$"
     r"|^\[export-\S+ \S+ COPY --from=(?:wheels|library-\S+) "

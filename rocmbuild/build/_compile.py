@@ -10,6 +10,7 @@ from rocmbuild import __version__, _engine, _network
 from rocmbuild._files import copy_whole
 from rocmbuild.build import _bridge, _gate, _leaks, _lock, _resources, _results, _scratch, _smoke
 from rocmbuild.build._buildkit import BuildKit
+from rocmbuild.build._compiler_cache import travelling_cache
 from rocmbuild.build._job import Job
 from rocmbuild.build._render import write_context
 from rocmbuild.build._reuse import with_stored_verdicts
@@ -26,13 +27,14 @@ def compile_plan(job: Job) -> Record:
     # A record that cannot be read must stop the build now, not after its compile.
     for folder in (job.folder, _rejected(job)):
         record_in(folder)
-    lock = _prepare(job)
+    lock = prepare(job)
     with _scratch.scratch_folder(job.engine) as scratch:
         write_context(job, scratch / "context", lock)
         stages = Stages(job, BuildKit(job, scratch, lock))
         failed_log = job.folder.with_name(f"{job.name}.failed.log")
         try:
-            stages.run()
+            with travelling_cache(stages.kit):
+                stages.run()
             record = _keep(job, stages)
         except RocmbuildError as error:
             with suppress(OSError, MachineError):
@@ -45,9 +47,10 @@ def compile_plan(job: Job) -> Record:
     return record
 
 
-def _prepare(job: Job) -> Lock:
+def prepare(job: Job) -> Lock:
     """Check the machine, and lock what can move."""
     options = job.options
+    job.require_time()
     _engine.require_buildkit()
     if job.engine.architecture not in ("x86_64", "amd64", ""):
         raise MachineError(

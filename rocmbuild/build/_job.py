@@ -1,6 +1,7 @@
 """What every part of one build knows."""
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
 from rocmbuild._secrets import Secrets
 from rocmbuild.build._options import Options
-from rocmbuild.errors import InputError, RocmbuildError
+from rocmbuild.errors import InputError, MachineError, RocmbuildError
 from rocmbuild.offline import Proxy
 from rocmbuild.plan import Plan, Resolution
 from rocmbuild.records import Lock
@@ -72,6 +73,14 @@ class Job:
     def secrets(self) -> Secrets:
         caches = (*self.options.cache_from, *self.options.cache_to)
         return Secrets([*mirror_addresses(self.options.mirrors), *self.downloads, *caches])
+
+    def require_time(self) -> None:
+        if self.options.deadline is not None and time.time() > self.options.deadline:
+            raise MachineError(
+                "out-of-time",
+                f"The time was up before {self.name} was finished.",
+                "Run the same command again: it goes on from the compiler cache.",
+            )
 
     @contextmanager
     def hiding_secrets(self) -> Iterator[None]:

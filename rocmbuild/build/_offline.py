@@ -72,6 +72,7 @@ def _require_fit(job: Job, folder: Folder, contents: Contents) -> None:
     clashes = {
         "--refresh": options.refresh,
         "--builder": options.builder,
+        "a --compiler-cache in a registry": (options.compiler_cache or "").startswith("registry="),
         "another --base-image": options.base_image not in (None, contents.lock.base_image),
     }
     if flag := next((flag for flag, given in clashes.items() if given), None):

@@ -6,7 +6,8 @@ from pathlib import Path
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """The fields are the flags of ``rocmbuild build``."""
+    """The fields are the flags of ``rocmbuild build``, but for ``deadline``: the time, in
+    seconds since 1970, at which a running compile is stopped."""
 
     out: str | Path = "dist"
     jobs: int | None = None
@@ -22,6 +23,8 @@ class Options:
     registry: str | None = None
     smoke: bool = True
     offline: str | Path | None = None
+    compiler_cache: str | None = None
+    deadline: float | None = None
 
     @property
     def shares_hosts_network(self) -> bool:

@@ -100,6 +100,8 @@ def _in_block(recipe: Recipe, block: Block, where: str, known: KnownNames) -> It
     idle = {}
     if stage == "runtime" or (isinstance(recipe, Rocm) and stage == "build"):
         idle["sources"] = idle["fetch_steps"] = "nothing is fetched or compiled in this stage."
+    if stage != "build" or not isinstance(recipe, Framework):
+        idle["shard_steps"] = "only a framework's compile is split."
     if stage != "runtime" or not isinstance(recipe, Framework):
         idle["wheel_requirements"] = "it is only for a framework's runtime."
     if isinstance(recipe, Rocm) and stage != "compiler_cache":

@@ -20,6 +20,7 @@ NAMES = frozenset(
         "programs",
         "python",
         "rocm",
+        "shard",
         "version",
     }
 )

@@ -174,6 +174,9 @@ class Block(Model, frozen=True, kw_only=True):
     fetch_steps: tuple[Step, ...] = ()
     """What `rocmbuild fetch` runs in place of a compile's `steps`: commands that download all that
     those would, and compile nothing."""
+    shard_steps: tuple[Step, ...] = ()
+    """What `--compile-shard I/N` runs in place of the `steps` of a framework's first component:
+    commands that compile the share `{{shard}}` into the compiler cache."""
     wheel_requirements: tuple[Requirement, ...] = ()
     """In a framework's `runtime`: what its wheels require, which `rocmbuild fetch` must know
     without compiling them."""

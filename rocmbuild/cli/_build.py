@@ -2,14 +2,14 @@ from typing import Any
 
 import click
 
-from rocmbuild.build import Options, build
+from rocmbuild.build import Options, build, compile_shard
 from rocmbuild.cli._build_options import build_options
 from rocmbuild.cli._options import output_options
-from rocmbuild.cli._output import note, print_json
+from rocmbuild.cli._output import note, print_json, say
 from rocmbuild.cli._progress import Progress
 from rocmbuild.cli._registry import print_record
 from rocmbuild.cli._select import resolve_options, select_options, shape_options
-from rocmbuild.plan import IN_WORDS
+from rocmbuild.plan import IN_WORDS, Resolution
 
 
 @click.command("build")
@@ -18,16 +18,32 @@ from rocmbuild.plan import IN_WORDS
 @click.option("--offline", metavar="DIR", help="Download nothing: use what `fetch` put in DIR.")
 @build_options
 @output_options
-def command(options: Options, as_json: bool, **selection: Any) -> None:
+def command(
+    options: Options, compile_shard: tuple[int, int] | None, as_json: bool, **selection: Any
+) -> None:
     """Build the wheels and the image, check them, and write the record."""
     resolution = resolve_options(selection)
     plan = resolution.plan
     note(f"Building {plan.name}\nEvidence so far: {plan.evidence} ({IN_WORDS[plan.evidence]})")
     for warning in plan.warnings:
         note(f"warning: {warning}")
+    if compile_shard:
+        _compile_shard(resolution, options, compile_shard, as_json)
+        return
     with Progress() as progress:
         record = build(resolution, options, progress)
     if as_json:
         print_json(record)
     else:
         print_record(record)
+
+
+def _compile_shard(
+    resolution: Resolution, options: Options, shard: tuple[int, int], as_json: bool
+) -> None:
+    with Progress() as progress:
+        seconds = compile_shard(resolution, options, shard, progress)
+    if as_json:
+        print_json({"schema": 1, "plan": resolution.plan, "shard": shard, "cpu_seconds": seconds})
+    else:
+        say("Once every shard has run, build it with the same --compiler-cache.")

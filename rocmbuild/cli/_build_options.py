@@ -1,5 +1,6 @@
 """The options that say how a build is carried out."""
 
+import re
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
@@ -14,6 +15,17 @@ from rocmbuild.cli._registry import registry_option
 T = TypeVar("T")
 
 _FIELDS = [field.name for field in fields(Options)]
+
+
+def shard_of(
+    context: click.Context, option: click.Parameter, text: str | None
+) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"([0-9]{1,6}) */ *([0-9]{1,6})", text.strip())):
+        raise click.BadParameter("write it like 2/4.")
+    return int(found[1]), int(found[2])
+
 
 # Those that `fetch` has too.
 input_options = combined(
@@ -51,6 +63,17 @@ _flags = combined(
     setting("--network", metavar="NAME", help="Docker's network for the build, such as host."),
     click.option("--refresh", is_flag=True, help="Resolve tags, base image and packages anew."),
     click.option("--builder", metavar="NAME", help="Use this buildx builder."),
+    setting(
+        "--compiler-cache",
+        metavar="DIR|registry=ADDRESS",
+        help="Take the compiler cache from there, and save it there.",
+    ),
+    click.option(
+        "--compile-shard",
+        metavar="I/N",
+        callback=shard_of,
+        help="Only compile this share into --compiler-cache.",
+    ),
     click.option("--cache-from", multiple=True, metavar="SPEC", help="As for `docker build`."),
     click.option("--cache-to", multiple=True, metavar="SPEC", help="As for `docker build`."),
     registry_option,

@@ -1,5 +1,4 @@
 import json
-import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,12 +10,12 @@ from rocmbuild._paths import user_path
 from rocmbuild._text import time_in_words
 from rocmbuild.build import Options
 from rocmbuild.catalog import load_catalog
-from rocmbuild.cli._build_options import build_options
+from rocmbuild.cli._build_options import build_options, shard_of
 from rocmbuild.cli._image import typed
 from rocmbuild.cli._options import combined, output_options, setting
 from rocmbuild.cli._output import note, print_json, print_table, say
 from rocmbuild.cli._progress import Progress
-from rocmbuild.cli._registry import require_registry
+from rocmbuild.cli._registry import require_registry, sign_option
 from rocmbuild.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,19 +23,18 @@ if TYPE_CHECKING:
 
 _MOST_GITHUB_JOBS = 256
 
-
-def _shard(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int]:
-    if not (found := re.fullmatch(r"([0-9]{1,6}) */ *([0-9]{1,6})", (text or "1/1").strip())):
-        raise click.BadParameter("write it like 2/4.")
-    return int(found[1]), int(found[2])
-
-
 _file_options = combined(
     click.option("--file", default="ci/matrix.yaml", show_default=True, help="The matrix."),
     setting("--recipes", multiple=True, metavar="DIR", help="Add or replace recipes and fixes."),
 )
 _part_options = combined(
-    click.option("--shard", metavar="I/N", callback=_shard, help="Only the I-th of N shares."),
+    click.option(
+        "--shard",
+        metavar="I/N",
+        default="1/1",
+        callback=shard_of,
+        help="Only the I-th of N shares.",
+    ),
     click.option("--cell", "names", multiple=True, metavar="NAME", help="Only this cell."),
 )
 
@@ -86,6 +84,8 @@ def list_cells(
             "branch": cell.branch,
             "runner": cell.runner,
             "digest": cell.plan.digest,
+            "disk_gb": cell.disk_gb,
+            "shards": [f"{at + 1}/{cell.shards}" for at in range(cell.shards) if cell.shards > 1],
         }
         for cell in matrix.cells
     ]
@@ -101,9 +101,10 @@ def list_cells(
         print_json({"schema": 1, "include": include, "dropped": matrix.dropped})
     else:
         rows = [
-            (one.plan.name, ",".join(one.runner), "; ".join(one.labels)) for one in matrix.cells
+            (one.plan.name, ",".join(one.runner), f"{one.disk_gb} GB", "; ".join(one.labels))
+            for one in matrix.cells
         ]
-        print_table(("CELL", "RUNNER", "ASKED AS"), rows)
+        print_table(("CELL", "RUNNER", "DISK", "ASKED AS"), rows)
 
 
 @command.command("run")
@@ -117,7 +118,11 @@ def list_cells(
     metavar="AGE",
     help="Build again what is older, such as 12h or 30d.",
 )
+@click.option(
+    "--time-limit", metavar="TIME", help="Stop compiling in time to end within this, such as 330m."
+)
 @click.option("--smoke-only", is_flag=True, help="Only test the releases that suit the cards here.")
+@sign_option
 @build_options
 @output_options
 def run(
@@ -127,7 +132,10 @@ def run(
     shard: tuple[int, int],
     results: str | None,
     max_age: str,
+    time_limit: str | None,
+    compile_shard: tuple[int, int] | None,
     smoke_only: bool,
+    sign: str | None,
     options: Options,
     as_json: bool,
 ) -> int:
@@ -138,6 +146,8 @@ def run(
     wanted = RunOptions(
         results=results or Path(options.out, "matrix"),
         max_age=parse_age(max_age),
+        time_limit=None if time_limit is None else parse_age(time_limit, "--time-limit", "m"),
+        compile_shard=compile_shard,
         smoke_only=smoke_only,
         build=options,
     )
@@ -149,7 +159,10 @@ def run(
         registry = None
         if options.registry or smoke_only:
             address = require_registry(options.registry)
-            registry = stack.enter_context(Registry(address, writing=True, reporter=progress))
+            signer = None if smoke_only else sign
+            registry = stack.enter_context(
+                Registry(address, writing=True, reporter=progress, sign=signer)
+            )
         else:
             note("No registry was named, so nothing is pushed.")
         outcomes = list(run_cells(matrix.cells, registry, wanted, progress))

@@ -30,6 +30,13 @@ class Cell:
     labels: tuple[str, ...]
     runner: tuple[str, ...]
     branch: str | None = None
+    stated_disk_gb: int | None = None
+    shards: int = 1
+
+    @property
+    def disk_gb(self) -> int:
+        """The file's, or else the recipes' estimate."""
+        return self.stated_disk_gb or self.resolution.needs.disk_gb
 
     @property
     def plan(self) -> Plan:
@@ -94,7 +101,15 @@ def read_matrix(path: str | Path, catalog: Catalog | None = None) -> Matrix:
             message = f"an earlier entry gives {cell.plan.name} another runner."
             raise document.error(f"{where}.runner", message)
         labels = tuple(dict.fromkeys((*cell.labels, label)))
-        cells[key] = replace(cell, labels=labels, runner=cell.runner or entry.runner)
+        if entry.shards > 1 and not resolution.can_be_sharded:
+            raise document.error(f"{where}.shards", f"{cell.plan.name} cannot be split.")
+        cells[key] = replace(
+            cell,
+            labels=labels,
+            runner=cell.runner or entry.runner,
+            stated_disk_gb=cell.stated_disk_gb or entry.disk_gb,
+            shards=max(cell.shards, entry.shards),
+        )
     return Matrix(
         tuple(replace(cell, runner=cell.runner or file.runner) for cell in cells.values()),
         tuple(dropped.values()),

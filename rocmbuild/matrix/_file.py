@@ -30,15 +30,20 @@ class Entry(Pattern, frozen=True, kw_only=True):
     rebuild: tuple[Line, ...] = ()
     cpu_level: Line | None = None
     native: bool = False
+    wheel: Line | None = None
     runner: tuple[Label, ...] = ()
+    disk_gb: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    shards: Annotated[int, msgspec.Meta(ge=1, le=256)] = 1
 
     def request(self) -> Request:
         same = (*AXES, "library", "rebuild", "cpu_level", "native")
-        return Request(ref=self.branch, **{key: getattr(self, key) for key in same})
+        wheels = (self.wheel,) if self.wheel else ()
+        return Request(ref=self.branch, wheels=wheels, **{key: getattr(self, key) for key in same})
 
     def label(self) -> str:
         """As it was asked for, and so the same from night to night whatever it resolves to."""
-        asked = {key: getattr(self, key) for key in self.__struct_fields__ if key != "runner"}
+        how = ("runner", "disk_gb", "shards")
+        asked = {key: getattr(self, key) for key in self.__struct_fields__ if key not in how}
         asked["rebuild"] = ",".join(self.rebuild)
         return " ".join(
             key if value is True else f"{key}={value}" for key, value in asked.items() if value

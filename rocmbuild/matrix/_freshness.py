@@ -15,11 +15,11 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _GONE = (404, 410)
 
 
-def parse_age(text: str) -> timedelta:
+def parse_age(text: str, flag: str = "--max-age", default_unit: str = "d") -> timedelta:
     found = re.fullmatch(r"(\d{1,4}(?:\.\d+)?) *([smhdw]?)", text.strip().lower(), re.ASCII)
     if found is None:
-        raise InputError("usage", f"--max-age cannot be {text!r}.", "Write it like 7d or 12h.")
-    return timedelta(seconds=float(found[1]) * _UNITS[found[2] or "d"])
+        raise InputError("usage", f"{flag} cannot be {text!r}.", "Write it like 7d, 12h or 90m.")
+    return timedelta(seconds=float(found[1]) * _UNITS[found[2] or default_unit])
 
 
 def must_refresh(

@@ -19,6 +19,7 @@ from rocmbuild.build import (
     Reporter,
     Tested,
     build_and_test,
+    compile_shard,
     current_commits,
     smoke_on_cards,
 )
@@ -33,6 +34,8 @@ from rocmbuild.records import Record, SmokeResult, emulation_failures, exclusive
 
 # A run that was killed longer ago than this belongs to another night.
 _LONGEST_NIGHT = timedelta(hours=20)
+# Of a time limit, a tenth is kept for saving the cache or for testing and pushing, up to this.
+_LONGEST_SAVE = timedelta(minutes=20)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +46,8 @@ class RunOptions:
     max_age: timedelta = timedelta(days=7)
     smoke_only: bool = False
     build: Options = field(default_factory=Options)
+    time_limit: timedelta | None = None
+    compile_shard: tuple[int, int] | None = None
 
 
 def run_cells(
@@ -58,6 +63,9 @@ def run_cells(
         raise InputError("usage", "A matrix takes no --rehearsal.", "Use `rocmbuild build`.")
     if options.smoke_only and not options.build.smoke:
         raise InputError("usage", "--no-smoke leaves --smoke-only nothing to do.", "Drop one.")
+    if (limit := options.time_limit) is not None:
+        deadline = time.time() + (limit - min(limit / 10, _LONGEST_SAVE)).total_seconds()
+        options = replace(options, build=replace(options.build, deadline=deadline))
     tester = ""
     if options.smoke_only:
         if not served_gpus(()):
@@ -155,6 +163,8 @@ class _Night:
     def _make(self, cell: Cell, log: Path) -> Outcome:
         # Whether a published release will do is decided here, by its age and its commits.
         options, resolution = replace(self.options.build, registry=None), cell.resolution
+        if options.min_disk_gb is None and cell.stated_disk_gb:
+            options = replace(options, min_disk_gb=cell.stated_disk_gb)
         release = self._published(cell)
         commits = current_commits(resolution, Mirrors(options.mirrors))
         aged = release is not None and (release.time <= self.cutoff or release.dated_in_future)
@@ -165,6 +175,11 @@ class _Night:
         ):
             _freshness.require_live_links(resolution, options)
             options = replace(options, refresh=True)
+        if shard := self.options.compile_shard:
+            compile_shard(resolution, options, shard, self.reporter)
+            return outcome_of(cell, "skipped", f"Only shard {shard[0]}/{shard[1]} was compiled.")
+        if self.registry:
+            self.registry.require_writable()
         tested = _with_verdicts(build_and_test(resolution, options, self.reporter))
         record = tested.record
         if failed := failures(record.smoke):
@@ -184,7 +199,7 @@ class _Night:
         assert self.registry is not None
         results: Sequence[SmokeResult] = ()
         if self.options.build.smoke and _cards_for(cell) - passed_on(release.smoke):
-            record = pull(release, self.registry, out=None)
+            record = pull(release, self.registry, out=None, catalog=cell.resolution.catalog)
             tested = _with_verdicts(smoke_on_cards(record, self.reporter))
             results, release = tested.on_cards, attach(tested.record, self.registry)
         message = f"The registry holds it, {release.evidence}, from {release.created[:10]}"

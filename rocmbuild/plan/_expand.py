@@ -18,7 +18,7 @@ from rocmbuild.plan._spec import PROGRAMS, Stage
 T = TypeVar("T")
 
 # Known only inside the build. They stay out of the plan, and so out of digests and cache keys.
-_LATE = {"jobs": "@JOBS@", "memory_mb": "@MEMORY_MB@", "lookup": "@LOOKUP@"}
+_LATE = {"jobs": "@JOBS@", "memory_mb": "@MEMORY_MB@", "lookup": "@LOOKUP@", "shard": "@SHARD@"}
 
 
 def _is_args(word: str) -> bool:
@@ -106,6 +106,7 @@ class Expander:
             env=self.all(settings | dict(env or {})),
             steps=tuple(self.step(step, args) for block in blocks for step in block.steps),
             fetch_steps=tuple(self.step(step, args) for one in blocks for step in one.fetch_steps),
+            shard_steps=tuple(self.step(step, args) for one in blocks for step in one.shard_steps),
             wheel_requirements=tuple(
                 self.text(line) for block in blocks for line in block.wheel_requirements
             ),

@@ -36,6 +36,7 @@ class Stage(Frozen, frozen=True, kw_only=True):
     env: dict[str, str] = {}
     steps: tuple[Step, ...] = ()
     fetch_steps: tuple[Step, ...] = ()
+    shard_steps: tuple[Step, ...] = ()
     wheel_requirements: tuple[str, ...] = ()
 
 

@@ -14,12 +14,12 @@ def run(*command):
 
 
 class Engine:
-    """On a small disk, with one image."""
+    """With one image or none, on a disk of that size or else on the temporary folder's."""
 
     launcher = ()
 
-    def __init__(self, image):
-        self.image = image
+    def __init__(self, image, size="2g"):
+        self.image, self.size = image, size
 
     def __enter__(self):
         self.driver = _engine.call("info", "--format={{.Driver}}").strip()
@@ -44,8 +44,9 @@ class Engine:
         return self
 
     def prepare(self, stack):
-        run("mount", "-t", "tmpfs", "-o", "size=2g", "tmpfs", self.folder / "data")
-        stack.callback(run, "umount", "--lazy", self.folder / "data")
+        if self.size:
+            run("mount", "-t", "tmpfs", "-o", f"size={self.size}", "tmpfs", self.folder / "data")
+            stack.callback(run, "umount", "--lazy", self.folder / "data")
 
     def __exit__(self, *error):
         self.cleanup.close()

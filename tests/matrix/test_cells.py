@@ -7,7 +7,6 @@ import pytest
 
 from rocmbuild.errors import InputError
 from rocmbuild.matrix import read_matrix
-from rocmbuild.plan import Request, resolve
 from tests.conftest import ROOT
 
 AXES = "axes: {framework: cupy, gfx: [gfx803, gfx1010, gfx1030], python: [3.10, 3.13]}\n"
@@ -24,14 +23,15 @@ def shapes(matrix):
 
 def test_the_shipped_matrix():
     matrix = read_matrix(ROOT / "ci/matrix.yaml")
-    first = matrix.cells[0].plan
-    assert (first.rocm, first.gfx, matrix.dropped) == ("3.5.1", ("gfx803",), ())
-    best = {
-        resolve(Request(gfx=gfx, framework=framework)).plan.digest
-        for gfx in ("gfx803", "gfx900", "gfx906", "gfx1010", "gfx1030")
-        for framework in ("tensorflow", "pytorch")
-    }
-    assert {cell.plan.digest for cell in matrix.cells} == best | {first.digest}
+    assert matrix.dropped == ()
+    assert [cell.plan.rocm for cell in matrix.cells] == ["5.7-debian"] * 3 + ["3.5.1"] * 2
+    assert [bool(cell.resolution.spec.given_wheels) for cell in matrix.cells[3:]] == [True, False]
+    assert all(cell.stated_disk_gb for cell in matrix.cells)
+
+
+def test_only_a_recipe_that_can_be_split_takes_shards():
+    with pytest.raises(InputError, match="cannot be split"):
+        matrix_of("include: [{gfx: gfx803, framework: cupy, shards: 2}]")
 
 
 def test_exclude_matches_what_was_resolved_and_spares_what_is_included():

@@ -17,7 +17,7 @@ from tests.conftest import ROOT
 from tests.stack import write_files
 
 GITHUB = ROOT / ".github"
-SCRIPTS = [GITHUB / "free-disk", GITHUB / "write-site"]
+SCRIPTS = [GITHUB / "free-disk", GITHUB / "run-cell", GITHUB / "write-site"]
 
 
 @pytest.mark.network
@@ -39,7 +39,8 @@ def test_only_what_publishes_may_write():
             permissions = job.get("permissions", workflow["permissions"])
             writers[name] = [scope for scope, level in permissions.items() if level == "write"]
     assert {name: scopes for name, scopes in writers.items() if scopes} == {
-        "build": ["packages"],
+        **{name: ["packages", "id-token"] for name in ("build", "first", "second", "third")},
+        "shard": ["packages"],
         "smoke": ["packages"],
         "site": ["contents"],
         "deploy": ["pages", "id-token"],
@@ -51,14 +52,14 @@ def test_the_commands_and_flags_exist():
     lines = re.findall(r"rocmbuild ((?:matrix|index|setup)[^|)>\n]*)", text.replace("\\\n", ""))
     assert len(lines) == 7
     for line in lines:
-        command, words = group, shlex.split(line)
+        command, words = group, shlex.split(line.removesuffix(' "${share[@]}"; then'))
         while isinstance(command, click.Group):
             command = command.get_command(None, words.pop(0))
         command.make_context("rocmbuild", words)
 
 
 @pytest.mark.docker
-def test_the_site_script_uploads_only_what_changed(command, built, address, tmp_path):
+def test_the_site_script_uploads_only_new_files(command, built, address, tmp_path):
     """A script stands in for GitHub's `gh`."""
     fake = 'echo "$*" >>calls; [ "$1" != api ] || cat assets'
     write_files(tmp_path, {"bin/gh": f"#!/bin/sh\n{fake}", "assets": "", "calls": ""})
@@ -80,7 +81,7 @@ def test_the_site_script_uploads_only_what_changed(command, built, address, tmp_
     assert "1 missing" in Path("summary").read_text()
     record = built()
     command("push", record.folder, "--registry", address)
-    Path("assets").write_text(f"sha256:{record.wheels[0].sha256} {record.wheels[0].name}\n")
+    Path("assets").write_text(record.wheels[0].name.replace("-py3", "-20260102030405-py3"))
     assert write_site(address) == 0
     (uploaded,) = re.findall(r"release upload wheels wheels/(\S+)", Path("calls").read_text())
     assert uploaded.endswith(record.libraries[0].name)

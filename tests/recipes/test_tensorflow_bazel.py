@@ -17,10 +17,12 @@ import pytest
 
 from rocmbuild._files import sha256_of
 from rocmbuild._paths import DATA
+from rocmbuild.offline import Folder, Proxy
 from tests.recipes.test_tensorflow_upstream import MOVED, admitted, apply_fixes, configure, resolved
 from tests.recipes.upstream import apply_fix, unpack
 from tests.rehearsal.packages import conda_package
 from tests.rehearsal.server import Server
+from tests.stack import write_files
 
 pytestmark = [pytest.mark.network, pytest.mark.long]
 
@@ -99,13 +101,13 @@ class Project:
         line = f'fetch(name = "icu", url = "{url}", sha256 = "{sha256}")'
         (self.tree / "WORKSPACE").write_text(f'load("//:rules.bzl", "fetch")\n{line}\n')
 
-    def compile(self, gfx="gfx803", **settings):
+    def compile(self, gfx="gfx803", mode=(), **settings):
         """The wheel's content, or what a failed build printed."""
         (self.root / "rocm/bin/target.lst").write_text(gfx)
         script = DATA / "recipes/frameworks/tensorflow/compile.py"
         flags = ["--jobs=1", "--local_ram_resources=500", "//tensorflow/tools/pip_package:wheel"]
         done = subprocess.run(
-            [sys.executable, script, self.root / "out", *flags],
+            [sys.executable, script, self.root / "out", *mode, *flags],
             cwd=self.tree,
             env={**self.environment, "HCC_AMDGPU_TARGET": gfx, **settings},
             capture_output=True,
@@ -115,7 +117,7 @@ class Project:
         if done.returncode:
             print(done.stdout, done.stderr)
             return done.stdout + done.stderr
-        return (self.root / "out/t.whl").read_text()
+        return done.stdout if mode else (self.root / "out/t.whl").read_text()
 
     @property
     def compiles(self):
@@ -143,6 +145,47 @@ def test_mirrors_and_the_users_certificates_reach_bazel(project, server):
     system = "/etc/ssl/certs/ca-certificates.crt"
     assert "certification path" in project.compile(ROCMBUILD_MIRRORS=mirrors, SSL_CERT_FILE=system)
     assert project.compile(ROCMBUILD_MIRRORS=mirrors) == "gfx803"
+
+
+def test_without_building_it_downloads_through_the_recording_proxy(project, server, tmp_path):
+    folder = Folder(tmp_path / "fetched")
+    folder.prepare()
+    project.depend_on(f"{server.url}/icu.tar", server.sha256)
+
+    def through(proxy, mode=()):
+        (tmp_path / "proxy.pem").write_bytes(proxy.certificate)
+        settings = {"SSL_CERT_FILE": str(tmp_path / "proxy.pem"), "no_proxy": "", "NO_PROXY": ""}
+        return project.compile(mode=mode, https_proxy=proxy.url, **settings)
+
+    with pytest.MonkeyPatch.context() as patch, Proxy(folder, str) as recording:
+        patch.setenv("SSL_CERT_FILE", str(tmp_path / "certificate.pem"))
+        through(recording, ["--nobuild"])
+    assert not (tmp_path / "ran").exists()
+    (server.root / "icu.tar").unlink()
+    shutil.rmtree(tmp_path / "cache")
+    with Proxy(folder, str, recording.answers) as replaying:
+        assert through(replaying) == "gfx803"
+
+
+def test_shards_compile_each_library_once_and_the_last_job_none(project, server):
+    project.depend_on(f"{server.url}/icu.tar", server.sha256)
+    package = project.tree / "tensorflow/tools/pip_package"
+    libraries = "".join(f'cc_library(name = "{one}", srcs = ["{one}.c"])\n' for one in "abc")
+    text = (package / "BUILD").read_text().replace('[":kernel"]', '[":kernel", ":a", ":b", ":c"]')
+    write_files(package, {"BUILD": text + libraries} | {f"{one}.c": "int x;" for one in "abc"})
+
+    def cached_objects():
+        files = (one for one in (project.root / "cache/objects").rglob("*") if one.is_file())
+        return sum(
+            one.read_bytes()[:4] == b"\x7fELF" and one.read_bytes()[16] == 1 for one in files
+        )
+
+    project.compile(mode=["--shard=1/2"])
+    first = cached_objects()
+    project.compile(mode=["--shard=2/2"])
+    both = cached_objects()
+    assert project.compile() == "gfx803"
+    assert 0 < first < both == cached_objects()
 
 
 def test_only_a_known_repacking_is_accepted(project, server):

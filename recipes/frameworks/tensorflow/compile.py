@@ -1,4 +1,4 @@
-"""compile.py OUT ARGUMENTS... TARGET: runs `bazel build`, and puts the wheel in OUT.
+"""compile.py OUT [--shard=I/N] ARGUMENTS... TARGET: runs `bazel build`, and puts the wheel in OUT.
 
 Only Bazel's caches outlive this, so that a killed build repeats just the files in flight and the
 output tree stays out of the layer. It runs on Python 3.6 and later.
@@ -109,6 +109,16 @@ def build(command):
         repacked -= mismatches
 
 
+def build_share(bazel, options, target, shard):
+    """Compiles every N-th library that the target needs, and links nothing."""
+    number, count = map(int, shard.split("/"))
+    build([*bazel, "build", *options, "--nobuild", target])
+    query = f"config(kind(cc_library, deps({target})), target)"
+    listed = subprocess.check_output([*bazel, "cquery", *options, query]).decode()
+    share = sorted({line.split()[0] for line in listed.splitlines()})[number - 1 :: count]
+    build([*bazel, "build", *options, "--output_groups=compilation_outputs", *share])
+
+
 def package(target, out):
     if target.endswith(":build_pip_package"):
         command = [str(PACKAGE / "build_pip_package"), out, "--project_name", "tensorflow_rocm"]
@@ -128,6 +138,9 @@ def main(out, *arguments):
         bazel = ["bazel", "--batch", f"--output_user_root={SCRATCH}/root", *trust_options()]
         options = [f"--disk_cache={objects}", f"--repository_cache={CACHE}/downloads"]
         options += ["--color=no", "--curses=no", *mirror_options(bazel, originals)]
+        if arguments[0].startswith("--shard="):
+            build_share(bazel, [*options, *arguments[1:-1]], arguments[-1], arguments[0][8:])
+            return
         build([*bazel, "build", *options, *arguments])
         if "--nobuild" not in arguments:
             package(arguments[-1], out)
