@@ -14,5 +14,8 @@ SLIM = _PREFIX + "slim"  # "true" or "false".
 # Images without this one hold a smoke test that cannot tell the software GPU from a card.
 SMOKE_FORMAT = _PREFIX + "smoke-format"
 
+# On an image that `rocmbuild extend` made: the name of the one below it.
+EXTENDS = _PREFIX + "extends"
+
 # On a base image that `rocmbuild setup` made: the image that it stands for.
 BOOTSTRAPPED = _PREFIX + "bootstrapped"

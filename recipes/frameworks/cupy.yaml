@@ -6,6 +6,7 @@ components: [cupy]
 smoke: cupy
 job_memory_gb: 2.5
 disk_gb: 4
+cpu_hours: 0.3
 uses_compiler_cache: true
 # These unpack into the same `cupy` folder.
 rivals: [cupy-cuda102, cupy-cuda110, cupy-cuda111, cupy-cuda11x, cupy-cuda12x, cupy-cuda13x,

@@ -9,6 +9,7 @@ components: [pytorch, torchvision]
 smoke: pytorch
 job_memory_gb: 4
 disk_gb: 35
+cpu_hours: 12
 uses_compiler_cache: true
 
 releases:

@@ -9,6 +9,7 @@ smoke: tensorflow
 job_memory_gb: 3
 # Bazel's output tree, and its copy in the cache.
 disk_gb: 40
+cpu_hours: 30
 provides: [tensorflow, tensorflow-rocm]
 # These unpack into the same `tensorflow` folder.
 rivals: [tensorflow-cpu, tensorflow-gpu, intel-tensorflow, tf-nightly, tf-nightly-cpu,

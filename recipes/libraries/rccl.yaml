@@ -4,6 +4,7 @@ extends: cmake
 title: RCCL
 file: librccl.so
 disk_gb: 6
+cpu_hours: 3
 build:
   - when: {rocm: [">=3.5"]}
     sources: {rccl: {git: "https://github.com/ROCm/rccl.git", ref: "{{values.tag}}", submodules: true}}

@@ -5,6 +5,7 @@ extends: cmake
 title: rocBLAS
 file: librocblas.so
 disk_gb: 20
+cpu_hours: 6
 replaces: [lib/rocblas/library, rocblas/lib/library, lib/library]
 build:
   # Tensile is installed into an environment of its own, which sees the system's packages. Old

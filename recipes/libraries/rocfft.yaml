@@ -4,6 +4,7 @@ extends: cmake
 title: rocFFT
 file: librocfft.so
 disk_gb: 6
+cpu_hours: 2
 build:
   # The others download SQLite while they configure; from 7.1 Ubuntu's may be too old for them.
   - {when: {rocm: [">=5.7, <7.1"]}, packages: [libsqlite3-dev], args: [-DSQLITE_USE_SYSTEM_PACKAGE=ON]}

@@ -4,6 +4,7 @@ extends: cmake
 title: rocSOLVER
 file: librocsolver.so
 disk_gb: 6
+cpu_hours: 4
 build:
   - libraries: [rocblas, rocprim]
   - {when: {rocm: [">=4.5"]}, packages: [libfmt-dev]}

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -24,6 +25,17 @@ NO_ENGINE = re.compile(
     r"|rpc error: code = Unavailable",
     re.IGNORECASE,
 )
+
+
+def program() -> str:
+    """ROCMBUILD_ENGINE, or else Docker's command, or else Podman's, which takes the same words."""
+    if named := os.environ.get("ROCMBUILD_ENGINE"):
+        if named not in ("docker", "podman"):
+            raise InputError(
+                "usage", f"ROCMBUILD_ENGINE cannot be {named!r}.", "Set it to docker or podman."
+            )
+        return named
+    return "podman" if not shutil.which("docker") and shutil.which("podman") else "docker"
 
 
 def is_reference(text: str) -> bool:
@@ -57,18 +69,20 @@ def failure(action: str, output: str) -> RocmbuildError:
             f"The disk is full: {said}",
             "Free some space; `docker system df` shows what Docker holds.",
         )
-    return DockerError("docker-failed", f"`docker {action}` failed: {said}", "Fix that and retry.")
+    return DockerError(
+        "docker-failed", f"`{program()} {action}` failed: {said}", "Fix that and retry."
+    )
 
 
 def start(arguments: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
     """Start ``docker ARGUMENTS``; the options are those of ``subprocess.Popen``."""
     options.setdefault("env", {**os.environ, **_CLIENT_SETTINGS})
     try:
-        return subprocess.Popen(["docker", *arguments], **options)
+        return subprocess.Popen([program(), *arguments], **options)
     except FileNotFoundError:
         raise NoEngineError(
             "no-engine",
-            "The docker command is not installed.",
+            f"The {program()} command is not installed.",
             "Install Docker 20.10 or later (on Debian and Ubuntu: `sudo apt install docker.io`).",
         ) from None
 

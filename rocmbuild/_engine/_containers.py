@@ -16,9 +16,11 @@ from rocmbuild._engine._client import (
     attempt,
     call,
     checked_reference,
+    program,
     start,
     streaming,
 )
+from rocmbuild._engine._info import info
 from rocmbuild.errors import MachineError
 
 DOCKER_ITSELF_FAILED = 125
@@ -45,7 +47,7 @@ class Container:
     terminal: bool = False
     init: bool = False
     devices: Sequence[str] = ()
-    groups: Sequence[int] = ()
+    groups: Sequence[int | str] = ()
     user: str | None = None
     shared_memory: str | None = None
     mounts: Sequence[Mount] = ()
@@ -54,6 +56,7 @@ class Container:
     ports: Sequence[str] = ()
     volumes: Sequence[str] = ()
     env: Sequence[str] = ()
+    security_options: Sequence[str] = ()
 
 
 def command_line(container: Container) -> list[str]:
@@ -68,6 +71,7 @@ def command_line(container: Container) -> list[str]:
         "name": [container.name],
         "device": container.devices,
         "group-add": container.groups,
+        "security-opt": container.security_options,
         "shm-size": [container.shared_memory],
         "user": [container.user],
         "mount": [_bind(mount) for mount in container.mounts],
@@ -79,7 +83,7 @@ def command_line(container: Container) -> list[str]:
         "entrypoint": [container.entrypoint],
     }
     return [
-        "docker",
+        program(),
         "run",
         *(f"--{name}" for name, on in switches.items() if on),
         *(f"--{name}={one}" for name, each in options.items() for one in each if one is not None),
@@ -145,6 +149,8 @@ def _this_machine() -> str:
 def _remove_orphans() -> None:
     """The container of a process that was killed would keep its image on the disk for good."""
     columns = f'--format={{{{.ID}}}} {{{{.Label "{_OWNER}"}}}}'
+    if info().is_podman:
+        columns = f'--format={{{{.ID}}}} {{{{index .Labels "{_OWNER}"}}}}'
     for row in call("ps", "--all", f"--filter=label={_OWNER}", columns).splitlines():
         container, *owner = row.split()
         if owner[:-1] == [_this_machine()]:

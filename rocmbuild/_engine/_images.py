@@ -18,6 +18,7 @@ from rocmbuild._engine._client import (
     start,
     streaming,
 )
+from rocmbuild._engine._info import info
 from rocmbuild._text import size_from_words
 
 
@@ -41,7 +42,7 @@ def inspect_image(reference: str) -> Image | None:
     config = facts.get("Config") or {}
     settings = (setting.partition("=") for setting in config.get("Env") or ())
     return Image(
-        id=facts["Id"],
+        id="sha256:" + facts["Id"].removeprefix("sha256:"),
         size=facts["Size"],
         labels=config.get("Labels") or {},
         env={name: value for name, _, value in settings},
@@ -58,9 +59,13 @@ def untag(name: str) -> None:
     attempt("image", "rm", checked_reference(name))
 
 
-def pull(reference: str, *, platform: str | None = None, timeout: float | None = None) -> None:
-    """Raises ``DockerError`` where the engine answers and the pull fails."""
+def pull(
+    reference: str, *, platform: str | None = None, timeout: float | None = None, tls: bool = True
+) -> None:
+    """Raises ``DockerError`` where the engine answers and the pull fails. Only Podman can be told
+    that a registry has no ``tls``; Docker has a setting for that."""
     options = [f"--platform={platform}"] if platform else []
+    options += ["--tls-verify=false"] if not tls and info().is_podman else []
     call("pull", "--quiet", *options, checked_reference(reference), timeout=timeout)
 
 
@@ -90,9 +95,13 @@ def import_image(
 def image_sizes(pattern: str) -> dict[str, int]:
     """The names that match, with the sizes of Docker's list: on containerd's store,
     ``Image.size`` counts only the compressed layers."""
-    listed = call("images", pattern, "--format={{.Repository}}:{{.Tag}} {{.Size}}")
+    listed = call(
+        "images", f"--filter=reference={pattern}", "--format={{.Repository}}:{{.Tag}} {{.Size}}"
+    )
     rows = (line.partition(" ") for line in listed.splitlines())
-    return {name: size_from_words(size) for name, _, size in rows if not name.endswith(":<none>")}
+    # Podman puts a host before each local name.
+    sizes = {name.removeprefix("localhost/"): size_from_words(size) for name, _, size in rows}
+    return {name: size for name, size in sizes.items() if not name.endswith(":<none>")}
 
 
 def untagged_images() -> list[str]:

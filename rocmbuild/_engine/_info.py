@@ -4,6 +4,7 @@ import json
 import re
 import socket
 from dataclasses import dataclass
+from typing import Any
 
 from rocmbuild._engine._client import ANSWER_SECONDS, NO_ENGINE, attempt, call, failure
 from rocmbuild.errors import MachineError, NoBuildxError
@@ -20,6 +21,7 @@ class EngineInfo:
     name: str
     architecture: str
     rootless: bool = False
+    is_podman: bool = False
 
     @property
     def is_local(self) -> bool:
@@ -35,11 +37,7 @@ def info() -> EngineInfo:
     result = attempt("info", "--format", "{{json .}}", timeout=ANSWER_SECONDS)
     facts = json.loads(result.stdout) if result.stdout.startswith("{") else {}
     if "buildahVersion" in facts.get("host", ()):
-        raise MachineError(
-            "no-engine",
-            "This docker command is Podman, which rocmbuild does not support.",
-            "Install Docker 20.10 or later (on Debian and Ubuntu: `sudo apt install docker.io`).",
-        )
+        return _podman_info(facts)
     if not facts.get("ServerVersion"):
         said = " ".join(facts.get("ServerErrors") or [result.stderr])
         raise failure("info", said if NO_ENGINE.search(said) else f"error during connect: {said}")
@@ -60,12 +58,32 @@ def info() -> EngineInfo:
     )
 
 
+def _podman_info(facts: dict[str, Any]) -> EngineInfo:
+    host = facts["host"]
+    return EngineInfo(
+        version=facts["version"]["Version"],
+        cpus=host["cpus"],
+        memory=host["memTotal"],
+        root_dir=facts["store"]["graphRoot"],
+        name=host["hostname"],
+        architecture=host["arch"],
+        rootless=host["security"]["rootless"],
+        is_podman=True,
+    )
+
+
 def has_buildx() -> bool:
     return attempt("buildx", "version", timeout=ANSWER_SECONDS).returncode == 0
 
 
 def require_buildkit() -> None:
     """Raise unless the client can drive BuildKit: with buildx, or by itself before version 23."""
+    if info().is_podman:
+        raise MachineError(
+            "needs-docker",
+            "Building needs Docker. Podman serves pull, run, smoke, bench, audit and doctor.",
+            "Pull an image, or install Docker 20.10 or later (Fedora's package is moby-engine).",
+        )
     if has_buildx():
         return
     client = re.search(r"version (\d+)", call("--version", timeout=ANSWER_SECONDS))

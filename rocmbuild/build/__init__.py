@@ -3,6 +3,7 @@
 from rocmbuild._reporter import Reporter
 from rocmbuild.build._cache import cache_usage as cache_usage
 from rocmbuild.build._cache import clear_cache as clear_cache
+from rocmbuild.build._extend import Additions, Extended, extend
 from rocmbuild.build._fetch import Fetched, fetch
 from rocmbuild.build._lock import current_commits as current_commits
 from rocmbuild.build._lock import earlier_lock as earlier_lock
@@ -17,4 +18,15 @@ from rocmbuild.build._shard import compile_shard
 from rocmbuild.build._smoke import Tested as Tested
 from rocmbuild.build._smoke import smoke_on_cards as smoke_on_cards
 
-__all__ = ["Fetched", "Options", "Reporter", "build", "compile_shard", "fetch", "render"]
+__all__ = [
+    "Additions",
+    "Extended",
+    "Fetched",
+    "Options",
+    "Reporter",
+    "build",
+    "compile_shard",
+    "extend",
+    "fetch",
+    "render",
+]

@@ -6,7 +6,8 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from rocmbuild import _engine
-from rocmbuild.build._job import Job
+from rocmbuild._network import Mirrors
+from rocmbuild._reporter import Reporter
 from rocmbuild.records import Lock
 
 # Prints each HOST/PORT that takes a connection; without any, the first of apt's sources.
@@ -24,25 +25,27 @@ echo "asked $#"
 """
 
 
-def choose_network(job: Job, base_image: str, earlier: Lock | None) -> str | None:
+def choose_network(
+    mirrors: Mirrors, reporter: Reporter, base_image: str, earlier: Lock | None = None
+) -> str | None:
     """``host`` where that reaches more of what the build needs, and else None."""
-    places = _first_hops(job)
+    places = _first_hops(mirrors)
     reached, asked = _probe(base_image, places, None)
     if reached == asked:
         return None
     from_host, _ = _probe(base_image, places, "host")
     if from_host > reached:
-        job.reporter.note("Docker's bridge has no way out, so this build uses the host's network.")
+        reporter.note("Docker's bridge has no way out, so this build uses the host's network.")
         return "host"
     # The network is part of a layer's cache key, so a machine that is offline keeps its choice.
     return "host" if earlier and earlier.network == "host" else None
 
 
-def _first_hops(job: Job) -> list[str]:
+def _first_hops(mirrors: Mirrors) -> list[str]:
     """The proxies, or else the mirrors."""
     proxies = filter(None, map(os.environ.get, ("http_proxy", "https_proxy")))
     places = set()
-    for address in list(proxies) or job.mirrors.pairs.values():
+    for address in list(proxies) or mirrors.pairs.values():
         default = 443 if address.startswith("https://") else 80
         with suppress(ValueError):
             parts = urlsplit("//" + address.rpartition("://")[2].rpartition("@")[2])

@@ -1,7 +1,6 @@
 """Runs the stages of one build context, follows their progress, and keeps the whole log."""
 
 import os
-import shlex
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
@@ -14,6 +13,7 @@ from rocmbuild.build import _failure, _scratch
 from rocmbuild.build._job import Job
 from rocmbuild.build._lock import locked_name
 from rocmbuild.build._render import progress_script
+from rocmbuild.build._steps import write_settings
 from rocmbuild.build._transcript import Transcript
 from rocmbuild.errors import DockerError, RocmbuildError
 from rocmbuild.plan import templates
@@ -88,13 +88,11 @@ class BuildKit:
             "ROCMBUILD_RUN": self.run_id,
             "ROCMBUILD_JOBS": str(jobs),
             "ROCMBUILD_MEMORY_MB": str(memory >> 20 or ""),
-            "ROCMBUILD_MIRRORS": "\n".join(map(" ".join, self.job.mirrors.pairs.items())),
             "ROCMBUILD_REHEARSAL": "1" if self.job.options.rehearsal else "",
         }
         if self.job.proxied:
             settings["APT_CONFIG"] = "/cache/apt/apt.conf"
-        lines = (f"{name}={shlex.quote(value)}\n" for name, value in settings.items())
-        (self.scratch / "settings").write_text("".join(lines))
+        write_settings(self.scratch, self.job.mirrors, settings)
         (self.scratch / "progress").write_text(progress_script(self.job.resolution.spec))
         transcript = Transcript(self.job.reporter)
         self._logs_waiting = True

@@ -67,7 +67,9 @@ def prepare(job: Job) -> Lock:
     if options.builder:
         _require_base_in_reach(options.builder, lock)
     elif options.network is None:
-        lock = structs.replace(lock, network=_bridge.choose_network(job, base, earlier))
+        lock = structs.replace(
+            lock, network=_bridge.choose_network(job.mirrors, job.reporter, base, earlier)
+        )
     need = options.min_disk_gb
     if need is None:
         need = _RESUMED_DISK_GB if resumed or options.builder else job.resolution.needs.disk_gb

@@ -45,6 +45,10 @@ class Transcript:
         self.recent.append(said)
         return True
 
+    @property
+    def running_title(self) -> str:
+        return next(reversed(self._running.values()), "")
+
     def _finish(self, vertex: str) -> None:
         """Stages run side by side: when the step on show ends, show one that has not."""
         on_show = vertex == next(reversed(self._running), None)

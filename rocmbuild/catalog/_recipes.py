@@ -313,6 +313,8 @@ class Buildable(Recipe, frozen=True, kw_only=True):
     """An estimate of the memory that one compile job takes; by default 2."""
     disk_gb: Annotated[int, Meta(ge=1)] | None = None
     """An estimate of the disk that its compile takes."""
+    cpu_hours: Annotated[float, Meta(gt=0)] | None = None
+    """An estimate of the CPU time of its compile for one target; by default 1."""
 
 
 class Library(Buildable, frozen=True, kw_only=True):
@@ -336,6 +338,15 @@ class Prebuilt(Model, frozen=True, kw_only=True):
     """The Pythons that it exists for; by default all of the release's."""
 
 
+class Measured(Model, frozen=True, kw_only=True):
+    """What a whole first build for one target has taken. It stands in place of the estimates."""
+
+    disk_gb: Annotated[int, Meta(ge=1)]
+    """The engine's disk, ROCm's layers and the caches included."""
+    cpu_hours: Annotated[float, Meta(gt=0)]
+    """The CPU time of all steps."""
+
+
 class Release(Model, frozen=True, kw_only=True):
     """One version of a framework."""
 
@@ -353,6 +364,8 @@ class Release(Model, frozen=True, kw_only=True):
     """Texts that `{{values.NAME}}` stands for, in place of the recipe's."""
     prebuilt: Prebuilt | None = None
     """An existing wheel of this release."""
+    measured: Measured | None = None
+    """What its build has taken."""
     require_emulation: bool | None = None
     """The framework's `require_emulation`, for this release alone."""
     priority: int | None = None

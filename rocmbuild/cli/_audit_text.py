@@ -50,15 +50,15 @@ def _print_files(files: tuple[File, ...]) -> None:
     if not files:
         say("No AMD GPU code was found.")
         return
-    targets = in_order(name for file in files for name in file.targets + file.partial_targets)
     rows = []
     for label, group in _rows(files).items():
         whole = {name for file in group for name in file.targets}
-        partial = {name for file in group for name in file.partial_targets}
-        marks = ["x" if name in whole else "~" if name in partial else "." for name in targets]
-        rows.append([*marks, label + (f"  ({group[0].note})" if group[0].note else "")])
-    print_table([*(name.removeprefix("gfx") for name in targets), "file"], rows)
-    say("\nx: has code for that gfx target   ~: in some of its bundles only   .: has none\n")
+        partial = {name for file in group for name in file.partial_targets} - whole
+        held = (f"~{one}" if one in partial else one for one in in_order(whole | partial))
+        rows.append([label + (f" ({group[0].note})" if group[0].note else ""), " ".join(held)])
+    print_table(("FILE", "CODE FOR"), rows)
+    is_partial = any("~" in row[1] for row in rows)
+    say("\n~: in only some of its bundles\n" if is_partial else "")
 
 
 def _rows(files: tuple[File, ...]) -> dict[str, list[File]]:

@@ -27,16 +27,21 @@ def shard_of(
     return int(found[1]), int(found[2])
 
 
+mirror_option = setting(
+    "--mirror",
+    "mirrors",
+    multiple=True,
+    metavar="FROM=TO",
+    help="Download from TO instead of FROM: an address's start, pypi or conda-forge.",
+)
+network_option = setting(
+    "--network", metavar="NAME", help="Docker's network for the build, such as host."
+)
+
 # Those that `fetch` has too.
 input_options = combined(
     setting("--base-image", metavar="IMAGE", help="Start from this image instead of the recipe's."),
-    setting(
-        "--mirror",
-        "mirrors",
-        multiple=True,
-        metavar="FROM=TO",
-        help="Download from TO instead of FROM: an address's start, pypi or conda-forge.",
-    ),
+    mirror_option,
     click.option(
         "--min-disk",
         "min_disk_gb",
@@ -60,7 +65,7 @@ _flags = combined(
         help="Parallel compiles. Default: what memory allows.",
     ),
     input_options,
-    setting("--network", metavar="NAME", help="Docker's network for the build, such as host."),
+    network_option,
     click.option("--refresh", is_flag=True, help="Resolve tags, base image and packages anew."),
     click.option("--builder", metavar="NAME", help="Use this buildx builder."),
     setting(

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 import click
 
 from rocmbuild._text import size_in_words
+from rocmbuild.cli._alternatives import print_other_ways
 from rocmbuild.cli._options import output_options, setting
-from rocmbuild.cli._output import print_json, print_table, say
+from rocmbuild.cli._output import print_json, print_table, say, say_wrapped
 
 if TYPE_CHECKING:
     from rocmbuild.host import Examination, HostGpu
@@ -52,14 +53,18 @@ def _print_examination(found: "Examination") -> None:
         print_table(header, [_row(gpu) for gpu in found.gpus])
         say()
     say(
-        f"Linux {found.kernel or 'unknown'}, Docker {found.docker or 'unavailable'}, "
+        f"Linux {found.kernel or 'unknown'}, {(found.engine or 'docker').title()} "
+        f"{found.docker or 'unavailable'}, "
         f"memory {_size(found.memory)}, free disk {_size(found.disk_free)}"
     )
     for problem in (*found.problems, *found.notes):
-        say(f"\n{problem.severity}: {problem.message} [{problem.id}]\n  remedy: {problem.remedy}")
+        say()
+        say_wrapped(f"{problem.severity}: {problem.message} [{problem.id}]")
+        say_wrapped(problem.remedy, "  remedy: ")
         for line in problem.commands:
             say(f"    {line}")
     if not found.problems:
         say("\nNothing stands in the way.")
+    print_other_ways(found.other_stacks, found.alternatives)
     when = "Next, once that is fixed" if found.next == "rocmbuild doctor" else "Next"
     say(f"\n{when}: {found.next}")

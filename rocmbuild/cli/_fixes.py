@@ -7,7 +7,7 @@ import msgspec
 from rocmbuild._text import spelling_hint
 from rocmbuild.catalog import Change, Fix, load_catalog
 from rocmbuild.cli._options import output_options, setting
-from rocmbuild.cli._output import print_json, print_table, say
+from rocmbuild.cli._output import print_json, print_table, say, say_wrapped
 from rocmbuild.errors import InputError
 
 
@@ -52,7 +52,7 @@ def _print_fix(name: str, fix: Fix) -> None:
         ("tried on", fix.tried_on or ("no real file was to be had" if touches_files else "")),
     ):
         if text:
-            say(f"{label:<11} {text}")
+            say_wrapped(text, f"{label:<11} ")
     for change in fix.changes:
         say(f"\n{_describe(change)}")
     for check in fix.checks:

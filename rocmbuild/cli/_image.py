@@ -10,8 +10,10 @@ import click
 from rocmbuild import _engine
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._options import combined, setting
-from rocmbuild.cli._select import resolve_options
+from rocmbuild.cli._output import note
+from rocmbuild.cli._select import request_for_host
 from rocmbuild.errors import InputError
+from rocmbuild.plan import resolve
 
 if TYPE_CHECKING:
     from rocmbuild.container import BenchResult
@@ -65,7 +67,14 @@ def choose_image(image: str | None, options: dict[str, Any]) -> Choice:
         if clash := next(filter(typed, selectors), None):
             raise click.UsageError(f"Name an image or select one with --{clash}, not both.")
         return Choice(_engine.checked_reference(image))
-    plan = resolve_options(options).plan
+    from rocmbuild.container import best_local_plan
+
+    request, catalog = request_for_host(options)
+    # With a registry, `run` has just fetched the default.
+    plan = None if options.get("registry") else best_local_plan(request, catalog)
+    if plan:
+        note(f"Using {plan.image}")
+    plan = plan or resolve(request, catalog).plan
     assert plan.image is not None
     assert plan.framework is not None
     command = (

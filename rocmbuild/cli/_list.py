@@ -7,7 +7,7 @@ from rocmbuild._text import size_in_words
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._image import typed
 from rocmbuild.cli._options import output_options
-from rocmbuild.cli._output import print_json, print_table, say
+from rocmbuild.cli._output import print_json, print_table, say, say_wrapped
 from rocmbuild.cli._registry import registry_option, require_registry
 from rocmbuild.cli._select import request_from, select_options
 from rocmbuild.plan import EMULATED_IN_WORDS, IN_WORDS, Offer, offers
@@ -57,14 +57,16 @@ def _print_offers(builds: list[Offer]) -> None:
     say()
     for level, words in IN_WORDS.items():
         if any(build.evidence == level for build in builds):
-            say(f"{level}: {words}.")
+            say_wrapped(f"{level}: {words}.")
     if any(build.emulated for build in builds):
-        say(f"emulated: {EMULATED_IN_WORDS}.")
+        say_wrapped(f"emulated: {EMULATED_IN_WORDS}.")
     if any(build.stale_evidence for build in builds):
-        say("stale: what was proved on that date, before the recipe changed. It no longer counts.")
+        say_wrapped(
+            "stale: what was proved on that date, before the recipe changed. It no longer counts."
+        )
     if any(build.inferred for build in builds):
-        say("*: the pairing with this ROCm is only inferred.")
-    say("Some cards run a sibling's code; `rocmbuild plan --gfx CARD` says which.")
+        say_wrapped("*: the pairing with this ROCm is only inferred.")
+    say_wrapped("Some cards run a sibling's code; `rocmbuild plan --gfx CARD` says which.")
 
 
 def _list_published(as_json: bool, options: dict[str, Any]) -> None:
@@ -110,7 +112,9 @@ def _list_published(as_json: bool, options: dict[str, Any]) -> None:
     print_table(("TAG", "EVIDENCE", "DATE", "IMAGE", "FILES", "NOTES"), rows)
     say()
     for level in sorted({match.evidence for match in matches}):
-        say(f"{level}: {IN_WORDS[level]}.")
+        say_wrapped(f"{level}: {IN_WORDS[level]}.")
     if any(match.release.emulated for match in matches):
-        say(f"emulated: {EMULATED_IN_WORDS}.")
-    say("`rocmbuild pull` takes the best for a card, and `rocmbuild pull TAG` just that one.")
+        say_wrapped(f"emulated: {EMULATED_IN_WORDS}.")
+    say_wrapped(
+        "`rocmbuild pull` takes the best for a card, and `rocmbuild pull TAG` just that one."
+    )

@@ -12,6 +12,7 @@ from typing import NoReturn
 import click
 
 from rocmbuild import __version__
+from rocmbuild.cli._examples import with_examples
 from rocmbuild.cli._output import note, print_json
 from rocmbuild.errors import FailedError, InputError, MachineError, RocmbuildError
 
@@ -22,6 +23,7 @@ COMMANDS = (
     "render",
     "fetch",
     "build",
+    "extend",
     "audit",
     "smoke",
     "bench",
@@ -36,6 +38,7 @@ COMMANDS = (
     "fixes",
     "cache",
     "setup",
+    "completion",
 )
 
 _LOGIN = re.compile(r"://|:.*@(?!sha256:)")
@@ -48,8 +51,9 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"rocmbuild.cli._{cmd_name}").command
-        return command
+        return with_examples(
+            importlib.import_module(f"rocmbuild.cli._{cmd_name}").command, cmd_name
+        )
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -3,12 +3,18 @@
 Names and messages from wheels, logs and registries pass through here, so all of it is escaped.
 """
 
+import shutil
+import textwrap
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import click
 import msgspec
 
 from rocmbuild._text import printable, printable_json, printable_line
+
+_GAP = "  "
+_NARROWEST = 20
 
 
 def say(text: str = "") -> None:
@@ -34,8 +40,43 @@ def print_json(value: object) -> None:
     click.echo(printable_json(json.dumps(msgspec.to_builtins(value, enc_hook=str), indent=2)))
 
 
+def _wrapped(text: str, width: int) -> list[str]:
+    return textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False) or [""]
+
+
+def say_wrapped(text: str, label: str = "") -> None:
+    """Within the terminal's width, in a column to the right of the ``label``."""
+    width = max(shutil.get_terminal_size().columns - len(label), _NARROWEST)
+    for line in _wrapped(printable_line(text), width):
+        say(f"{label}{line}".rstrip())
+        label = " " * len(label)
+
+
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Cells wrap to fit the terminal, and no word is broken. Where the longest words do not fit
+    side by side, each row becomes a list."""
     lines = [[printable_line(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    widths = _column_widths(list(zip(*lines, strict=True)))
+    if widths is None:
+        indent = max(map(len, header[1:])) + 1
+        for first, *others in lines[1:]:
+            say_wrapped(first)
+            for title, cell in zip(header[1:], others, strict=True):
+                if cell:
+                    say_wrapped(cell, f"  {title.lower():<{indent}} ")
+        return
     for row in lines:
-        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        for parts in zip_longest(*map(_wrapped, row, widths), fillvalue=""):
+            say(_GAP.join(map(str.ljust, parts, widths)).rstrip())
+
+
+def _column_widths(columns: list[tuple[str, ...]]) -> list[int] | None:
+    """The column that has the most to give is narrowed first."""
+    room = shutil.get_terminal_size().columns - len(_GAP) * (len(columns) - 1)
+    widths = [max(1, *map(len, column)) for column in columns]
+    least = [max(map(len, " ".join(column).split()), default=1) for column in columns]
+    if sum(least) > room:
+        return None
+    while sum(widths) > room:
+        widths[max(range(len(widths)), key=lambda at: widths[at] - least[at])] -= 1
+    return widths

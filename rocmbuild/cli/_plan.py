@@ -2,10 +2,11 @@ from typing import Any
 
 import click
 
+from rocmbuild.cli._alternatives import print_other_ways
 from rocmbuild.cli._options import output_options
-from rocmbuild.cli._output import print_json, say
+from rocmbuild.cli._output import print_json, say, say_wrapped
 from rocmbuild.cli._select import resolve_options, select_options, shape_options
-from rocmbuild.plan import EMULATED_IN_WORDS, IN_WORDS, Plan, stale_in_words
+from rocmbuild.plan import EMULATED_IN_WORDS, IN_WORDS, Cost, Plan, stale_in_words
 
 _REQUIRES_EMULATION = "an image that fails on the software GPU gets no tag"
 
@@ -24,15 +25,15 @@ def command(as_json: bool, **options: Any) -> None:
 
 
 def _print_plan(plan: Plan) -> None:
-    width = max(len(reason.value) for reason in plan.reasons)
     for reason in plan.reasons:
-        say(f"{reason.about:<10} {reason.value:<{width}}  {reason.why}")
+        say_wrapped(f"{reason.value}: {reason.why}", f"{reason.about:<10} ")
     say()
     rows = [
         ("image", plan.image),
         ("wheel", plan.wheel_version),
         *(("env", f"{name}={value}") for name, value in plan.env.items()),
         ("cpu", plan.cpu_level),
+        ("needs", plan.needs and _in_words(plan.needs)),
         ("evidence", f"{plan.evidence}: {IN_WORDS[plan.evidence]}"),
         ("emulated", EMULATED_IN_WORDS if plan.emulated else None),
         ("stale", stale_in_words(plan.stale_evidence) if plan.stale_evidence else None),
@@ -42,6 +43,17 @@ def _print_plan(plan: Plan) -> None:
     ]
     for label, value in rows:
         if value:
-            say(f"{label:<10} {value}")
+            say_wrapped(value, f"{label:<10} ")
     for warning in plan.warnings:
-        say(f"\nwarning: {warning}")
+        say()
+        say_wrapped(f"warning: {warning}")
+    print_other_ways(plan.other_stacks, plan.alternatives)
+
+
+def _in_words(needs: Cost) -> str:
+    parts = {
+        "disk_gb": f"{needs.disk_gb} GB of disk",
+        "memory_gb": f"{needs.memory_gb:g} GB of memory for each job",
+        "cpu_hours": f"{needs.cpu_hours:g} CPU-hours",
+    }
+    return ", ".join(f"{words} ({needs.basis[key]})" for key, words in parts.items())

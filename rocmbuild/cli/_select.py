@@ -1,24 +1,44 @@
 """The options that choose a build, and how they become a plan."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
 from typing import Any
 
 import click
 
-from rocmbuild.catalog import load_catalog
+from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.cli._options import combined, setting
 from rocmbuild.cli._output import note
 from rocmbuild.plan import Request, Resolution, resolve
 
+
+def _completing(names: Callable[[Catalog], Iterable[str]]) -> Callable[..., list[str]]:
+    def complete(context: click.Context, option: click.Parameter, start: str) -> list[str]:
+        return sorted(name for name in names(load_catalog()) if name.startswith(start))
+
+    return complete
+
+
 select_options = combined(
-    setting("--rocm", metavar="VERSION", help="ROCm release, such as 3.5 or 5.7-debian."),
+    setting(
+        "--rocm",
+        metavar="VERSION",
+        help="ROCm release, such as 3.5 or 5.7-debian.",
+        shell_complete=_completing(lambda catalog: catalog.rocm),
+    ),
     setting(
         "--gfx",
         multiple=True,
         metavar="TARGETS",
         help="Targets or cards, such as gfx803 or 'RX 580'. Default: this machine's GPU.",
+        shell_complete=_completing(lambda catalog: catalog.gpus.gpus),
     ),
-    setting("--framework", metavar="NAME[==VERSION]", help="Such as cupy or tensorflow==2.2."),
+    setting(
+        "--framework",
+        metavar="NAME[==VERSION]",
+        help="Such as cupy or tensorflow==2.2.",
+        shell_complete=_completing(lambda catalog: catalog.frameworks),
+    ),
     setting("--python", metavar="VERSION", help="Python version, such as 3.11."),
     click.option("--native", is_flag=True, help="Build for the card itself, never for a sibling."),
     setting("--recipes", multiple=True, metavar="DIR", help="Add or replace recipes and fixes."),
@@ -70,6 +90,10 @@ def request_from(options: dict[str, Any]) -> Request:
 
 def resolve_options(options: dict[str, Any]) -> Resolution:
     """The plan that a command's options select, for this machine's GPU if they name none."""
+    return resolve(*request_for_host(options))
+
+
+def request_for_host(options: dict[str, Any]) -> tuple[Request, Catalog]:
     request = request_from(options)
     catalog = load_catalog(options["recipes"])
     if request.gfx is None:
@@ -78,4 +102,4 @@ def resolve_options(options: dict[str, Any]) -> Resolution:
         if found := default_targets(catalog=catalog):
             request = replace(request, gfx=",".join(found))
             note(f"Using this machine's GPU: {request.gfx}")
-    return resolve(request, catalog)
+    return request, catalog

@@ -17,6 +17,7 @@ from rocmbuild.container._run import run_in_foreground as run_in_foreground
 from rocmbuild.container._run import session_container as session_container
 from rocmbuild.container._smoke import emulated_smoke_test, smoke_test
 from rocmbuild.container._smoke import with_result as with_result
+from rocmbuild.container._stock import best_local_plan as best_local_plan
 from rocmbuild.container._watch import Measurement
 from rocmbuild.container._watch import Trial as Trial
 

@@ -3,6 +3,7 @@
 import os
 import pwd
 import stat
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,11 +36,13 @@ def real_user() -> User:
         return User(uid, gid, "user")
 
 
-def _is_rootless() -> bool:
+def _kind_of_engine() -> tuple[bool, bool]:
+    """Whether it is rootless, and whether it is Podman."""
     try:
-        return _engine.info().rootless
+        engine = _engine.info()
     except MachineError:
-        return False  # `run --print` needs no engine.
+        return False, False  # `run --print` needs no engine.
+    return engine.rootless, engine.is_podman
 
 
 def _devices(exposure: Exposure) -> dict[str, Path]:
@@ -74,11 +77,16 @@ def _require_rootless_access(files: list[Path], user: User) -> None:
 
 def base_container(image: str, exposure: Exposure | None) -> _engine.Container:
     """A container that runs as the user, with the exposed cards and no others."""
-    user, rootless = real_user(), _is_rootless()
+    user, (rootless, is_podman) = real_user(), _kind_of_engine()
     devices = _devices(exposure) if exposure else {}
     files = [file for path in devices.values() for file in _device_files(path)]
-    if rootless:
+    # By number, since a name would be looked up in the image.
+    groups: Sequence[int | str] = sorted({file.stat().st_gid for file in files})
+    if rootless and is_podman:
+        groups = ["keep-groups"] if files else []
+    elif rootless:
         _require_rootless_access(files, user)
+        groups = []
     # The image has no account of that number, and Python's getpass then needs a name.
     env = [f"USER={user.name}"]
     if exposure and exposure.override:
@@ -87,8 +95,9 @@ def base_container(image: str, exposure: Exposure | None) -> _engine.Container:
         image=image,
         init=True,
         devices=[name if str(path) == name else f"{path}:{name}" for name, path in devices.items()],
-        # By number, since a name would be looked up in the image.
-        groups=[] if rootless else sorted({file.stat().st_gid for file in files}),
+        groups=groups,
+        # SELinux would keep the container from the card, and from the user's folders.
+        security_options=["label=disable"] if is_podman else [],
         # A rootless engine maps its root to the user.
         user="0:0" if rootless else f"{user.uid}:{user.gid}",
         shared_memory=_SHARED_MEMORY,

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
@@ -9,18 +10,20 @@ from typing import get_args
 from rocmbuild import _engine
 from rocmbuild._text import size_in_words
 from rocmbuild.catalog import Catalog, load_catalog
-from rocmbuild.errors import RocmbuildError
+from rocmbuild.errors import InputError, RocmbuildError
 from rocmbuild.host._device_checks import device_problems, rootless_problems
 from rocmbuild.host._gpu_checks import gpu_problems, has_recipes
 from rocmbuild.host._gpus import HostGpu, default_targets, detect_gpus
 from rocmbuild.host._knowledge import Amounts, Severity, knowledge
 from rocmbuild.host._problem import Problem
 from rocmbuild.host._system import cpu_flags, kernel_release, read_pairs
+from rocmbuild.plan import Alternative, OtherStack, Request, alternatives_for, resolve
 
 
 @dataclass(frozen=True, kw_only=True)
 class Examination:
-    """``notes`` are the harmless findings. ``next`` is the command to run next."""
+    """``notes`` are the harmless findings. ``next`` is the command to run next. ``docker`` is the
+    version of the ``engine``."""
 
     schema: int = 1
     gpus: tuple[HostGpu, ...]
@@ -31,6 +34,9 @@ class Examination:
     problems: tuple[Problem, ...]
     notes: tuple[Problem, ...]
     next: str
+    engine: str | None = None
+    other_stacks: tuple[OtherStack, ...] = ()
+    alternatives: tuple[Alternative, ...] = ()
 
 
 def examine(sysroot: Path, catalog: Catalog | None = None) -> Examination:
@@ -38,30 +44,42 @@ def examine(sysroot: Path, catalog: Catalog | None = None) -> Examination:
     gpus = detect_gpus(sysroot, catalog=catalog)
     found = [*device_problems(gpus, sysroot), *gpu_problems(gpus, sysroot, catalog)]
     found += _processor(sysroot)
-    docker = disk = None
+    docker = disk = engine_name = None
     try:
         engine = _engine.info()
         docker, disk = engine.version, _free_space(engine.root_dir)
-        if engine.rootless:
+        engine_name = "podman" if engine.is_podman else "docker"
+        if engine.rootless and not engine.is_podman:
             found += rootless_problems(gpus, sysroot)
         _engine.require_buildkit()
     except RocmbuildError as error:
         command = "rocmbuild setup" if error.id == "no-buildx" else None
-        found.append(Problem(error.id, "fatal", error.message, error.remedy, command))
+        severity: Severity = "harmless" if error.id == "needs-docker" else "fatal"
+        found.append(Problem(error.id, severity, error.message, error.remedy, command))
     memory = read_pairs(sysroot / "proc/meminfo").get("MemTotal", 0) * 1024 or None
     found += _shortage("memory", memory, knowledge().memory_gb, "Add swap, and use --jobs 1.")
     found += _shortage("disk", disk, knowledge().disk_gb, "`rocmbuild cache` can free some.")
     found.sort(key=lambda problem: get_args(Severity).index(problem.severity))
+    targets = default_targets(sysroot, catalog=catalog)
     return Examination(
+        other_stacks=_other_stacks(targets, catalog),
+        alternatives=alternatives_for(targets),
         gpus=gpus,
         kernel=kernel_release(sysroot),
         docker=docker,
+        engine=engine_name,
         memory=memory,
         disk_free=disk,
         problems=tuple(problem for problem in found if problem.severity != "harmless"),
         notes=tuple(problem for problem in found if problem.severity == "harmless"),
         next=_next_command(gpus, found, sysroot, catalog),
     )
+
+
+def _other_stacks(targets: tuple[str, ...], catalog: Catalog) -> tuple[OtherStack, ...]:
+    with suppress(InputError):
+        return resolve(Request(gfx=",".join(targets)), catalog).plan.other_stacks
+    return ()
 
 
 def _processor(sysroot: Path) -> Iterator[Problem]:
@@ -102,4 +120,5 @@ def _next_command(
     for problem in problems:
         if problem.severity == "fatal":
             return problem.command or "rocmbuild doctor"
-    return f"rocmbuild build --gfx {','.join(targets)}" if targets else "rocmbuild doctor"
+    verb = "pull" if any(problem.id == "needs-docker" for problem in problems) else "build"
+    return f"rocmbuild {verb} --gfx {','.join(targets)}" if targets else "rocmbuild doctor"

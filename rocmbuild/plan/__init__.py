@@ -1,5 +1,6 @@
 """From a request to a frozen plan. Nothing here needs Docker or the network."""
 
+from rocmbuild.plan._alternatives import alternatives_for as alternatives_for
 from rocmbuild.plan._context import context_files as context_files
 from rocmbuild.plan._dockerfile import archive_names as archive_names
 from rocmbuild.plan._dockerfile import dockerfile_text as dockerfile_text
@@ -10,7 +11,16 @@ from rocmbuild.plan._evidence import Summary as Summary
 from rocmbuild.plan._evidence import shipped_summaries as shipped_summaries
 from rocmbuild.plan._evidence import stale_in_words as stale_in_words
 from rocmbuild.plan._offers import Offer, offers
-from rocmbuild.plan._plan import EvidenceLevel, Plan, Reason, Software, StaleEvidence
+from rocmbuild.plan._plan import (
+    Alternative,
+    Cost,
+    EvidenceLevel,
+    OtherStack,
+    Plan,
+    Reason,
+    Software,
+    StaleEvidence,
+)
 from rocmbuild.plan._quoting import stage_name as stage_name
 from rocmbuild.plan._request import Request
 from rocmbuild.plan._resolve import Needs as Needs
@@ -26,8 +36,11 @@ from rocmbuild.plan._targets import OVERRIDE as OVERRIDE
 from rocmbuild.plan._user_inputs import tree_entries as tree_entries
 
 __all__ = [
+    "Alternative",
+    "Cost",
     "EvidenceLevel",
     "Offer",
+    "OtherStack",
     "Plan",
     "Reason",
     "Request",

@@ -1,10 +1,11 @@
 """Says why a plan is what it is, and what its user should know."""
 
+import shlex
 from collections.abc import Iterator
 
 from rocmbuild.catalog import Recipe, starts_with
 from rocmbuild.plan._assemble import Assembly
-from rocmbuild.plan._combination import Combination, applying
+from rocmbuild.plan._combination import applying
 from rocmbuild.plan._evidence import track_record
 from rocmbuild.plan._plan import Reason
 from rocmbuild.plan._selectors import Selectors
@@ -89,9 +90,21 @@ def warnings(assembly: Assembly) -> Iterator[str]:
     yield from _about_given_wheels(assembly) if assembly.wheels else _about_prebuilt(assembly)
 
 
-def install_notes(combination: Combination) -> tuple[str, ...]:
-    notes = combination.framework.install_notes if combination.framework else ()
-    return tuple(note.text for note in applying(notes, combination.facts))
+def install_notes(assembly: Assembly) -> Iterator[str]:
+    """What the image takes care of, for those who install the wheels without it."""
+    combination, spec = assembly.combination, assembly.spec
+    if not (combination.framework and spec.image):
+        return
+    if packages := dict.fromkeys((*spec.runtime.packages, *spec.image.stage.packages)):
+        command = ["sudo", "apt-get", "install", "--no-install-recommends", *packages]
+        yield f"The packages that it needs on {spec.base.image}: {shlex.join(command)}"
+    if requirements := spec.image.stage.requirements:
+        yield f"Beside the wheels: {shlex.join(['pip', 'install', *requirements])}"
+    for step in spec.image.runtime_fixes.steps:
+        yield f"Only the image has this change to ROCm's own files: {step.name}"
+    yield from (
+        one.text for one in applying(combination.framework.install_notes, combination.facts)
+    )
 
 
 def _about_unapplied(assembly: Assembly) -> Iterator[str]:

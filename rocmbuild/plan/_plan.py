@@ -30,6 +30,30 @@ class StaleEvidence(msgspec.Struct, frozen=True, kw_only=True):
     same_compile: bool = False
 
 
+class Cost(msgspec.Struct, frozen=True, kw_only=True):
+    """Of a first build. ``memory_gb`` is for each compile job, and ``basis`` says of each figure
+    whether it is measured or estimated."""
+
+    disk_gb: int
+    memory_gb: float
+    cpu_hours: float
+    basis: dict[str, Literal["measured", "estimated"]]
+
+
+class OtherStack(msgspec.Struct, frozen=True, kw_only=True):
+    what: str
+    command: str
+
+
+class Alternative(msgspec.Struct, frozen=True, kw_only=True):
+    """Something that others offer. ``checked`` is the date on which its ``source`` was read."""
+
+    what: str
+    command: str
+    source: str
+    checked: str
+
+
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
     """A library that is built alone has no ``framework``, ``python`` or ``image``. ``digest`` is
     the image's; records of rocmbuild 0.1.0 have no ``compile_digest`` and no
@@ -61,6 +85,9 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     emulated: bool = False
     stale_evidence: StaleEvidence | None = None
     require_emulation: bool = False
+    needs: Cost | None = None
+    other_stacks: tuple[OtherStack, ...] = ()
+    alternatives: tuple[Alternative, ...] = ()
     digest: str
     compile_digest: str | None = None
 

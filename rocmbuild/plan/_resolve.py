@@ -7,12 +7,14 @@ from pathlib import Path
 from msgspec import structs
 
 from rocmbuild._text import spelling_hint
-from rocmbuild.catalog import Buildable, Catalog, Target, load_catalog
+from rocmbuild.catalog import Catalog, Target, load_catalog
 from rocmbuild.errors import InputError
 from rocmbuild.plan import _explain
+from rocmbuild.plan._alternatives import alternatives_for, other_stacks
 from rocmbuild.plan._assemble import Assembly
 from rocmbuild.plan._choose import choose
 from rocmbuild.plan._combination import Combination
+from rocmbuild.plan._cost import compiled_recipes, cost_of, job_memory_gb
 from rocmbuild.plan._digest import Digests, digests_of
 from rocmbuild.plan._draft import draft_plan
 from rocmbuild.plan._evidence import evidence_for
@@ -94,12 +96,16 @@ def resolve(request: Request, catalog: Catalog | None = None) -> Resolution:
     custom = not _is_stock(combination, request, digests)
     names = names_for(combination, digests.image, custom)
     evidence = evidence_for(names.name, digests)
+    cost = cost_of(combination, spec)
     plan = structs.replace(
         draft,
+        needs=cost,
+        other_stacks=tuple(other_stacks(combination, cards)),
+        alternatives=alternatives_for([card.name for card in cards]),
         name=names.name,
         custom=custom,
         warnings=tuple(dict.fromkeys(_explain.warnings(assembly))),
-        install_notes=_explain.install_notes(combination),
+        install_notes=tuple(_explain.install_notes(assembly)),
         reasons=tuple(_explain.reasons(assembly, selectors)),
         image=names.image,
         wheel_version=None if wheels else names.wheel_version,
@@ -110,7 +116,9 @@ def resolve(request: Request, catalog: Catalog | None = None) -> Resolution:
         compile_digest=digests.compile,
     )
     paths = tuple(path for _, path in given if path)
-    return Resolution(plan, spec, _needs(combination, spec), assembly.local_sources, paths, catalog)
+    return Resolution(
+        plan, spec, _needs(combination, spec, cost.disk_gb), assembly.local_sources, paths, catalog
+    )
 
 
 def _checked(catalog: Catalog, request: Request) -> Request:
@@ -198,19 +206,13 @@ def _is_stock(combination: Combination, request: Request, digests: Digests) -> b
     return digests_of(draft_plan(stock), stock.spec) == digests
 
 
-def _needs(combination: Combination, spec: Spec) -> Needs:
+def _needs(combination: Combination, spec: Spec, disk: int) -> Needs:
     catalog, rocm = combination.catalog, combination.rocm
-    recipes: dict[str, Buildable] = {
-        one.name: catalog.libraries[one.name] for one in spec.libraries
-    }
-    disk = (rocm.disk_gb or 0) + sum(recipe.disk_gb or 0 for recipe in recipes.values())
-    if combination.framework and spec.components:
-        recipes |= dict.fromkeys((one.name for one in spec.components), combination.framework)
-        disk += combination.framework.disk_gb or 0
+    recipes = compiled_recipes(combination, spec)
     stock = {name: rocm.libraries[name] for name in combination.libraries if name in rocm.libraries}
     return Needs(
         disk_gb=disk,
-        job_memory_gb={name: recipe.job_memory_gb or 2 for name, recipe in recipes.items()},
+        job_memory_gb={name: job_memory_gb(recipe) for name, recipe in recipes.items()},
         library_files={
             name: catalog.libraries[name].file or ""
             for name in stock

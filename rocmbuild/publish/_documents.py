@@ -5,6 +5,7 @@ import os
 import uuid
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
@@ -50,6 +51,12 @@ def annotations(record: Record) -> dict[str, str]:
         "base.digest": (lock.base_digest or "").partition("@")[2],
     }
     return {OCI + key: value for key, value in _given(facts).items()}
+
+
+def describes(path: Path, record: Record) -> bool:
+    """Whether the file is one of that build's documents, in any version."""
+    text = path.read_text(errors="replace") if path.is_file() else ""
+    return record.plan.name in text and record.created.removesuffix("+00:00") in text
 
 
 def sbom(record: Record) -> bytes:

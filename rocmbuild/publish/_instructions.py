@@ -68,7 +68,7 @@ def install_note(record: Record, release: Release) -> str:
     if record.wheels:
         wheels = (f"./{wheel.name}" for wheel in record.wheels)
         line = shlex.join([f"python{plan.python}", "-m", "pip", "install", *wheels])
-        sections.append(("In this folder, install the wheels:", [line]))
+        sections.append(("In this folder, install the wheels into a virtual environment:", [line]))
     if release._programs:
         lines = [shlex.join([*_UNPACK, one.name]) for one in release._programs]
         lines.append(f'export PATH="{PROGRAMS}/bin:$PATH"')

@@ -15,7 +15,7 @@ from rocmbuild._text import size_in_words
 from rocmbuild.audit import audit_built_image, problem_lines
 from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.errors import DockerError, FailedError, MachineError, RocmbuildError
-from rocmbuild.publish import _own_files, _verdicts
+from rocmbuild.publish import _documents, _own_files, _verdicts
 from rocmbuild.publish._http import TransientError, bad_answer
 from rocmbuild.publish._instructions import NOTE_FILE, install_note, is_install_note
 from rocmbuild.publish._oci import Descriptor
@@ -125,6 +125,9 @@ def _written_to(folder: Path, record: Record | None) -> _own_files.Checksums:
         return written
     if NOTE_FILE not in written and is_install_note(folder / NOTE_FILE, record):
         written[NOTE_FILE] = ()
+    for name in _documents.MEDIA_TYPES:
+        if name not in written and _documents.describes(folder / name, record):
+            written[name] = ()
     return _own_files.with_artifacts(written, record.artifacts)
 
 
@@ -169,7 +172,8 @@ def _with_image(
     image = (config and _engine.inspect_image(config.digest)) or _engine.inspect_image(part.digest)
     if image is None:
         registry._reporter.step(f"Pull the image, {size_in_words(release.image_size or 0)}")
-        repository.connection.retry(lambda: _docker_pull(reference, repository.address.host))
+        tls = repository.connection.origin().startswith("https:")
+        repository.connection.retry(lambda: _docker_pull(reference, repository.address.host, tls))
         image = _engine.inspect_image(reference)
     try:
         if image is None or image.labels.get(_labels.DIGEST) != release.plan.digest:
@@ -194,9 +198,9 @@ def _audit(image: _engine.Image, release: Release, registry: Registry, catalog: 
         registry._reporter.note(f"warning: {said}")
 
 
-def _docker_pull(reference: str, host: str) -> None:
+def _docker_pull(reference: str, host: str, tls: bool) -> None:
     try:
-        _engine.pull(reference, platform="linux/amd64")
+        _engine.pull(reference, platform="linux/amd64", tls=tls)
     except DockerError as error:
         # A port or a digest can look like an HTTP status.
         said = error.message.replace(reference, "").replace(host, "")

@@ -212,6 +212,8 @@ def public_record(record: Record) -> Record:
         evidence=record.evidence,
         emulated=record.emulated,
         stale_evidence=None,
+        other_stacks=(),
+        alternatives=(),
     )
     public = structs.replace(
         record,

@@ -24,9 +24,9 @@ def test_the_table(folder):
     code, out, _ = run(folder)
     assert code == 0
     assert out.splitlines()[:3] == [
-        "803  1030  file",
-        ".    x     k/ (9 files together)",
-        "~    x     lib\\x1b[2J.so",
+        "FILE                   CODE FOR",
+        "k/ (9 files together)  gfx1030",
+        "lib\\x1b[2J.so          ~gfx803 gfx1030",
     ]
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from rocmbuild import _engine, _labels
 from rocmbuild._files import sha256_of
+from rocmbuild._network import ca_bundle
 from rocmbuild.audit import audit
 from rocmbuild.catalog import load_catalog
 from tests.build.conftest import in_image, running, start, wait_until
@@ -98,6 +99,38 @@ def test_it_has_trained_mnist_on_the_software_gpu(stock):
     assert result["drift"] < 1e-5
     assert {"rocBLAS", "rocRAND", "rocThrust", "hipRTC"} < {c["library"] for c in result["checks"]}
     assert (stock["emulated"], stock["evidence"]) == (True, "built")
+
+
+def test_a_bare_run_takes_the_image_that_is_here(stock, cli, tmp_path):
+    done = cli("run", "--gfx=RX 580", "--python=3.13", "--rocm=5.7", "--no-gpu", "--print")
+    assert f"Using {stock['image']}" in done.err
+    assert stock["image"] in done.out
+
+
+def test_extend_adds_packages_and_keeps_the_gpu_build(stock, cli, tmp_path):
+    tag = "rocmbuild-tests/extended"
+    (tmp_path / "r.txt").write_bytes("cupy-cuda12x==13.0\r\nCuPy>=12\r\nsix\r\n".encode("utf-16"))
+    flags = ["--tag", tag, "-r", tmp_path / "r.txt", "--pip=uv", "--apt=tree", "--json"]
+    made = cli("extend", stock["image"], *flags)
+    assert made.json.get("left_out") == ["cupy-cuda12x==13.0", "CuPy>=12"], made.err
+    assert made.json["audit"]["verdict"] == "ok"
+    script = """set -e; tree --version >&2; python -c 'import six'
+        python -m venv a; a/bin/pip install --upgrade 'cupy>=12' idna >&2
+        uv venv b; uv pip install --python b 'cupy>=12' idna
+        for one in a b; do
+            $one/bin/python -c 'import cupy, idna; print(cupy.__file__, cupy.ones(3).sum())'
+        done
+    """
+    tmp_path.chmod(0o777)
+    trust = [f"--volume={ca_bundle()}:/ca:ro", "--env=SSL_CERT_FILE=/ca", "--env=PIP_CERT=/ca"]
+    user = {"SUDO_UID": 1234, "SUDO_GID": 1234}
+    how = ["--emulate", "--network=host", *trust]
+    ran = cli("run", tag, *how, "--", "sh", "-c", script, cwd=tmp_path, env=user)
+    refused = cli("extend", tag, "--tag", tag, "--pip=numpy==1.0", "--json")
+    assert _engine.inspect_image(tag).id == made.json["image_id"]
+    _engine.untag(tag)
+    assert re.fullmatch(r"(/opt/venv/\S+ 3.0\n){2}", ran.out), ran.err
+    assert (refused.code, "numpy==1.0" in refused.err) == (1, True)
 
 
 def test_bench_on_the_software_gpu_calls_its_figures_meaningless(stock, cli):

@@ -16,7 +16,7 @@ from tests.host.machines import raphael, rx580, rx5700, rx6700, rx6800
 
 @pytest.fixture
 def printed(monkeypatch):
-    monkeypatch.setattr(_options, "_is_rootless", lambda: False)
+    monkeypatch.setattr(_options, "_kind_of_engine", lambda: (False, False))
 
     def run(*arguments):
         chosen = ["--print", "--framework", "cupy", "--gfx", "gfx1030"]
@@ -129,7 +129,7 @@ def test_a_runtime_without_the_override_serves_no_sibling(host):
 
 def test_a_rootless_engine_needs_devices_that_are_open_to_the_user(host, monkeypatch):
     root = host(rx580())
-    monkeypatch.setattr(_options, "_is_rootless", lambda: True)
+    monkeypatch.setattr(_options, "_kind_of_engine", lambda: (True, False))
     monkeypatch.setattr(_options, "real_user", lambda: _options.User(54321, 54321, "ada"))
     devices = [root / "dev/kfd", *root.glob("dev/dri/renderD*")]
     for device in devices:

@@ -17,6 +17,7 @@ from tests.publish.test_transfers import publish
 
 LATER = "2026-02-01T00:00:00+00:00"
 PARTIAL = ".0123456789ab.partial"
+BESIDE = ("INSTALL.txt", "record.json", "sbom.cdx.json", "provenance.json")
 PAGE = "simple/rocm5.7-debian/gfx900/index.html"
 
 
@@ -43,7 +44,7 @@ def pull(command, record, address):
     return run
 
 
-@pytest.mark.parametrize("name", ["INSTALL.txt", "record.json", "rocrand-5.7.1.tar.gz"])
+@pytest.mark.parametrize("name", [*BESIDE, "rocrand-5.7.1.tar.gz"])
 @pytest.mark.parametrize("kind", ["file", "link", "folder"])
 def test_pull_replaces_no_file_of_the_user(pull, name, kind):
     write({"file": f"files/{name}", "link": "files/other", "folder": f"files/{name}/a"}[kind])
@@ -81,7 +82,7 @@ def test_pull_knows_its_files_however_the_folder_is_spelled(pull, address, tmp_p
     write(f"files/{PARTIAL}")
     assert pull("link").code == 0
     names = {one.name for one in (*newer.artifacts, *other.artifacts)}
-    assert set(os.listdir("files")) == names | {"mine.txt", "INSTALL.txt", "record.json"}
+    assert set(os.listdir("files")) == names | {"mine.txt", *BESIDE}
     assert (
         Path("files", newer.wheels[0].name).read_bytes() == Path(newer.wheels[0].path).read_bytes()
     )
@@ -91,7 +92,7 @@ def test_pull_updates_a_folder_from_another_machine(pull, address, tmp_path):
     pull()
     shutil.rmtree("state")
     publish(write_result(tmp_path / "newer", wheels_only(), created=LATER), address)
-    assert (pull().code, len(os.listdir("files"))) == (0, 4)
+    assert (pull().code, len(os.listdir("files"))) == (0, 6)
     assert "2026-02-01" in Path("files/INSTALL.txt").read_text()
 
 
@@ -193,9 +194,10 @@ def test_the_wheel_folder_is_guarded_too(index, tmp_path, monkeypatch):
     assert (index("~/b", *far).json["error"]["id"], wheel.read_text()) == ("foreign-folder", "mine")
     wheel.unlink()
     assert index("~/b", *far).code == 0
-    newer = write_result(tmp_path / "b", plan_for("gfx900"), created=LATER)
-    assert (index("b", *far).code, len(os.listdir("far"))) == (0, 2)
-    assert wheel.read_bytes() == Path(newer.wheels[0].path).read_bytes()
+    published = wheel.read_bytes()
+    write_result(tmp_path / "b", plan_for("gfx900"), created=LATER)
+    assert (index("b", *far).code, len(os.listdir("far"))) == (0, 3)
+    assert wheel.read_bytes() == published
 
 
 def test_a_site_without_files_is_known_again(command, tmp_path):
@@ -210,7 +212,7 @@ def test_a_failed_run_leaves_pages_and_wheels_in_step(index, tmp_path):
     Path(next(Path("b").rglob("*.whl"))).write_text("changed")
     assert index("a", "b").json["error"]["id"] == "changed-file"
     after = snapshot("site")
-    assert [path.name for path in after if after[path] != before.get(path)] == ["catalogue.json"]
+    assert [path.name for path in before if after[path] != before[path]] == ["catalogue.json"]
 
 
 def test_the_next_run_clears_what_a_full_disk_left(index, monkeypatch):

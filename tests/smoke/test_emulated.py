@@ -92,7 +92,7 @@ def test_a_plain_file_is_not_the_driver(tmp_path, monkeypatch):
         ("", "echo 2 is not 3; exit 1", [], 1, "failed", "exit code 1: 2 is not 3"),
         ("", "kill -SEGV $$", [], 1, "failed", "signal 11"),
         ("none", "true", [], 1, "failed", "HIP finds no GPU"),
-        ("", "true", ["--cpu"], 2, "bad-option", "neither --cpu nor --data"),
+        ("", "true", ["--cpu"], 2, "bad-option", "takes no --cpu, --data"),
         (
             "",
             "echo rocmbuild-gpu: inconclusive: v_new > $ROCMBUILD_EMULATE_REPORT; exit 3",

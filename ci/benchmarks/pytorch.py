@@ -1,0 +1,127 @@
+"""PyTorch on 5.7-debian against an estimate of a plain source build, in CPU time.
+
+    python -m ci.benchmarks.pytorch
+
+The plain build is the same recipe with GCC and hipcc, its own CPU library, and no precompiled
+headers. Only a sample of its files is compiled. It takes about two hours on two cores.
+"""
+
+import argparse
+import json
+import os
+import resource
+import shutil
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from ci.benchmarks.build import gzipped_size, report
+from rocmbuild import _engine
+from rocmbuild._network import certificates
+from rocmbuild.build import Options, Reporter, build, ensure_base_image, render
+from rocmbuild.catalog import load_catalog
+from rocmbuild.errors import DockerError
+from rocmbuild.plan import Request, resolve
+from tests.stack import write_files
+
+STACK = {"rocm": "5.7-debian", "framework": "pytorch", "gfx": "gfx803"}
+PLAIN_ENV = {"CC": "/usr/bin/gcc", "CXX": "/usr/bin/g++", "CCACHE_DISABLE": "1", "LD_PRELOAD": ""}
+PLAIN = {
+    "format": 2,
+    "title": "Compile all of it as upstream does",
+    "component": "pytorch",
+    "replaces": ["pytorch-debian-cpu-library", "pytorch-debian-faster-compile"],
+    "symptom": "-",
+    "links": ["https://github.com/pytorch/pytorch#from-source"],
+    "changes": [{"build_env": PLAIN_ENV | {"CCACHE_PREFIX": ""}}],
+}
+SAMPLE = """
+COPY sample.py /
+RUN --mount=type=cache,id=rocmbuild,target=/cache cd build && python /sample.py > /sample.json # %s
+FROM scratch
+COPY --from=build-pytorch /sample.json /
+"""
+KERNEL_PATCH = """\
+--- a/aten/src/ATen/native/cuda/ActivationEluKernel.cu
++++ b/aten/src/ATen/native/cuda/ActivationEluKernel.cu
+@@ -1,2 +1,3 @@
+ #define TORCH_ASSERT_NO_OPERATORS
++static_assert(true, "%s");
+ #define _USE_MATH_DEFINES
+"""
+
+
+def plain_seconds(folder, base_image, run_id):
+    """The estimate, and its standard error."""
+    catalog = load_catalog([write_files(folder / "plain", {"patches/plain/fix.yaml": PLAIN})])
+    dockerfile = render(resolve(Request(**STACK), catalog), folder / "context")
+    configured = dockerfile.read_text().partition("pytorch: Compile the host code")[0]
+    dockerfile.write_text(configured.rpartition("\nRUN ")[0] + SAMPLE % run_id)
+    shutil.copy(Path(__file__).with_name("pytorch_sample.py"), folder / "context/sample.py")
+    (folder / "ca-bundle").write_bytes(certificates())
+    how = {"arguments": {"BASE_IMAGE": base_image}, "secrets": ["ca-bundle"], "output": "sample"}
+    lines = []
+    try:
+        lines.extend(_engine.run_build(_engine.Build(folder=folder, context="context", **how)))
+        parts = json.loads((folder / "sample/sample.json").read_text())
+    except DockerError:
+        sys.exit("\n".join(lines[-60:]))
+    total = variance = 0
+    for name, (count, times) in parts.items():
+        print(f"{name}: {len(times)} of {count} files took", *sorted(times))
+        total += count * statistics.mean(times)
+        variance += count * (count - len(times)) * statistics.variance(times) / len(times)
+    return total, variance**0.5
+
+
+def own_seconds():
+    return sum(resource.getrusage(resource.RUSAGE_SELF)[:2])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument(
+        "--cold",
+        type=float,
+        metavar="CPU_SECONDS",
+        help="what this machine's first build took; its compiler cache then serves the patch",
+    )
+    cold = parser.parse_args().cold
+    run_id = f"benchmark-{os.urandom(4).hex()}"
+    base_image = ensure_base_image(load_catalog().rocm["5.7-debian"].base, False, Reporter())
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        os.environ["ROCMBUILD_STATE_DIR"] = str(folder / "state")
+        # A compiler cache of its own makes the first build cold, and leaves the user's alone.
+        cache = [] if cold else [{"env": {"CCACHE_DIR": f"/cache/ccache/{run_id}"}}]
+        recipe = {"format": 2, "name": "pytorch", "extends": "pytorch", "build": cache}
+        catalog = load_catalog([write_files(folder / "own", {"frameworks/cold.yaml": recipe})])
+        (folder / "kernel.diff").write_text(KERNEL_PATCH % run_id)
+
+        def measured(**change):
+            """The CPU-seconds of the steps and of the audits, and the image's size to pull."""
+            options = Options(
+                out=folder / "dist", base_image=base_image, smoke=False, min_disk_gb=8
+            )
+            start = own_seconds()
+            record = build(resolve(Request(**STACK | change), catalog), options)
+            seconds, size = record.cpu_seconds + own_seconds() - start, gzipped_size(record.image)
+            _engine.untag(record.image)
+            return seconds, size
+
+        cold = cold or measured()[0]
+        patched, size = measured(patches=(str(folder / "kernel.diff"),))
+        print(
+            f"cold {cold:.0f} CPU-seconds, patched {patched:.0f}, {size / 1e6:.1f} MB", flush=True
+        )
+        plain, error = plain_seconds(folder, base_image, run_id)
+    print(f"The plain build is an ESTIMATE, with a standard error of {error:.0f} CPU-seconds.")
+    report("cold build", cold, plain, "s", 0.40)
+    report("one-file patch", patched, plain, "s", 0.05)
+    report("  against the cold one", patched, cold, "s")
+    report("image to pull", size / 1e6, 750, "MB", 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from rocmbuild._text import size_in_words
+from rocmbuild.build import Additions, extend
+from rocmbuild.catalog import load_catalog
+from rocmbuild.cli._build_options import mirror_option, network_option
+from rocmbuild.cli._image import choose_image
+from rocmbuild.cli._options import output_options
+from rocmbuild.cli._output import print_json, say
+from rocmbuild.cli._progress import Progress
+from rocmbuild.cli._select import select_options
+
+
+@click.command("extend")
+@click.argument("image", required=False)
+@select_options
+@click.option("--tag", "-t", required=True, metavar="NAME", help="The new image's name.")
+@click.option("--pip", multiple=True, metavar="REQUIREMENT", help="Install this with pip.")
+@click.option("--requirements", "-r", multiple=True, metavar="FILE", help="Or all that this lists.")
+@click.option("--apt", multiple=True, metavar="PACKAGE", help="Install this with apt, before pip.")
+@click.option("--dev", is_flag=True, help="Add a C and C++ compiler, Python's headers and git.")
+@network_option
+@mirror_option
+@output_options
+def command(image: str | None, tag: str, as_json: bool, **options: Any) -> None:
+    """Make your own image on top of a build, which stays as it is."""
+    additions = Additions(**{field.name: options[field.name] for field in fields(Additions)})
+    choice = choose_image(image, options)
+    choice.inspect()
+    with Progress() as progress:
+        made = extend(choice.name, tag, additions, progress, load_catalog(options["recipes"]))
+    if as_json:
+        print_json(made)
+    else:
+        say(f"image  {made.image}  {size_in_words(made.image_size)}")
+        say(f"Next: rocmbuild run {made.image}")

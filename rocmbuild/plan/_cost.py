@@ -1,0 +1,43 @@
+"""What a first build takes of the machine."""
+
+from typing import Literal
+
+from rocmbuild.catalog import Buildable
+from rocmbuild.plan._combination import Combination
+from rocmbuild.plan._plan import Cost
+from rocmbuild.plan._spec import Spec
+
+# Installing, slimming and auditing ROCm.
+_IMAGE_HOURS = 0.1
+
+
+def compiled_recipes(combination: Combination, spec: Spec) -> dict[str, Buildable]:
+    """By the name of each component."""
+    libraries = combination.catalog.libraries
+    recipes: dict[str, Buildable] = {one.name: libraries[one.name] for one in spec.libraries}
+    if combination.framework:
+        recipes |= dict.fromkeys((one.name for one in spec.components), combination.framework)
+    return recipes
+
+
+def job_memory_gb(recipe: Buildable) -> float:
+    return recipe.job_memory_gb or 2
+
+
+def cost_of(combination: Combination, spec: Spec) -> Cost:
+    """A release's measurements hold for one target with no library rebuilt. Otherwise they are the
+    start of the estimate."""
+    recipes = list({one.name: one for one in compiled_recipes(combination, spec).values()}.values())
+    measured = combination.release.measured if combination.release and spec.components else None
+    guessed = [one for one in recipes if not measured or one is not combination.framework]
+    disk = measured.disk_gb if measured else combination.rocm.disk_gb or 0
+    hours = sum(one.cpu_hours or 1 for one in guessed) + (measured.cpu_hours if measured else 0)
+    basis: Literal["measured", "estimated"] = "estimated"
+    if measured and not guessed and len(spec.gfx) == 1:
+        basis = "measured"
+    return Cost(
+        disk_gb=disk + sum(one.disk_gb or 0 for one in guessed),
+        memory_gb=max(map(job_memory_gb, recipes), default=1),
+        cpu_hours=round(hours * len(spec.gfx) + (0 if measured else _IMAGE_HOURS), 1),
+        basis={"disk_gb": basis, "memory_gb": "estimated", "cpu_hours": basis},
+    )
