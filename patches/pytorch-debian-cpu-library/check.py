@@ -35,6 +35,9 @@ except (RuntimeError, AssertionError) as error:
 if "Unsupported device_type" not in refusal:
     sys.exit("DLPack takes this PyTorch's GPU for one of NVIDIA's.")
 
+if hasattr(ctypes.CDLL("libtorch_cpu.so"), "LLVMAddSymbol"):
+    sys.exit("The CPU library's LLVM would take the place of HIP's.")
+
 with torch.profiler.profile() as profile:
     torch.ones(2, 2).mm(torch.ones(2, 2))
 with tempfile.TemporaryDirectory() as folder:

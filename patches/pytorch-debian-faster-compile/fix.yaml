@@ -48,11 +48,13 @@ changes:
       after: |
         include_first(torch_python torch/csrc/python_headers.h ATen/ATen.h torch/csrc/utils/pybind.h
           torch/csrc/utils/python_arg_parser.h torch/csrc/jit/api/module.h)
-        # HIP's -std=c++17 reaches the C files too, where GCC only warns and clang stops.
-        get_target_property(c_files torch_python SOURCES)
-        list(FILTER c_files INCLUDE REGEX "[.]c$")
-        set_source_files_properties(${c_files} PROPERTIES COMPILE_OPTIONS -std=gnu11)
         add_custom_target(host_code DEPENDS $<TARGET_OBJECTS:torch_hip> $<TARGET_OBJECTS:torch_python>)
+  # HIP's options reach the C files too, where GCC only warns of this one and clang stops.
+  - edit:
+      files: [caffe2/CMakeLists.txt]
+      find: "  target_compile_options(torch_hip PUBLIC ${HIP_CXX_FLAGS})"
+      before: |2
+          list(TRANSFORM HIP_CXX_FLAGS REPLACE "^-std=.*" "$<$<COMPILE_LANGUAGE:CXX>:\\0>")
   # The shared headers have already used this function, so it is too late to specialise it.
   - edit:
       files: [torch/csrc/utils/object_ptr.cpp]

@@ -121,6 +121,8 @@ class World:
                 "setup.py": inside("setup.py"),
                 "tools/amd_build/build_amd.py": 'open("hipified", "w").close()\n',
                 "cmake/Dependencies.cmake": "# ---[ Kernel asserts\n",
+                "aten/src/ATen/native/cuda/group_norm_kernel.cu": "// ReduceSum32\n",
+                "aten/src/ATen/native/cuda/AveragePool2d.cu": "(index / channels) % width + pad_w",
             }
             hosts.commit(tree, sources, origin.ref)
 

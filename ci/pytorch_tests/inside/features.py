@@ -41,11 +41,8 @@ def scaled_product_raises():
 
 
 def preferring_hipblaslt():
-    torch.backends.cuda.preferred_blas_library("cublaslt")
-    try:
-        on_both(torch.mm, torch.randn(32, 48), torch.randn(48, 16))
-    finally:
-        torch.backends.cuda.preferred_blas_library("cublas")
+    with raises("has not been compiled with cuBLASLt"):
+        torch.backends.cuda.preferred_blas_library("cublaslt")
 
 
 def tunable_products():

@@ -10,9 +10,13 @@ from torch.testing._internal.common_methods_invocations import op_db
 from torch.testing._internal.common_modules import module_db
 from torch.utils._pytree import tree_leaves, tree_map
 
-MOST_SAMPLES = 8
+MOST_SAMPLES = 16
 # Float32's is that of PyTorch's own comparison of the two devices.
 TOLERANCES = {torch.float32: 1e-3, torch.float16: 2e-2, torch.int64: 0}
+# Unmarked, but random, or with samples or code for only one device.
+NOT_ON_BOTH = ("randn", "randint", "jiterator", "sparse.mm", "_softmax_backward_data")
+# The coarser types have ties, whose places are not unique.
+WITH_PLACES = ("sort", "topk", "kthvalue", "median", "nanmedian")
 RANDOM_LAYERS = ("nn.RReLU", "nn.FractionalMaxPool2d", "nn.FractionalMaxPool3d")
 
 
@@ -47,7 +51,14 @@ def agree(got, expected, dtype):
         if isinstance(other, torch.Tensor):
             allowed = tolerance if other.is_floating_point() or other.is_complex() else 0
             one, other = one.detach().cpu().to_dense(), other.detach().to_dense()
-            torch.testing.assert_close(one, other, rtol=allowed, atol=allowed, equal_nan=True)
+            scale = 1.0
+            # A sum in half precision is as coarse as its largest term, and the GPU keeps the
+            # statistics of norms in single precision.
+            if other.dtype == torch.float16 and other.numel():
+                one, scale = one.half(), max(1, other.nan_to_num(0, 0, 0).abs().max().item())
+            torch.testing.assert_close(
+                one, other, rtol=allowed, atol=allowed * scale, equal_nan=True
+            )
         elif isinstance(other, float):
             torch.testing.assert_close(one, other, rtol=tolerance, atol=tolerance, equal_nan=True)
         else:
@@ -57,7 +68,9 @@ def agree(got, expected, dtype):
 def is_not_compared(op):
     """PyTorch marks the operators whose results are random, uninitialised or not unique."""
     marks = [one for one in op.decorators if getattr(one, "test_name", "") == "test_compare_cpu"]
-    return any(one.active_if and one.device_type in (None, "cuda") for one in marks)
+    return op.name.startswith(NOT_ON_BOTH) or any(
+        one.active_if and one.device_type in (None, "cuda") for one in marks
+    )
 
 
 def compare_operator(op, dtype):
@@ -74,6 +87,8 @@ def compare_operator(op, dtype):
         results = []
         for first, args, kwargs in (given, tree_map(on_cpu, given)):
             output = sample.output_process_fn_grad(op(first, *args, **kwargs))
+            if op.name in WITH_PLACES and isinstance(output, tuple) and dtype != torch.float32:
+                output = output[0]
             inputs = differentiable((first, args, kwargs))
             results.append([output, gradients(output, inputs)])
         agree(*results, dtype)
@@ -84,7 +99,7 @@ def compare_layer(layer, training):
     made = layer.module_inputs_func(
         layer, device="cuda", dtype=torch.float32, requires_grad=True, training=training
     )
-    for sample in spread(one for one in made if one.forward_input):
+    for sample in (one for one in made if one.forward_input):
         making = sample.constructor_input
         gpu = layer.module_cls(*making.args, **making.kwargs).to("cuda").train(training)
         given = (sample.forward_input.args, sample.forward_input.kwargs)
