@@ -10,7 +10,7 @@ releases:
     rocm: [5.7-debian]
     python: ["3.13"]
     require_emulation: true
-    measured: {disk_gb: 16, cpu_hours: 2.2}
+    measured: {disk_gb: 20, cpu_hours: 2.2}
     # CuPy, which takes minutes, stays this ROCm's default.
     priority: 40
     values: {vision: 0.21.0}
