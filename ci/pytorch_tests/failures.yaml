@@ -7,9 +7,9 @@ causes:
     message: "RuntimeError: .*(requires compiling PyTorch with (MAGMA|cuSOLVER)|rebuild with cuSOLVER)"
   - fault: the test
     why: Equal values may come in any order
-    tests: ["operator::argsort::float16", "operator::argsort::int64"]
+    tests: ["operator::argsort::float16"]
     message: not equal
   - fault: the test
-    why: A coordinate or a step lies on a boundary, and the two devices round it differently
-    tests: ["operator::linspace*::int64", "operator::nn.functional.grid_sample::float16"]
-    message: 'Mismatched elements: \d / \d\d'
+    why: A step lands on a whole number, and the two devices round it differently
+    tests: ["operator::linspace*::int64"]
+    message: 'Mismatched elements: 1 / 50.*\n.*difference: 1 '

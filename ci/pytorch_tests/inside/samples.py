@@ -8,7 +8,7 @@ from unittest import SkipTest
 import torch
 from torch.testing._internal.common_methods_invocations import op_db
 from torch.testing._internal.common_modules import module_db
-from torch.utils._pytree import tree_leaves, tree_map
+from torch.utils._pytree import tree_leaves, tree_map, tree_map_only
 
 MOST_SAMPLES = 16
 # Float32's is that of PyTorch's own comparison of the two devices.
@@ -17,6 +17,8 @@ TOLERANCES = {torch.float32: 1e-3, torch.float16: 2e-2, torch.int64: 0}
 NOT_ON_BOTH = ("randn", "randint", "jiterator", "sparse.mm", "_softmax_backward_data")
 # The coarser types have ties, whose places are not unique.
 WITH_PLACES = ("sort", "topk", "kthvalue", "median", "nanmedian")
+# In half precision only the GPU finds these coordinates in single.
+COARSE_ON_CPU = ("grid_sampler_2d", "nn.functional.grid_sample")
 RANDOM_LAYERS = ("nn.RReLU", "nn.FractionalMaxPool2d", "nn.FractionalMaxPool3d")
 
 
@@ -30,6 +32,12 @@ def on_cpu(value):
     if isinstance(value, torch.Tensor):
         return value.detach().cpu().requires_grad_(value.requires_grad)
     return "cpu" if isinstance(value, str | torch.device) and "cuda" in str(value) else value
+
+
+def all_on_cpu(tree):
+    """A tensor that is given twice stays one."""
+    copies = {id(one): on_cpu(one) for one in tree_leaves(tree)}
+    return tree_map(lambda one: copies[id(one)], tree)
 
 
 def differentiable(tree):
@@ -54,8 +62,11 @@ def agree(got, expected, dtype):
             scale = 1.0
             # A sum in half precision is as coarse as its largest term, and the GPU keeps the
             # statistics of norms in single precision.
-            if other.dtype == torch.float16 and other.numel():
-                one, scale = one.half(), max(1, other.nan_to_num(0, 0, 0).abs().max().item())
+            if other.dtype == torch.float16:
+                one, scale = (
+                    one.half(),
+                    max([1, *other.nan_to_num(0, 0, 0).abs().flatten().tolist()]),
+                )
             torch.testing.assert_close(
                 one, other, rtol=allowed, atol=allowed * scale, equal_nan=True
             )
@@ -85,8 +96,12 @@ def compare_operator(op, dtype):
     for sample in samples:
         given = (sample.input, sample.args, sample.kwargs)
         results = []
-        for first, args, kwargs in (given, tree_map(on_cpu, given)):
+        for first, args, kwargs in (given, all_on_cpu(given)):
+            if results and op.name in COARSE_ON_CPU:
+                first, args = tree_map_only(torch.Tensor, torch.Tensor.float, (first, args))
             output = sample.output_process_fn_grad(op(first, *args, **kwargs))
+            if op.name in COARSE_ON_CPU:
+                output = output.to(dtype)
             if op.name in WITH_PLACES and isinstance(output, tuple) and dtype != torch.float32:
                 output = output[0]
             inputs = differentiable((first, args, kwargs))
@@ -107,7 +122,7 @@ def compare_layer(layer, training):
             gpu(*given[0], **given[1])
         cpu = copy.deepcopy(gpu).cpu()
         results = []
-        for module, (args, kwargs) in ((gpu, given), (cpu, tree_map(on_cpu, given))):
+        for module, (args, kwargs) in ((gpu, given), (cpu, all_on_cpu(given))):
             output = module(*args, **kwargs)
             inputs = differentiable((args, kwargs, list(module.parameters())))
             results.append([output, gradients(output, inputs), list(module.buffers())])
