@@ -15,7 +15,7 @@ from rocmbuild.build import Reporter, ensure_base_image
 from rocmbuild.catalog import load_catalog
 from rocmbuild.publish._instructions import install_note
 from rocmbuild.publish._release import release_of
-from rocmbuild.records import read_record
+from rocmbuild.records import RECORD_FILE, read_record
 
 START = """
 set -ex
@@ -29,7 +29,7 @@ sudo() { "$@" -qqy >/dev/null; }
 
 def main():
     folder, *modules = sys.argv[1:]
-    record = read_record(folder)
+    record = read_record(f"{folder}/{RECORD_FILE}")
     note = install_note(record, release_of(record))
     commands = re.findall(r"(?:sudo apt-get|(?:python\S+ -m )?pip install|export) .*", note)
     script = [START, *commands, shlex.join(["python", "-c", f"import {', '.join(modules)}"])]

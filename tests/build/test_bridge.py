@@ -1,7 +1,5 @@
 """The choice of a network, on the real engine. Only the host's reaches a server on loopback."""
 
-from types import SimpleNamespace
-
 import pytest
 
 from rocmbuild._network import Mirrors
@@ -18,8 +16,8 @@ def choose(base_image, monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
     def chosen(*mirrors, before=None):
-        job = SimpleNamespace(mirrors=Mirrors(mirrors), reporter=Reporter())
-        return choose_network(job, base_image, Lock(base_image="", base_id="", network=before))
+        earlier = Lock(base_image="", base_id="", network=before)
+        return choose_network(Mirrors(mirrors), Reporter(), base_image, earlier)
 
     return chosen
 

@@ -158,7 +158,8 @@ def test_bench_takes_each_card_in_turn(cli, image, cards):
     assert [one["card"]["gfx"] for one in done.json["results"]] == ["gfx803", "gfx1031"]
     assert (done.code, done.json["status"]) == (3, "no-gpu")
     cards()
-    assert cli("bench", image(), "--json").json["error"]["id"] == "no-gpu"
+    none = cli("bench", image(), "--json")
+    assert (none.code, none.json["status"]) == (3, "no-gpu")
 
 
 def test_a_framework_without_a_profiler_says_so(cli, image, cards):

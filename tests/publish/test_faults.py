@@ -72,9 +72,9 @@ def test_a_push_that_stops_at_any_write_leaves_no_partial_release(command, built
                 assert command("pull", tag, "--registry", address, "--out", name).code == 0
             if code == 0:
                 break
-    assert tag_counts == [0] * 8 + [1, 2]
+    assert tag_counts == [0] * 10 + [1, 2]
     # Pushing again completes the one that lacked only its moving tag.
-    address = f"{registry_host}/stop-{os.getpid()}-8"
+    address = f"{registry_host}/stop-{os.getpid()}-10"
     assert "published already" in command("push", record.folder, "--registry", address).err
     assert len(tags_of(address)) == 2
 
@@ -143,7 +143,7 @@ def test_the_login_does_not_follow_a_redirect(command, record, address, tmp_path
     with serving(storage) as store, serving(redirecting) as front:
         log_in(tmp_path / "docker", monkeypatch, {"auths": {front: {"auth": BASIC}}})
         assert command(*WHEELS, f"{front}/{name}").code == 0
-    assert received == [None] * 3
+    assert received == [None] * 5
 
 
 def republish(address, tag, change):

@@ -93,6 +93,7 @@ def test_wheels_need_no_engine_and_come_with_a_note(command, built, address, tmp
         assert command("pull", "--registry", address).code == 3
     assert pulled["image"] is None
     names = {one.name for one in record.artifacts} | {"INSTALL.txt", "record.json"}
+    names |= {"sbom.cdx.json", "provenance.json"}
     assert set(os.listdir("files")) == names
     note = Path("files/INSTALL.txt").read_text()
     for part in ("ROCm 5.7-debian", "export HSA_OVERRIDE_GFX_VERSION=10.3.0", "ROCM_HOME=/usr"):

@@ -61,7 +61,7 @@ def test_pushing_again_restores_whichever_part_was_lost(
     record = built(library=os.urandom(9))
     publish(record, address)
     tags, parts = tags_of(address), stored_parts(registry_folder, repository)
-    assert len(parts) == 8
+    assert len(parts) == 10
     for part in parts:
         content = part.read_bytes()
         part.unlink()
@@ -301,7 +301,7 @@ def test_manifests_are_fetched_once_and_only_for_the_card(
 
 
 @pytest.mark.docker
-def test_manifests_are_written_after_all_blobs(built, registry_host, repository):
+def test_tags_are_written_after_all_blobs(built, registry_host, repository):
     writes = []
 
     def noting(request):
@@ -311,7 +311,8 @@ def test_manifests_are_written_after_all_blobs(built, registry_host, repository)
 
     with serving(noting) as front:
         publish(built(), f"{front}/{repository}")
-    assert writes == ["blob"] * 5 + ["manifest"] * 4
+    # The provenance names the image's manifest, which has no tag of its own.
+    assert writes == ["blob"] * 5 + ["manifest"] + ["blob"] * 2 + ["manifest"] * 3
 
 
 def test_a_registry_that_takes_only_images_types(record, pulled, registry_host, repository):

@@ -17,7 +17,11 @@ CUSTOMIZE = f"""
 import sys
 
 if sys.prefix != sys.base_prefix and {str(SITE)!r} not in sys.path:
-    sys.path.append({str(SITE)!r})
+    # If ensurepip saw the image's pip, it would give the environment none of its own.
+    with open("/proc/self/cmdline", "rb") as _file:
+        _command = _file.read()
+    if b"\\0ensurepip\\0" not in _command and b'runpy.run_module("pip"' not in _command:
+        sys.path.append({str(SITE)!r})
 """
 WHEEL = "Wheel-Version: 1.0\nGenerator: rocmbuild\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
