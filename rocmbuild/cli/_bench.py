@@ -30,21 +30,9 @@ if TYPE_CHECKING:
 @output_options
 def command(image: str | None, as_json: bool, **options: Any) -> int:
     """Time matrix products and a small CNN, after checking their results."""
-    from rocmbuild.container import bench, emulated_bench, no_gpu_error, served_gpus
-
     if sum(bool(options[name]) for name in ("gpus", "all_gpus", "emulate")) > 1:
         raise click.UsageError("Give only one of --gpu, --all-gpus and --emulate.")
-    if not options["emulate"] and not served_gpus(()):
-        raise no_gpu_error(())
-    choice = choose_image(image, options)
-    choice.inspect()
-    catalog = load_catalog(options["recipes"])
-    shared = {"timeout": options["timeout"], "progress": note, "catalog": catalog}
-    if options["emulate"]:
-        targets = cards_to_play(options) if image else ()
-        results = emulated_bench(choice.name, targets=targets, mirrors=options["mirrors"], **shared)
-    else:
-        results = bench(choice.name, gpus=options["gpus"], all_gpus=options["all_gpus"], **shared)
+    results = _measure(image, options)
     status = worst_of(results).status
     if as_json:
         print_json({"schema": 1, "status": status, "results": results})
@@ -52,6 +40,21 @@ def command(image: str | None, as_json: bool, **options: Any) -> int:
         for result in results:
             _print_result(result)
     return EXIT_CODES[status]
+
+
+def _measure(image: str | None, options: dict[str, Any]) -> list["BenchResult"]:
+    from rocmbuild.container import bench, emulated_bench, no_gpu_bench, no_gpu_error, served_gpus
+
+    if not options["emulate"] and not served_gpus(()):
+        return [no_gpu_bench(no_gpu_error(()))]
+    choice = choose_image(image, options)
+    choice.inspect()
+    catalog = load_catalog(options["recipes"])
+    shared = {"timeout": options["timeout"], "progress": note, "catalog": catalog}
+    if options["emulate"]:
+        targets = cards_to_play(options) if image else ()
+        return emulated_bench(choice.name, targets=targets, mirrors=options["mirrors"], **shared)
+    return bench(choice.name, gpus=options["gpus"], all_gpus=options["all_gpus"], **shared)
 
 
 def _row(one: "Measurement") -> tuple[str, ...]:
@@ -62,10 +65,11 @@ def _row(one: "Measurement") -> tuple[str, ...]:
 def _print_result(result: "BenchResult") -> None:
     card = result.card
     place = f"{card.name}, at {card.pci_address}" if card else f"the software {result.emulated_gfx}"
-    say(f"{result.framework or 'The image'} on {place}")
+    if card or result.emulated_gfx:
+        say(f"{result.framework or 'The image'} on {place}")
     if result.measurements:
         print_table(("WORK", "SPEED", "OF THE PEAK"), list(map(_row, result.measurements)))
-    if not result.meaningful:
+    if result.emulated_gfx:
         say("These figures are meaningless for speed: the CPU computed them, not a card.")
     for check in result.checks:
         if not check.ok:

@@ -1,6 +1,7 @@
 """Runs images on this machine's cards or on the software GPU, and tests and measures them there."""
 
 from rocmbuild.container._bench import BenchResult, bench, emulated_bench
+from rocmbuild.container._bench import no_gpu_bench as no_gpu_bench
 from rocmbuild.container._emulation import emulated_targets
 from rocmbuild.container._emulation import targets_to_play as targets_to_play
 from rocmbuild.container._emulation import with_software_gpu as with_software_gpu

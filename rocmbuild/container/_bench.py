@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import msgspec
 
@@ -11,10 +10,10 @@ from rocmbuild._paths import PAYLOAD
 from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.container._emulation import targets_to_play, with_software_gpu
 from rocmbuild.container._exposure import Exposure, image_targets, one_by_one
-from rocmbuild.container._result import as_emulated, result_of
+from rocmbuild.container._result import as_emulated, no_gpu_result, result_of
 from rocmbuild.container._trial import run_trial, testable_image, trial_container
-from rocmbuild.container._watch import TIMEOUT, Measurement, Progress, Report, Trial, new_log
-from rocmbuild.errors import InputError
+from rocmbuild.container._watch import TIMEOUT, Measurement, Progress, Trial, new_log
+from rocmbuild.errors import InputError, MachineError
 from rocmbuild.host import HostGpu
 from rocmbuild.records import Card, Check, SmokeResult, SmokeStatus
 
@@ -50,13 +49,17 @@ def bench(
     found, catalog = testable_image(image), catalog or load_catalog()
     trial = Trial(timeout=timeout, progress=progress)
     rocm = found.labels.get(_labels.ROCM)
+    try:
+        exposures = one_by_one(image_targets(found), gpus, all_gpus, rocm, catalog)
+    except MachineError as error:
+        return [no_gpu_bench(error)]
     results = []
-    for exposure in one_by_one(image_targets(found), gpus, all_gpus, rocm, catalog):
+    for exposure in exposures:
         progress(f"Measuring {image} on {exposure.gpus[0]}")
         log = new_log()
         report = run_trial(_container(found, exposure, trial, catalog), trial, log)
         measured = [_with_peak(one, exposure.gpus[0], catalog) for one in report.measurements]
-        results.append(_result(report, trial, exposure, log, measured))
+        results.append(_result(result_of(report, trial, exposure, log), measured))
     return results
 
 
@@ -78,8 +81,13 @@ def emulated_bench(
         progress(f"Measuring {image} on the software GPU, as {target}")
         log = new_log()
         report = as_emulated(run_trial(emulating, trial, log), target, log)
-        results.append(_result(report, trial, None, log, report.measurements))
+        results.append(_result(result_of(report, trial, None, log), report.measurements))
     return results
+
+
+def no_gpu_bench(error: MachineError) -> BenchResult:
+    """The result where no card could be measured."""
+    return _result(no_gpu_result(error), ())
 
 
 def _container(
@@ -112,18 +120,11 @@ def _with_peak(measurement: Measurement, gpu: HostGpu, catalog: Catalog) -> Meas
     return msgspec.structs.replace(measurement, peak=peak or None)
 
 
-def _result(
-    report: Report,
-    trial: Trial,
-    exposure: Exposure | None,
-    log: Path,
-    measured: Sequence[Measurement],
-) -> BenchResult:
-    result = result_of(report, trial, exposure, log)
+def _result(result: SmokeResult, measured: Sequence[Measurement]) -> BenchResult:
     shared = ("status", "message", "remedy", "card", "emulated_gfx", "framework", "checks", "log")
     return BenchResult(
         **{name: getattr(result, name) for name in shared},
-        meaningful=result.emulated_gfx is None,
+        meaningful=result.card is not None,
         # A run that failed in no check, as on the wrong card, vouches for none of its figures.
         measurements=tuple(measured) if _is_sound(result) else (),
     )

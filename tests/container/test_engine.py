@@ -157,6 +157,9 @@ def test_bench_takes_each_card_in_turn(cli, image, cards):
     done = cli("bench", image("none"), "--all-gpus", "--json")
     assert [one["card"]["gfx"] for one in done.json["results"]] == ["gfx803", "gfx1031"]
     assert (done.code, done.json["status"]) == (3, "no-gpu")
+
+
+def test_bench_needs_a_card(cli, image, cards):
     cards()
     none = cli("bench", image(), "--json")
     assert (none.code, none.json["status"]) == (3, "no-gpu")
