@@ -7,25 +7,20 @@ headers. Only a sample of its files is compiled. It takes about two hours on two
 """
 
 import argparse
-import json
 import os
 import resource
-import shutil
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 
 from ci.benchmarks.build import gzipped_size, report
+from ci.benchmarks.pytorch_tree import STACK, run_after_configure
 from rocmbuild import _engine
-from rocmbuild._network import certificates
-from rocmbuild.build import Options, Reporter, build, ensure_base_image, render
+from rocmbuild.build import Options, Reporter, build, ensure_base_image
 from rocmbuild.catalog import load_catalog
-from rocmbuild.errors import DockerError
 from rocmbuild.plan import Request, resolve
 from tests.stack import write_files
 
-STACK = {"rocm": "5.7-debian", "framework": "pytorch", "gfx": "gfx803"}
 PLAIN_ENV = {"CC": "/usr/bin/gcc", "CXX": "/usr/bin/g++", "CCACHE_DISABLE": "1", "LD_PRELOAD": ""}
 PLAIN = {
     "format": 2,
@@ -36,12 +31,6 @@ PLAIN = {
     "links": ["https://github.com/pytorch/pytorch#from-source"],
     "changes": [{"build_env": PLAIN_ENV | {"CCACHE_PREFIX": ""}}],
 }
-SAMPLE = """
-COPY sample.py /
-RUN --mount=type=cache,id=rocmbuild,target=/cache cd build && python /sample.py > /sample.json # %s
-FROM scratch
-COPY --from=build-pytorch /sample.json /
-"""
 KERNEL_PATCH = """\
 --- a/aten/src/ATen/native/cuda/ActivationEluKernel.cu
 +++ b/aten/src/ATen/native/cuda/ActivationEluKernel.cu
@@ -52,21 +41,10 @@ KERNEL_PATCH = """\
 """
 
 
-def plain_seconds(folder, base_image, run_id):
+def plain_seconds(folder, base_image):
     """The estimate, and its standard error."""
     catalog = load_catalog([write_files(folder / "plain", {"patches/plain/fix.yaml": PLAIN})])
-    dockerfile = render(resolve(Request(**STACK), catalog), folder / "context")
-    configured = dockerfile.read_text().partition("pytorch: Compile the host code")[0]
-    dockerfile.write_text(configured.rpartition("\nRUN ")[0] + SAMPLE % run_id)
-    shutil.copy(Path(__file__).with_name("pytorch_sample.py"), folder / "context/sample.py")
-    (folder / "ca-bundle").write_bytes(certificates())
-    how = {"arguments": {"BASE_IMAGE": base_image}, "secrets": ["ca-bundle"], "output": "sample"}
-    lines = []
-    try:
-        lines.extend(_engine.run_build(_engine.Build(folder=folder, context="context", **how)))
-        parts = json.loads((folder / "sample/sample.json").read_text())
-    except DockerError:
-        sys.exit("\n".join(lines[-60:]))
+    parts = run_after_configure(catalog, "pytorch_sample.py", folder, base_image)
     total = variance = 0
     for name, (count, times) in parts.items():
         print(f"{name}: {len(times)} of {count} files took", *sorted(times))
@@ -115,7 +93,7 @@ def main():
         print(
             f"cold {cold:.0f} CPU-seconds, patched {patched:.0f}, {size / 1e6:.1f} MB", flush=True
         )
-        plain, error = plain_seconds(folder, base_image, run_id)
+        plain, error = plain_seconds(folder, base_image)
     print(f"The plain build is an ESTIMATE, with a standard error of {error:.0f} CPU-seconds.")
     report("cold build", cold, plain, "s", 0.40)
     report("one-file patch", patched, plain, "s", 0.05)

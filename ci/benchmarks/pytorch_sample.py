@@ -1,4 +1,4 @@
-"""Runs in a configured build folder: compiles a seeded sample of its files, and prints as JSON each
+"""Runs in a configured source tree: compiles a seeded sample of its files, and prints as JSON each
 part's number of files with the CPU-seconds of those that were taken."""
 
 import json
@@ -30,6 +30,7 @@ def cpu_seconds(target):
 
 
 def main():
+    os.chdir("build")
     ninja(*GENERATED)
     left = sorted({one for one in ninja("-t", "inputs", "all").split() if one.endswith(".o")})
     generator, parts = random.Random(0), {}

@@ -1,0 +1,35 @@
+"""A seeded part of PyTorch's GPU library, compiled whole and in two shards, in CPU time.
+
+    python -m ci.benchmarks.shards
+
+It takes about half an hour on two cores, and leaves the compiler cache alone.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from ci.benchmarks.build import report
+from ci.benchmarks.pytorch_tree import run_after_configure
+from rocmbuild.build import Reporter, ensure_base_image
+from rocmbuild.catalog import load_catalog
+
+FEWEST_SECONDS = 20 * 60
+
+
+def main():
+    catalog = load_catalog()
+    base_image = ensure_base_image(catalog.rocm["5.7-debian"].base, False, Reporter())
+    with tempfile.TemporaryDirectory() as folder:
+        jobs = run_after_configure(catalog, "shards_jobs.py", Path(folder), base_image)
+    for name, job in jobs.items():
+        print(f"{name}: {job['compiled']} files compiled, {job['cached']} from the cache")
+    whole = jobs.pop("whole")["seconds"]
+    for name, job in jobs.items():
+        report(name, job["seconds"], whole, "s", 0.15 if name == "link" else 0.60)
+    if whole < FEWEST_SECONDS:
+        sys.exit(f"The part took under {FEWEST_SECONDS} CPU-seconds here. Take more files.")
+
+
+if __name__ == "__main__":
+    main()
