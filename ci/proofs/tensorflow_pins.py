@@ -39,19 +39,20 @@ def environment(python, folder):
     """As the templates make it."""
     subprocess.check_call([python, "-m", "venv", "--clear", folder])
     pip = [folder / "bin/python", "-m", "pip", "--quiet"]
-    subprocess.check_call([*pip, "install", "--upgrade", "pip"], stderr=subprocess.DEVNULL)
+    subprocess.check_call([*pip, "install", "--upgrade", "pip"])
     return pip
 
 
 def proofs(scratch, versions):
     releases = load_catalog().frameworks["tensorflow"].releases
+    releases = [release for release in releases if not versions or release.version in versions]
     pythons = dict.fromkeys(python for release in releases for python in release.python)
     for python in pythons:
         interpreter = conda_package(scratch, f"python {python}.* *_cp*") / "bin/python"
         pip = environment(interpreter, scratch / "resolver")
         resolved = {}
         for release in releases:
-            if python not in release.python or (versions and release.version not in versions):
+            if python not in release.python:
                 continue
             framework = f"tensorflow=={release.version}"
             request = Request(

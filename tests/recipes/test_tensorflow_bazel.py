@@ -49,6 +49,19 @@ run(name = "kernel", out = "kernel.o", srcs = ["@icu//:text"],
 run(name = "wheel", out = "wheel_house/t.whl", srcs = [":kernel"],
     command = "test ! -e {root}/kill || exit 137; cat bazel-out/*/bin/*/*/*/kernel.o")
 """
+# Stand-ins for what Bazel would download before it looks for a compiler.
+RULE_SETS = {
+    "rule_sets/WORKSPACE": "",
+    "rule_sets/cc/BUILD": "",
+    "rule_sets/java/BUILD": "",
+    "rule_sets/cc/defs.bzl": "\n".join(
+        f"{rule} = native.{rule}"
+        for rule in ("cc_binary", "cc_import", "cc_library", "cc_toolchain", "cc_toolchain_suite")
+    ),
+    "rule_sets/java/defs.bzl": "\n".join(
+        f"{rule} = native.{rule}" for rule in ("java_import", "java_runtime")
+    ),
+}
 
 
 @pytest.fixture(scope="module", params=["4.2.2", "6.5.0"])
@@ -173,6 +186,10 @@ def test_shards_compile_each_library_once_and_the_last_job_none(project, server)
     libraries = "".join(f'cc_library(name = "{one}", srcs = ["{one}.c"])\n' for one in "abc")
     text = (package / "BUILD").read_text().replace('[":kernel"]', '[":kernel", ":a", ":b", ":c"]')
     write_files(package, {"BUILD": text + libraries} | {f"{one}.c": "int x;" for one in "abc"})
+    write_files(project.tree, RULE_SETS)
+    with (project.tree / "WORKSPACE").open("a") as workspace:
+        for name in ("rules_cc", "rules_java"):
+            print(f'local_repository(name = "{name}", path = "rule_sets")', file=workspace)
 
     def cached_objects():
         files = (one for one in (project.root / "cache/objects").rglob("*") if one.is_file())

@@ -11,6 +11,8 @@ from ._interface import Array, BaseBackend, Checks, Tell
 
 # About ten roundings of a number that has eleven bits.
 TOLERANCE = 1e-2
+# TensorFlow 1.10 adds a row up in half precision, which alone costs 1.1e-2.
+SOFTMAX_TOLERANCE = 3e-2
 # At most 512 terms, so that a sum of products of _quarters stays exact.
 PRODUCTS = ((1, 1, 1), (4, 4, 4), (17, 33, 9), (64, 64, 64), (3, 33, 65, 17), (127, 255, 129))
 CONVOLUTIONS = ((2, 4, 8, 10, 3), (2, 16, 8, 7, 1))
@@ -43,7 +45,7 @@ def softmax(backend: BaseBackend) -> str:
         rows = noise(37, width).astype(np.float16)
         expected = _arrays.softmax(np, rows.astype(np.float64))
         what = f"the softmax of {width} half values"
-        errors.append(compare(what, backend.softmax(rows), expected, TOLERANCE))
+        errors.append(compare(what, backend.softmax(rows), expected, SOFTMAX_TOLERANCE))
     return f"{len(errors)} widths, largest error {max(errors):.1e}"
 
 
