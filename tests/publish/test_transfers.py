@@ -13,7 +13,7 @@ from msgspec import structs
 from rocmbuild import _engine
 from rocmbuild.errors import MachineError
 from rocmbuild.publish import Registry, _dates, _http, _oci, _upload, published, push
-from tests.build.conftest import start
+from tests.build.conftest import start, wait_until
 from tests.publish.builds import CREATED, plan_for, smoke, wheels_only, write_result
 from tests.publish.servers import forward, serving
 from tests.publish.test_round_trip import tags_of
@@ -215,6 +215,10 @@ def test_an_upload_that_dies_at_the_time_limit_names_it(
     assert (refused.code, "ends an upload after ten minutes" in refused.err) == (3, True)
 
 
+def asleep(process):
+    return "\nState:\tS" in Path(f"/proc/{process.pid}/status").read_text()
+
+
 @pytest.mark.parametrize("stalled", ["/manifests/", "/blobs/sha256:"])
 def test_ctrl_c_does_not_wait_for_the_registry(record, address, registry_host, repository, stalled):
     publish(record, address)
@@ -231,6 +235,8 @@ def test_ctrl_c_does_not_wait_for_the_registry(record, address, registry_host, r
         process = start(["pull", *select, "--registry", f"{front}/{repository}"])
         try:
             assert asked.wait(60)
+            # Python overlooks a signal that comes just before a blocking call, until that returns.
+            wait_until(lambda: asleep(process))
             process.send_signal(signal.SIGINT)
             process.communicate(timeout=60)
         finally:
