@@ -9,7 +9,7 @@ from rocmbuild.cli._output import note, print_json, say
 from rocmbuild.cli._progress import Progress
 from rocmbuild.cli._registry import print_record
 from rocmbuild.cli._select import resolve_options, select_options, shape_options
-from rocmbuild.plan import IN_WORDS, Resolution
+from rocmbuild.plan import IN_WORDS, Resolution, stale_in_words
 
 
 @click.command("build")
@@ -24,7 +24,10 @@ def command(
     """Build the wheels and the image, check them, and write the record."""
     resolution = resolve_options(selection)
     plan = resolution.plan
-    note(f"Building {plan.name}\nEvidence so far: {plan.evidence} ({IN_WORDS[plan.evidence]})")
+    evidence = f"{plan.evidence} ({IN_WORDS[plan.evidence]})"
+    if plan.stale_evidence and plan.evidence == "untested":
+        evidence = stale_in_words(plan.stale_evidence)
+    note(f"Building {plan.name}\nEvidence so far: {evidence}")
     for warning in plan.warnings:
         note(f"warning: {warning}")
     if compile_shard:

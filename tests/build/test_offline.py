@@ -1,5 +1,6 @@
 """`fetch` and `build --offline` on the real engine."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -36,6 +37,19 @@ def test_a_library_builds_from_the_folder_alone(tiny, cli, server, tmp_path):
 
     for flags in (["--library=tinylib", "--refresh"], ["--framework=tiny"]):
         assert tiny(*flags, "--offline", folder).code == 2
+
+
+def test_what_a_fix_downloads_for_the_image_is_fetched_too(tiny, cli, server, tmp_path):
+    server.files["tool"] = b"borrowed"
+    download = f"import urllib.request; urllib.request.urlopen('{server.url}/tool').read()"
+    step = {"name": "Borrow a tool", "run": ["python3", "-c", download]}
+    fixes = {"borrow": {"component": "rocm", "changes": [{"runtime_step": step}]}}
+    _, *arguments = tiny.arguments("--framework=tiny", fixes=fixes)
+    arguments.remove("--network")
+    arguments.remove("host")
+    fetched = cli("fetch", *arguments, "--out", tmp_path / "fetched")
+    assert fetched.code == 0, fetched.err
+    assert (tmp_path / "fetched/files" / hashlib.sha256(b"borrowed").hexdigest()).is_file()
 
 
 @pytest.mark.long
