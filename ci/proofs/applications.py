@@ -51,14 +51,20 @@ def rocmbuild(*arguments):
     return said
 
 
+def run_online(image, *options):
+    """The arguments that come before a command for the software GPU that reaches Hugging Face."""
+    run = ["run", image, "--emulate", "--network=host", *options]
+    run += [f"--env={name}" for name in os.environ if name.startswith("HF_HUB_")]
+    if bundle := ca_bundle():
+        run += [f"--volume={bundle}:/ca-bundle:ro"]
+        run += [f"--env={name}=/ca-bundle" for name in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE")]
+    return [*run, "--"]
+
+
 def main():
     (image,) = sys.argv[1:]
     rocmbuild("extend", image, f"--tag={TAG}", *(f"--pip={name}" for name in PACKAGES))
-    run = ["run", TAG, "--emulate", "--network=host"]
-    run += [f"--env={name}" for name in os.environ if name.startswith("HF_HUB_")]
-    if bundle := ca_bundle():
-        run += [f"--volume={bundle}:/ca-bundle:ro", "--env=SSL_CERT_FILE=/ca-bundle"]
-    run += ["--", "python"]
+    run = [*run_online(TAG), "python"]
     rocmbuild(*run, "-c", COMPARE)
     ask = [*run, "examples/generate.py", "What is the capital of France?", "--tokens=8"]
     on_gpu = rocmbuild(*ask)

@@ -1,0 +1,83 @@
+# llama.cpp, from the source distribution of its Python binding. docs/llama-cpp.md is its page.
+format: 2
+name: llama.cpp
+aliases: [llama-cpp, llamacpp]
+priority: 50
+components: [llama.cpp, llama-cpp-python]
+programs: [llama-server, llama-cli, llama-bench, llama-quantize, test-backend-ops]
+smoke_test: {file: llama_cpp/smoke.py, run: [python, "{{file}}"]}
+require_emulation: true
+job_memory_gb: 2
+disk_gb: 2
+cpu_hours: 0.7
+
+releases:
+  # The binding's version. Its llama.cpp is commit 4227c9be42, of August 2025.
+  - version: 0.3.16
+    rocm: [5.7-debian]
+    python: ["3.13"]
+    sources:
+      llama-cpp-python: &sdist
+        pypi: llama-cpp-python
+        file: llama_cpp_python-0.3.16.tar.gz
+        sha256: 34ed0f9bd9431af045bb63d9324ae620ad0536653740e9bb163a2e1fcb973be6
+      llama.cpp: {<<: *sdist, subfolder: vendor/llama.cpp}
+
+build:
+  # It needs the first two. The list is CuPy's, so that they share 7 GB of layers.
+  - libraries: [rocblas, hipblas, rocrand, hiprand, rocsparse, hipsparse, rocfft, hipfft, rocsolver,
+                rccl, roctx, rocprim, hipcub, rocthrust, hiprtc]
+    packages: [libcurl4-openssl-dev, libmimalloc3, ninja-build]
+    requirements: [cmake==3.31.6, poetry-core]
+    env:
+      CC: /usr/bin/clang-17
+      CXX: /usr/bin/clang++-17
+      HIPCXX: /usr/bin/clang++-17
+      # The kernels get none of these, so another CPU level finds them in the cache.
+      CFLAGS: "{{cpu_flags}}"
+      CXXFLAGS: "{{cpu_flags}}"
+      CMAKE_C_COMPILER_LAUNCHER: ccache
+      CMAKE_CXX_COMPILER_LAUNCHER: ccache
+      CMAKE_HIP_COMPILER_LAUNCHER: ccache
+      # clang makes the same objects with this allocator, a little sooner.
+      LD_PRELOAD: libmimalloc.so.3
+      # With it, ggml asks neither for this machine's CPU nor for AVX2.
+      SOURCE_DATE_EPOCH: "0"
+    args:
+      - -DCMAKE_BUILD_TYPE=Release
+      - -DCMAKE_BUILD_WITH_INSTALL_RPATH=ON
+      - -DCMAKE_INSTALL_RPATH=$ORIGIN/../lib
+      - -DCMAKE_HIP_ARCHITECTURES={{gfx_semicolons}}
+      - -DGGML_HIP=ON
+      - -DGGML_CCACHE=OFF
+      # ggml has a thread pool of its own.
+      - -DGGML_OPENMP=OFF
+      - -DLLAMA_ALL_WARNINGS=OFF
+    steps:
+      - {name: Configure, run: [cmake, -B, build, -G, Ninja, "{{args}}"]}
+      - name: Compile
+        run: [ninja, -C, build, -j, "{{jobs}}", llama-server, llama-cli, llama-bench, llama-quantize,
+              test-backend-ops]
+      - {name: Install, file: llama_cpp/install.sh, run: [bash, "{{file}}", "{{programs}}"]}
+      - name: Make the converter's wheel
+        run: [python, -m, pip, wheel, --no-deps, --no-build-isolation, -w, "{{out}}", ./gguf-py]
+  # The binding loads the libraries above, so nothing is compiled twice.
+  - component: llama-cpp-python
+    requirements: [scikit-build-core]
+    steps:
+      - name: Make the wheel
+        run: [python, -m, pip, wheel, --no-deps, --no-build-isolation, -w, "{{out}}",
+              --config-settings=wheel.cmake=false, .]
+
+runtime:
+  - packages: [libcurl4t64]
+    wheel_requirements: [diskcache, jinja2, numpy, pyyaml, tqdm, typing-extensions]
+    env: {LLAMA_CPP_LIB_PATH: "{{programs}}/lib"}
+    steps:
+      - {name: Start the server's program, run: [llama-server, --version]}
+      - {name: Import the binding, run: [python, -c, "import gguf, llama_cpp"]}
+
+install_notes:
+  - text: >-
+      The wheels hold no compiled code. Unpack the archive of programs, and set LLAMA_CPP_LIB_PATH
+      to its opt/programs/lib.

@@ -1,0 +1,8 @@
+#!/bin/bash
+# Installs what was compiled in the folder $1. CMake's own install would need every tool and test.
+set -euo pipefail
+
+mkdir -p "$1/lib"
+mv build/bin/*.so "$1/lib"
+install -D -t "$1/bin" build/bin/* convert_hf_to_gguf.py
+install -D -m 644 -t "$1/share/llama.cpp" LICENSE licenses/*
