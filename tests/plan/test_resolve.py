@@ -34,7 +34,8 @@ def test_the_debian_stack():
         "python",
         "fix",
     }
-    assert cupy(gfx="gfx900").warnings == ()
+    (on_every_card,) = cupy(gfx="gfx900").warnings
+    assert "rocSOLVER" in on_every_card
 
 
 @pytest.mark.parametrize(
