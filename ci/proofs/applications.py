@@ -6,12 +6,11 @@ Each must give the CPU's result. The language model is a real one, from Hugging 
 are small, with random weights.
 """
 
-import os
 import subprocess
 import sys
 from pathlib import Path
 
-from rocmbuild._network import ca_bundle
+from ci.online import online_flags
 
 ROOT = Path(__file__).resolve().parents[2]
 TAG = "rocmbuild-tests/applications"
@@ -51,20 +50,10 @@ def rocmbuild(*arguments):
     return said
 
 
-def run_online(image, *options):
-    """The arguments that come before a command for the software GPU that reaches Hugging Face."""
-    run = ["run", image, "--emulate", "--network=host", *options]
-    run += [f"--env={name}" for name in os.environ if name.startswith("HF_HUB_")]
-    if bundle := ca_bundle():
-        run += [f"--volume={bundle}:/ca-bundle:ro"]
-        run += [f"--env={name}=/ca-bundle" for name in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE")]
-    return [*run, "--"]
-
-
 def main():
     (image,) = sys.argv[1:]
     rocmbuild("extend", image, f"--tag={TAG}", *(f"--pip={name}" for name in PACKAGES))
-    run = [*run_online(TAG), "python"]
+    run = ["run", TAG, "--emulate", *online_flags(), "--", "python"]
     rocmbuild(*run, "-c", COMPARE)
     ask = [*run, "examples/generate.py", "What is the capital of France?", "--tokens=8"]
     on_gpu = rocmbuild(*ask)

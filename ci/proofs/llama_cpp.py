@@ -8,7 +8,8 @@ The command line and the server must give the same text on the software GPU as o
 import sys
 import tempfile
 
-from ci.proofs.applications import rocmbuild, run_online
+from ci.online import online_flags
+from ci.proofs.applications import rocmbuild
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 QUESTION = "What is the capital of France?"
@@ -45,7 +46,7 @@ print(answer["choices"][0]["message"]["content"])
 def main():
     (image,) = sys.argv[1:]
     with tempfile.TemporaryDirectory() as models:
-        run = run_online(image, f"--volume={models}:/models")
+        run = ["run", image, "--emulate", *online_flags(), f"--volume={models}:/models", "--"]
         rocmbuild(*run, "bash", "-euc", CONVERT, "bash", MODEL)
         cli = ["llama-cli", "-p", QUESTION, "--single-turn", "--no-display-prompt"]
         for program, weights in ((cli, "F16"), (["python", "-c", ASK_SERVER, QUESTION], "Q4_K_M")):

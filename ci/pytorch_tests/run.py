@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from ci.emulated_tests import FAILURES, Results, parse_options, report, run_in_image, why_it_ended
-from rocmbuild._network import ca_bundle
+from ci.online import online_flags
 
 HERE = Path(__file__).resolve().parent
 REQUIREMENTS = ("expecttest", "transformers<5")
@@ -23,12 +23,8 @@ FEWEST_OPERATORS = 300
 
 
 def in_image(options, command, log):
-    flags = ["--network=host", f"--volume={HERE / 'inside'}:/inside:ro"]
-    variables = {name: value for name, value in os.environ.items() if name.startswith("HF_HUB_")}
-    variables |= {"HOME": "/workspace", "OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
-    if bundle := ca_bundle():
-        flags.append(f"--volume={bundle}:/ca-bundle:ro")
-        variables |= dict.fromkeys(("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"), "/ca-bundle")
+    flags = [*online_flags(), f"--volume={HERE / 'inside'}:/inside:ro"]
+    variables = {"HOME": "/workspace", "OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}
     return run_in_image(options, flags, variables, command, log)
 
 
