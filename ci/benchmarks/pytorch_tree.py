@@ -17,17 +17,18 @@ STACK = {"rocm": "5.7-debian", "framework": "pytorch", "gfx": "gfx803"}
 # The comment keeps BuildKit from answering with an earlier run's figures.
 STEPS = """
 COPY script.py shard.sh /
-RUN --mount=type=cache,id=rocmbuild,target=/cache python /script.py > /figures.json # %s
+RUN --mount=type=cache,id=rocmbuild,target=/cache python /script.py %s > /figures.json # %s
 FROM scratch
 COPY --from=build-pytorch /figures.json /
 """
 
 
-def run_after_configure(catalog, script, folder, base_image):
+def run_after_configure(catalog, script, folder, base_image, argument=""):
     """Returns the JSON that the script, a file beside this one, prints."""
     dockerfile = render(resolve(Request(**STACK), catalog), folder / "context")
     configured = dockerfile.read_text().partition("pytorch: Compile the host code")[0]
-    dockerfile.write_text(configured.rpartition("\nRUN ")[0] + STEPS % os.urandom(4).hex())
+    steps = STEPS % (argument, os.urandom(4).hex())
+    dockerfile.write_text(configured.rpartition("\nRUN ")[0] + steps)
     shutil.copy(Path(__file__).with_name(script), folder / "context/script.py")
     shutil.copy(DATA / "recipes/frameworks/pytorch/shard.sh", folder / "context")
     (folder / "ca-bundle").write_bytes(certificates())

@@ -8,10 +8,17 @@ import re
 import resource
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
-FILES = 100
+FILES = int(sys.argv[1])
+LIBRARY = re.compile(r"/torch_(hip|kernels)\.dir/.*\.o$")
 SHARDS = ("1/2", "2/2")
+ONLY = """\
+rule link_part
+  command = {compiler} -shared -o $out $in
+build part.so: link_part {objects}
+build all: phony part.so"""
 
 
 def run(*command):
@@ -19,28 +26,27 @@ def run(*command):
 
 
 def configure():
-    """Returns the part's objects, which are then all that ninja's `all` holds."""
+    """Afterwards ninja's `all` is a library of the part's objects."""
     shutil.rmtree("build")
     run("python", "setup.py", "build", "--cmake-only")
     inputs = subprocess.check_output(["ninja", "-C", "build", "-t", "inputs", "all"], text=True)
-    library = sorted({one for one in inputs.split() if re.search(r"/torch_hip\.dir/.*\.o$", one)})
+    library = sorted({one for one in inputs.split() if LIBRARY.search(one)})
     part = random.Random(0).sample(library, FILES)
     rules = Path("build/build.ninja")
-    only = f"build all: phony {' '.join(part)}"
+    only = ONLY.format(compiler=os.environ["CXX"], objects=" ".join(part))
     rules.write_text(re.sub(r"(?m)^build all: .*", only, rules.read_text()))
-    return part
 
 
 def job(cache, shard=None):
     os.environ["CCACHE_DIR"] = f"/tmp/{cache}"
     run("ccache", "--zero-stats")
     start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    part, cores = configure(), str(os.cpu_count())
+    configure()
+    cores = str(os.cpu_count())
     if shard:
         run("bash", "/shard.sh", shard, cores)
     else:
         run("ninja", "-C", "build", "-j", cores, "all")
-        run(os.environ["CXX"], "-shared", "-o", "part.so", *(f"build/{one}" for one in part))
     seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
     counts = json.loads(subprocess.check_output(["ccache", "--print-stats", "--format=json"]))
     cached = counts["direct_cache_hit"] + counts["preprocessed_cache_hit"]
