@@ -7,7 +7,6 @@ components: [llama.cpp, llama-cpp-python]
 programs: [llama-server, llama-cli, llama-bench, llama-quantize, test-backend-ops]
 smoke_test: {file: llama_cpp/smoke.py, run: [python, "{{file}}"]}
 require_emulation: true
-job_memory_gb: 2
 disk_gb: 2
 cpu_hours: 0.7
 

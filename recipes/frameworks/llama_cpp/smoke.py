@@ -71,7 +71,7 @@ def logits(path: Path, **options: Any) -> Any:
 
 
 def compare(name: str, path: Path, limit: float, **options: Any) -> None:
-    expected, found = logits(path, **ON_CPU), logits(path, **ON_GPU, **options)
+    expected, found = logits(path, **ON_CPU, **options), logits(path, **ON_GPU, **options)
     error = np.max(np.linalg.norm(found - expected, axis=1) / np.linalg.norm(expected, axis=1))
     print(f"{name}: the logits differ by {error:.1e}; the limit is {limit}", flush=True)
     # Written so that NaN fails.
@@ -93,7 +93,8 @@ def main() -> None:
             subprocess.run(["llama-quantize", source, path, name], check=True, capture_output=True)
             compare(f"{name} weights", path, limit)
         compare("flash attention", source, FORMATS["F16"], flash_attn=True)
-    print(f"The GPU gives the CPU's logits in {len(FORMATS)} formats, and with flash attention.")
+        compare("a quantised cache", source, FORMATS["Q4_0"], type_k=llama_cpp.GGML_TYPE_Q5_1)
+    print("The GPU gives the CPU's logits.")
 
 
 if __name__ == "__main__":
