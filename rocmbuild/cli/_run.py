@@ -57,6 +57,9 @@ def command(
         options["gfx"] = resolution.plan.gfx
         _fetch(resolution, options["registry"])
     choice = choose_image(image, options)
+    if not only_print:
+        # Docker would look for a missing image on Docker Hub, where anyone may own the name.
+        choice.inspect()
     exposure = None
     if not no_gpu and not options["emulate"]:
         exposure = _expose(choice, gpus, only_print, load_catalog(options["recipes"]))

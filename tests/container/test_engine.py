@@ -114,7 +114,14 @@ def test_a_hang_fails_and_leaves_no_container(cli, image, cards):
 
 def test_images_that_cannot_be_tested(cli, base_image):
     assert cli("smoke", base_image, "--json").json["error"]["id"] == "foreign-image"
-    assert cli("smoke", "rocmbuild-tests/absent", "--json").json["error"]["id"] == "no-image"
+
+
+@pytest.mark.parametrize(
+    "command", ["smoke", "bench --emulate", "run", "run --emulate", "run --no-gpu"]
+)
+def test_a_missing_image_is_not_left_to_docker_to_pull(cli, command):
+    said = cli(*command.split(), "127.0.0.1:1/absent", "--json")
+    assert said.json["error"]["id"] == "no-image"
 
 
 def test_run(cli, image, cards, tmp_path):
