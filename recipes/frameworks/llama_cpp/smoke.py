@@ -14,9 +14,10 @@ WIDTH, HIDDEN, HEADS, KEY_HEADS, LAYERS = 256, 512, 4, 2, 2
 TOKENS = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256))]
 # A prompt goes through the kernels for matrices, and each later token through those for vectors.
 PROMPT, LATER = 24, 3
-# Each format, with the largest error that is allowed, relative to the logits' norm. For quantised
-# weights the two devices round the activations differently.
-FORMATS = {"F32": 0.005, "F16": 0.01, "BF16": 0.03, "Q8_0": 0.05, "Q4_0": 0.05, "Q4_K_M": 0.05}
+# Each format, with the largest error that is allowed, relative to the logits' norm. Rounding alone
+# makes up to half of it: the GPU adds F16 products in half precision, and multiplies 4-bit weights
+# by 8-bit activations before it takes off their offset.
+FORMATS = {"F32": 0.005, "F16": 0.03, "BF16": 0.03, "Q8_0": 0.05, "Q4_0": 0.15, "Q4_K_M": 0.15}
 ON_CPU = {"n_gpu_layers": 0, "offload_kqv": False, "op_offload": False}
 ON_GPU = {"n_gpu_layers": -1}
 NO_GPU = 3
@@ -92,8 +93,8 @@ def main() -> None:
             path = Path(folder, f"{name}.gguf")
             subprocess.run(["llama-quantize", source, path, name], check=True, capture_output=True)
             compare(f"{name} weights", path, limit)
-        compare("flash attention", source, FORMATS["F16"], flash_attn=True)
-        compare("a quantised cache", source, FORMATS["Q4_0"], type_k=llama_cpp.GGML_TYPE_Q5_1)
+        compare("flash attention", source, FORMATS["F32"], flash_attn=True)
+        compare("a quantised cache", source, FORMATS["F16"], type_k=llama_cpp.GGML_TYPE_Q5_1)
     print("The GPU gives the CPU's logits.")
 
 
