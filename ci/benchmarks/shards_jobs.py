@@ -12,6 +12,8 @@ import sys
 from pathlib import Path
 
 FILES = int(sys.argv[1])
+# Not 0: shard.sh has times that were taken on that part, which would flatter it.
+SEED = 1
 LIBRARY = re.compile(r"/torch_(hip|kernels)\.dir/.*\.o$")
 SHARDS = ("1/2", "2/2")
 ONLY = """\
@@ -31,7 +33,7 @@ def configure():
     run("python", "setup.py", "build", "--cmake-only")
     inputs = subprocess.check_output(["ninja", "-C", "build", "-t", "inputs", "all"], text=True)
     library = sorted({one for one in inputs.split() if LIBRARY.search(one)})
-    part = random.Random(0).sample(library, FILES)
+    part = random.Random(SEED).sample(library, FILES)
     rules = Path("build/build.ninja")
     only = ONLY.format(compiler=os.environ["CXX"], objects=" ".join(part))
     rules.write_text(re.sub(r"(?m)^build all: .*", only, rules.read_text()))

@@ -33,3 +33,9 @@ def test_a_slow_file_counts_for_many(tmp_path, prefix):
     slow = f"kernels/{prefix}SortStable.hip.o"
     first, second = shares(tmp_path, [*QUICK, slow], 2)
     assert (first, sorted(second)) == ([slow], sorted(QUICK))
+
+
+def test_a_kernel_file_counts_for_three_of_host_code(tmp_path):
+    host = [f"host/{number}.cpp.o" for number in range(3)]
+    first, second = shares(tmp_path, [*host, QUICK[0]], 2)
+    assert (first, sorted(second)) == ([QUICK[0]], host)
