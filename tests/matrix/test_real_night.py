@@ -21,12 +21,19 @@ pytestmark = [
 
 STACK = ["--rocm=5.7-debian", "--framework=cupy", "--gfx=gfx803"]
 # Their places in ccache's files of counters.
-MISSES, HITS = (4,), (8, 22)
+HITS = (8, 22)
+# CuPy's setup also compiles tiny probes, in folders of random names, which no cache can serve.
+LARGEST_PROBE = 5000
 
 
-def counted(engine, places):
+def cache_hits(engine):
     files = (engine.folder / "data").glob("*/*/diff/ccache/5.7-debian/?/**/stats")
-    return sum(int(file.read_text().split()[place]) for file in files for place in places)
+    return sum(int(file.read_text().split()[place]) for file in files for place in HITS)
+
+
+def objects(engine):
+    results = (engine.folder / "data").glob("*/*/diff/ccache/5.7-debian/?/?/*R")
+    return sum(file.stat().st_size > LARGEST_PROBE for file in results)
 
 
 def test_it_runs_out_of_time_resumes_elsewhere_and_a_stranger_verifies_it(
@@ -51,7 +58,7 @@ def test_it_runs_out_of_time_resumes_elsewhere_and_a_stranger_verifies_it(
             next(line for line in preparing.stderr if "is built with" in line)
             preparing.terminate()
         stopped = cli(*night, "--time-limit=150s")
-        compiled = counted(engine, MISSES)
+        compiled = objects(engine)
     monkeypatch.delenv("DOCKER_HOST")
     assert (stopped.code, stopped.json["cells"][0]["failure"]["id"]) == (3, "out-of-time")
     assert stopped.json["cells"][0]["seconds"] < 160
@@ -59,14 +66,13 @@ def test_it_runs_out_of_time_resumes_elsewhere_and_a_stranger_verifies_it(
     with Engine(base_image, size=None) as engine:
         become("second", engine)
         finished = cli(*night)
-        hits, misses = counted(engine, HITS), counted(engine, MISSES)
+        hits, whole = cache_hits(engine), objects(engine)
     monkeypatch.delenv("DOCKER_HOST")
-    print(
-        f"The first engine compiled {compiled} files; the second had {hits} hits, {misses} misses"
-    )
+    print(f"The first engine compiled {compiled} of {whole} files; the second had {hits} hits")
     (cell,) = finished.json["cells"]
     assert (cell["status"], cell["emulated"]) == ("built", True), finished.err
-    assert hits >= compiled > 0 < misses
+    assert 0 < compiled < whole
+    assert hits >= compiled
 
     with Engine(None, size=None) as engine:
         become("stranger", engine)
