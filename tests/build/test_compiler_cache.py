@@ -58,6 +58,7 @@ def test_a_build_out_of_time_saves_its_cache_and_the_next_goes_on(tiny, tmp_path
     assert entries(saved) == ["first", "second"]
 
 
+@pytest.mark.long
 def test_shards_leave_their_shares_in_a_registry(tiny, address, tmp_path):
     cache = f"/cache/ccache/test-{os.urandom(4).hex()}"
     share = f'mkdir -p {cache}; touch "{cache}/$(dirname "$0")"'

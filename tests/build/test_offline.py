@@ -39,6 +39,7 @@ def test_a_library_builds_from_the_folder_alone(tiny, cli, server, tmp_path):
         assert tiny(*flags, "--offline", folder).code == 2
 
 
+@pytest.mark.long
 def test_what_a_fix_downloads_for_the_image_is_fetched_too(tiny, cli, server, tmp_path):
     server.files["tool"] = b"borrowed"
     download = f"import urllib.request; urllib.request.urlopen('{server.url}/tool').read()"

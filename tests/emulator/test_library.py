@@ -55,6 +55,7 @@ def tiny_source(tmp_path, monkeypatch):
 
 @docker
 @network
+@pytest.mark.long
 def test_it_is_compiled_once_for_each_source(gpu_library, tiny_source, tmp_path):
     folder = tmp_path / "cache, too" / "emulator"
     if (gpu_library.parent.parent / "packages").is_dir():
