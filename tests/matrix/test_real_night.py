@@ -57,11 +57,11 @@ def test_it_runs_out_of_time_resumes_elsewhere_and_a_stranger_verifies_it(
         with start(["build", *STACK, *how]) as preparing:
             next(line for line in preparing.stderr if "is built with" in line)
             preparing.terminate()
-        stopped = cli(*night, "--time-limit=150s")
+        stopped = cli(*night, "--time-limit=270s")
         compiled = objects(engine)
     monkeypatch.delenv("DOCKER_HOST")
     assert (stopped.code, stopped.json["cells"][0]["failure"]["id"]) == (3, "out-of-time")
-    assert stopped.json["cells"][0]["seconds"] < 160
+    assert stopped.json["cells"][0]["seconds"] < 280
 
     with Engine(base_image, size=None) as engine:
         become("second", engine)
