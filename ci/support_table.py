@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from rocmbuild.catalog import Fix, Target, load_catalog
-from rocmbuild.plan import EMULATED_IN_WORDS, IN_WORDS, Offer, offers, stale_in_words
+from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS, Offer, format_stale, offers
 
 PAGE = Path(__file__).parent.parent / "docs" / "support.md"
 COMPILED = ("built", "gpu-tested")
@@ -64,14 +64,14 @@ def page() -> str:
             ", ".join(offer.gfx),
             offer.evidence,
             "yes" if offer.emulated else "no",
-            stale_in_words(offer.stale_evidence) if offer.stale_evidence else "",
+            format_stale(offer.stale_evidence) if offer.stale_evidence else "",
         )
         for offer in builds
         if offer.evidence != "untested" or offer.stale_evidence
     ]
     counts = [
         (f"`{level}`", words, str(sum(offer.evidence == level for offer in builds)))
-        for level, words in IN_WORDS.items()
+        for level, words in EVIDENCE_LABELS.items()
     ]
     fixes = [
         (f"`{name}`", str(fix.when), tried_on(fix), doubts(fix))
@@ -83,7 +83,7 @@ def page() -> str:
         "A build is one framework release, ROCm release, Python and target. Its evidence counts\n"
         "while its [digest](recipes.md#digests-and-evidence) is unchanged; then it is stale.",
         table(("Evidence", "Meaning", "Builds"), counts),
-        f"An emulated build {EMULATED_IN_WORDS}.\nThat never raises its evidence.",
+        f"An emulated build {EMULATED_LABELS}.\nThat never raises its evidence.",
         "## Builds with evidence",
         table(
             ("Framework", "ROCm", "Python", "Target", "Evidence", "Emulated", "Stale evidence"),

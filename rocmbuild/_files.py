@@ -61,12 +61,12 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_atomic(path: Path, content: bytes) -> None:
     with replacing(path) as scratch:
         scratch.write_bytes(content)
 
 
-def copy_whole(source: Path, destination: Path) -> None:
+def copy_atomic(source: Path, destination: Path) -> None:
     with replacing(destination) as scratch:
         shutil.copyfile(source, scratch)
 

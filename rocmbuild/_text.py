@@ -45,14 +45,14 @@ def spelling_hint(word: str, choices: Iterable[str]) -> str:
     return f" Did you mean '{close[0]}'?" if close else ""
 
 
-def size_in_words(size: float) -> str:
+def format_size(size: float) -> str:
     for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
         if size >= scale:
             return f"{size / scale:.1f} {unit}"
     return f"{size:.0f} B"
 
 
-def size_from_words(text: str) -> int:
+def parse_size(text: str) -> int:
     """Docker's ``5.87GB`` or ``20GiB``."""
     found = re.fullmatch(r"([\d.]+) *([kmgt]?)(i?)b?", text.strip().lower())
     if found is None:
@@ -61,7 +61,7 @@ def size_from_words(text: str) -> int:
     return int(float(found[1]) * (1024 if found[3] else 1000) ** power)
 
 
-def time_in_words(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     minutes, rest = divmod(int(seconds), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{rest:02}" if hours else f"{minutes}:{rest:02}"

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from rocmbuild._files import replacing, write_whole
+from rocmbuild._files import replacing, write_atomic
 
 KILLED = """
 import os, pathlib, sys
@@ -18,6 +18,6 @@ def test_the_next_write_removes_what_a_killed_one_left_and_nothing_else(tmp_path
     assert len(list(tmp_path.iterdir())) == 2
     with replacing(tmp_path / "b") as partial:
         partial.write_text("whole")
-        write_whole(tmp_path / "c", b"")
+        write_atomic(tmp_path / "c", b"")
     assert sorted(path.name for path in tmp_path.iterdir()) == [".mine.partial", "b", "c"]
     assert (tmp_path / "b").read_text() == "whole"

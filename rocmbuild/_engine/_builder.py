@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rocmbuild._engine._client import ANSWER_SECONDS, attempt, call, start
-from rocmbuild._text import size_from_words
+from rocmbuild._text import parse_size
 from rocmbuild.errors import DockerError, InputError
 
 _PR_SET_PDEATHSIG = 1
@@ -135,7 +135,7 @@ def inspect_builder(name: str | None) -> Builder:
 def parse_builder(inspected: str) -> Builder | None:
     def size(rule: str, label: str) -> int:
         found = re.search(rf"(?:{label}): +(\S+)", rule)
-        return size_from_words(found[1]) if found else 0
+        return parse_size(found[1]) if found else 0
 
     if not (driver := re.search(r"^Driver: +(\S+)", inspected, re.MULTILINE)):
         return None
@@ -168,7 +168,7 @@ def cache_entries() -> list[CacheEntry]:
             id=entry["ID"].rstrip("*"),
             parent=entry.get("Parent", ""),
             description=entry["Description"],
-            size=size_from_words(entry["Size"]),
+            size=parse_size(entry["Size"]),
             is_mount=entry["CacheType"] == "exec.cachemount",
             in_image=entry["Shared"] == "true",
         )

@@ -21,7 +21,7 @@ from rocmbuild._engine._client import (
     streaming,
 )
 from rocmbuild._engine._info import info
-from rocmbuild._text import size_from_words
+from rocmbuild._text import parse_size
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def image_sizes(pattern: str) -> dict[str, int]:
     )
     rows = (line.partition(" ") for line in listed.splitlines())
     # Podman puts a host before each local name.
-    sizes = {name.removeprefix("localhost/"): size_from_words(size) for name, _, size in rows}
+    sizes = {name.removeprefix("localhost/"): parse_size(size) for name, _, size in rows}
     return {name: size for name, size in sizes.items() if not name.endswith(":<none>")}
 
 

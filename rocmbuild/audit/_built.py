@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 import msgspec
 
 from rocmbuild import __version__
-from rocmbuild._files import write_whole
+from rocmbuild._files import write_atomic
 from rocmbuild._paths import cache_dir
 from rocmbuild.audit._fingerprint import fingerprint
 from rocmbuild.audit._report import Problem, Report
@@ -28,7 +28,7 @@ def audit_built_image(image_id: str, gfx: Sequence[str], rocm: str, catalog: Cat
     except (OSError, msgspec.DecodeError):
         report = _excused(audit(image_id, gfx, catalog=catalog), reasons)
     if report.verdict == "ok":
-        write_whole(kept, msgspec.json.encode(report))
+        write_atomic(kept, msgspec.json.encode(report))
     return report
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.errors import InputError
 
 FILE_BYTES = 32 * 10**9
@@ -61,9 +61,9 @@ class Budget:
         if len(name) > NAME_BYTES:
             raise LimitError(f"a name in it is over {NAME_BYTES} bytes long")
         if size > FILE_BYTES:
-            raise LimitError(f"{name} is over {size_in_words(FILE_BYTES)}")
+            raise LimitError(f"{name} is over {format_size(FILE_BYTES)}")
         if self._allowed and self._bytes > self._allowed:
-            raise LimitError(f"with {name} it expands to over {size_in_words(self._allowed)}")
+            raise LimitError(f"with {name} it expands to over {format_size(self._allowed)}")
 
     def reread(self) -> None:
         self._rereads += 1

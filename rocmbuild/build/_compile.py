@@ -7,7 +7,7 @@ import msgspec
 from msgspec import structs
 
 from rocmbuild import __version__, _engine, _network
-from rocmbuild._files import copy_whole
+from rocmbuild._files import copy_atomic
 from rocmbuild.build import _bridge, _gate, _leaks, _lock, _resources, _results, _scratch, _smoke
 from rocmbuild.build._buildkit import BuildKit
 from rocmbuild.build._compiler_cache import travelling_cache
@@ -41,7 +41,7 @@ def compile_plan(job: Job) -> Record:
             with suppress(OSError, MachineError):
                 stages.kit.collect_logs()
             with suppress(OSError):
-                copy_whole(stages.kit.log, failed_log)
+                copy_atomic(stages.kit.log, failed_log)
                 error.remedy += f"{_diagnosis(failed_log, error)}\nThe full log is {failed_log}"
             raise
     failed_log.unlink(missing_ok=True)

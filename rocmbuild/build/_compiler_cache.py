@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rocmbuild._paths import PAYLOAD
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.build._buildkit import BuildKit
 from rocmbuild.errors import RocmbuildError
 
@@ -34,7 +34,7 @@ def travelling_cache(kit: BuildKit, shard: int | None = None) -> Iterator[None]:
             arguments = {"WHAT": "own" if shard else "all"}
             for archive in kit.run_aside(_TEMPLATE, context, "packed", arguments).iterdir():
                 store.put(cache_name(name, shard), archive)
-                size = size_in_words(archive.stat().st_size)
+                size = format_size(archive.stat().st_size)
                 job.reporter.note(f"The compiler cache has been saved: {size}.")
 
     with cache_store(job.options.compiler_cache, job.reporter) as store:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from rocmbuild import _engine, emulator
-from rocmbuild._files import copy_whole
+from rocmbuild._files import copy_atomic
 from rocmbuild._network import Mirrors
 from rocmbuild._paths import user_path
 from rocmbuild.build._job import Downloads, Job
@@ -30,7 +30,7 @@ def offline_job(job: Job) -> Iterator[Job]:
     lock = _with_base_image(folder, contents)
     library = emulator.cached_library()
     if not library.is_file() and (sha256 := contents.software_gpu.get(library.parent.name)):
-        copy_whole(folder.file(sha256), library)
+        copy_atomic(folder.file(sha256), library)
         library.chmod(0o755)
     mirrors = tuple(map("=".join, lock.mirrors.items()))
     options = replace(job.options, network="host", mirrors=mirrors, registry=None)

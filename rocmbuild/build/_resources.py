@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rocmbuild import _engine
-from rocmbuild._text import size_from_words, size_in_words
+from rocmbuild._text import format_size, parse_size
 from rocmbuild.build._job import Job
 from rocmbuild.errors import MachineError
 
@@ -87,8 +87,8 @@ def require_disk(engine: _engine.EngineInfo, free: int | None, out: Path, need_g
         if has is not None and has < needs:
             raise MachineError(
                 "no-disk",
-                f"{place} has {size_in_words(has)} free, and this build needs about "
-                f"{size_in_words(needs)}.",
+                f"{place} has {format_size(has)} free, and this build needs about "
+                f"{format_size(needs)}.",
                 "Free some space (see `rocmbuild cache`), or lower the bar with `--min-disk GB`.",
             )
 
@@ -105,7 +105,7 @@ def warn_of_eviction(job: Job, free: int | None) -> None:
         limit = collection_limit(rules, room + sum(one.size for one in _engine.cache_entries()))
     if limit is not None and limit < need * _GB:
         job.reporter.note(
-            f"warning: BuildKit keeps only {size_in_words(limit)} of cache and this build makes "
+            f"warning: BuildKit keeps only {format_size(limit)} of cache and this build makes "
             f"about {need} GB, so work may be repeated. Free some disk, or raise "
             "builder.gc.defaultReservedSpace (defaultKeepStorage before Docker 28) in daemon.json."
         )
@@ -128,7 +128,7 @@ def configured_rules(daemon_settings: str) -> tuple[_engine.CollectionRule, ...]
     """Engines before 23 do not report their policy, and collect only if told to."""
     try:
         collection = json.loads(daemon_settings)["builder"]["gc"]
-        kept = size_from_words(collection["defaultKeepStorage"])
+        kept = parse_size(collection["defaultKeepStorage"])
         return (_engine.CollectionRule(reserved=kept),) if collection["enabled"] else ()
     except (ValueError, KeyError, TypeError):
         return ()

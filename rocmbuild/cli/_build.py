@@ -9,7 +9,7 @@ from rocmbuild.cli._output import note, print_json, say
 from rocmbuild.cli._progress import Progress
 from rocmbuild.cli._registry import print_record
 from rocmbuild.cli._select import resolve_options, select_options, shape_options
-from rocmbuild.plan import IN_WORDS, Resolution, stale_in_words
+from rocmbuild.plan import EVIDENCE_LABELS, Resolution, format_stale
 
 
 @click.command("build")
@@ -24,9 +24,9 @@ def command(
     """Build the wheels and the image, check them, and write the record."""
     resolution = resolve_options(selection)
     plan = resolution.plan
-    evidence = f"{plan.evidence} ({IN_WORDS[plan.evidence]})"
+    evidence = f"{plan.evidence} ({EVIDENCE_LABELS[plan.evidence]})"
     if plan.stale_evidence and plan.evidence == "untested":
-        evidence = stale_in_words(plan.stale_evidence)
+        evidence = format_stale(plan.stale_evidence)
     note(f"Building {plan.name}\nEvidence so far: {evidence}")
     for warning in plan.warnings:
         note(f"warning: {warning}")

@@ -1,7 +1,7 @@
 import click
 
 from rocmbuild import _engine
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.build import cache_usage, clear_cache
 from rocmbuild.cli._options import output_options
 from rocmbuild.cli._output import note, print_json, print_table, say
@@ -29,6 +29,6 @@ def command(clear: bool, images: bool, as_json: bool) -> None:
         "tools and scratch files": usage.files,
         **usage.images,
     }
-    print_table(("SIZE", "WHAT"), [(size_in_words(size), what) for what, size in rows.items()])
+    print_table(("SIZE", "WHAT"), [(format_size(size), what) for what, size in rows.items()])
     if not clear:
         say("\n--clear frees the first three; with --images, the built images too.")

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.cli._alternatives import print_other_ways
 from rocmbuild.cli._options import output_options, setting
 from rocmbuild.cli._output import print_json, print_table, say, say_wrapped
@@ -37,7 +37,7 @@ def command(sysroot: Path, recipes: tuple[str, ...], as_json: bool) -> int:
 
 
 def _size(size: int | None) -> str:
-    return "unknown" if size is None else size_in_words(size)
+    return "unknown" if size is None else format_size(size)
 
 
 def _row(gpu: "HostGpu") -> tuple[str, ...]:

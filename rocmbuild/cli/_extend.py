@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.build import Additions, extend
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._build_options import mirror_option, network_option
@@ -35,5 +35,5 @@ def command(image: str | None, tag: str, as_json: bool, **options: Any) -> None:
     if as_json:
         print_json(made)
     else:
-        say(f"image  {made.image}  {size_in_words(made.image_size)}")
+        say(f"image  {made.image}  {format_size(made.image_size)}")
         say(f"Next: rocmbuild run {made.image}")

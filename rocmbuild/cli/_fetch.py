@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.build import Options, fetch
 from rocmbuild.cli._build_options import input_options
 from rocmbuild.cli._options import output_options
@@ -27,5 +27,5 @@ def command(as_json: bool, **given: Any) -> None:
     if as_json:
         print_json(fetched)
     else:
-        say(f"{fetched.folder}: {fetched.files} files, {size_in_words(fetched.size)}")
+        say(f"{fetched.folder}: {fetched.files} files, {format_size(fetched.size)}")
         say(f"Build {fetched.plan.name} from it with the same options and --offline.")

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._options import output_options, setting
 from rocmbuild.cli._output import print_json, say
@@ -41,4 +41,4 @@ def command(folders: tuple[str], recipes: tuple[str], as_json: bool, **options: 
     say(f"page   {wanted.out}/index.html  {count} {'builds' if count > 1 else 'build'}")
     for path in site.indexes:
         say(f"index  {wanted.out}/{path}")
-    say(f"size   {size_in_words(site.size)}")
+    say(f"size   {format_size(site.size)}")

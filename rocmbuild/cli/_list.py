@@ -3,14 +3,14 @@ from typing import Any
 
 import click
 
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._image import typed
 from rocmbuild.cli._options import output_options
 from rocmbuild.cli._output import print_json, print_table, say, say_wrapped
 from rocmbuild.cli._registry import registry_option, require_registry
 from rocmbuild.cli._select import request_from, select_options
-from rocmbuild.plan import EMULATED_IN_WORDS, IN_WORDS, Offer, offers
+from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS, Offer, offers
 
 
 @click.command("list")
@@ -55,11 +55,11 @@ def _print_offers(builds: list[Offer]) -> None:
         ],
     )
     say()
-    for level, words in IN_WORDS.items():
+    for level, words in EVIDENCE_LABELS.items():
         if any(build.evidence == level for build in builds):
             say_wrapped(f"{level}: {words}.")
     if any(build.emulated for build in builds):
-        say_wrapped(f"emulated: {EMULATED_IN_WORDS}.")
+        say_wrapped(f"emulated: {EMULATED_LABELS}.")
     if any(build.stale_evidence for build in builds):
         say_wrapped(
             "stale: what was proved on that date, before the recipe changed. It no longer counts."
@@ -103,8 +103,8 @@ def _list_published(as_json: bool, options: dict[str, Any]) -> None:
                 release.fixed_tag if release.tag in named else release.tag,
                 f"{match.evidence}, emulated" if release.emulated else match.evidence,
                 release.created[:10],
-                size_in_words(release.image_size) if release.image_size else "-",
-                size_in_words(sum(one.size for one in release.artifacts)),
+                format_size(release.image_size) if release.image_size else "-",
+                format_size(sum(one.size for one in release.artifacts)),
                 ", ".join(remarks),
             )
         )
@@ -112,9 +112,9 @@ def _list_published(as_json: bool, options: dict[str, Any]) -> None:
     print_table(("TAG", "EVIDENCE", "DATE", "IMAGE", "FILES", "NOTES"), rows)
     say()
     for level in sorted({match.evidence for match in matches}):
-        say_wrapped(f"{level}: {IN_WORDS[level]}.")
+        say_wrapped(f"{level}: {EVIDENCE_LABELS[level]}.")
     if any(match.release.emulated for match in matches):
-        say_wrapped(f"emulated: {EMULATED_IN_WORDS}.")
+        say_wrapped(f"emulated: {EMULATED_LABELS}.")
     say_wrapped(
         "`rocmbuild pull` takes the best for a card, and `rocmbuild pull TAG` just that one."
     )

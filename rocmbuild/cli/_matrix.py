@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rocmbuild._paths import user_path
-from rocmbuild._text import time_in_words
+from rocmbuild._text import format_duration
 from rocmbuild.build import Options
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._build_options import build_options, shard_of
@@ -174,7 +174,7 @@ def run(
                 one.name,
                 one.status,
                 "yes" if one.emulated else "no",
-                time_in_words(one.seconds),
+                format_duration(one.seconds),
                 one.message.partition("\n")[0],
             )
             for one in outcomes

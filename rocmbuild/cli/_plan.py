@@ -6,7 +6,7 @@ from rocmbuild.cli._alternatives import print_other_ways
 from rocmbuild.cli._options import output_options
 from rocmbuild.cli._output import print_json, say, say_wrapped
 from rocmbuild.cli._select import resolve_options, select_options, shape_options
-from rocmbuild.plan import EMULATED_IN_WORDS, IN_WORDS, Cost, Plan, stale_in_words
+from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS, Cost, Plan, format_stale
 
 
 @click.command("plan")
@@ -32,9 +32,9 @@ def _print_plan(plan: Plan) -> None:
         *(("env", f"{name}={value}") for name, value in plan.env.items()),
         ("cpu", plan.cpu_level),
         ("needs", plan.needs and _in_words(plan.needs)),
-        ("evidence", f"{plan.evidence}: {IN_WORDS[plan.evidence]}"),
-        ("emulated", EMULATED_IN_WORDS if plan.emulated else None),
-        ("stale", stale_in_words(plan.stale_evidence) if plan.stale_evidence else None),
+        ("evidence", f"{plan.evidence}: {EVIDENCE_LABELS[plan.evidence]}"),
+        ("emulated", EMULATED_LABELS if plan.emulated else None),
+        ("stale", format_stale(plan.stale_evidence) if plan.stale_evidence else None),
         ("digest", plan.digest),
         ("compile", plan.compile_digest),
     ]

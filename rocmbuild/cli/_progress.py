@@ -7,7 +7,7 @@ import threading
 import time
 
 from rocmbuild._reporter import Reporter
-from rocmbuild._text import printable_line, time_in_words
+from rocmbuild._text import format_duration, printable_line
 from rocmbuild.cli._estimate import Estimate
 from rocmbuild.cli._output import close_fold, note, open_fold
 
@@ -63,7 +63,7 @@ class Progress(Reporter):
         with self._lock:
             self._erase()
             self._last_line = time.monotonic()
-            note(f"{time_in_words(self._last_line - self._start):>7} {text}")
+            note(f"{format_duration(self._last_line - self._start):>7} {text}")
 
     def _tick(self) -> None:
         while not self._stopped.wait(1):
@@ -71,11 +71,14 @@ class Progress(Reporter):
                 if not self._step:
                     continue
                 now = time.monotonic()
-                elapsed, left = time_in_words(now - self._step_start), self._estimate.in_words(now)
+                elapsed, left = (
+                    format_duration(now - self._step_start),
+                    self._estimate.in_words(now),
+                )
                 details = filter(None, [self._done, elapsed, left])
                 status = f"      {self._step} ({', '.join(details)})"
                 if self._live:
-                    text = printable_line(f"{time_in_words(now - self._start):>7} {status}")
+                    text = printable_line(f"{format_duration(now - self._start):>7} {status}")
                     sys.stderr.write(f"\r\x1b[K{text[: shutil.get_terminal_size().columns - 1]}")
                     sys.stderr.flush()
                 elif now - self._last_line >= _QUIET_SECONDS:

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rocmbuild._text import printable_line, size_in_words
+from rocmbuild._text import format_size, printable_line
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._image import typed
 from rocmbuild.cli._options import output_options, setting
@@ -11,7 +11,7 @@ from rocmbuild.cli._output import note, print_json, say
 from rocmbuild.cli._progress import Progress
 from rocmbuild.cli._registry import print_record, registry_option, require_registry
 from rocmbuild.cli._select import request_from, select_options, shape_options
-from rocmbuild.plan import IN_WORDS, Request
+from rocmbuild.plan import EVIDENCE_LABELS, Request
 
 if TYPE_CHECKING:
     from rocmbuild.publish import Match
@@ -99,11 +99,11 @@ def _announce(match: "Match", *, image: bool, files: bool) -> None:
     from rocmbuild.publish import emulation_in_words
 
     release = match.release
-    sizes = [f"image {size_in_words(release.image_size)}"] if image and release.image_size else []
+    sizes = [f"image {format_size(release.image_size)}"] if image and release.image_size else []
     if files:
-        sizes.append(f"files {size_in_words(sum(one.size for one in release.artifacts))}")
+        sizes.append(f"files {format_size(sum(one.size for one in release.artifacts))}")
     note(f"Pulling {release.plan.name}, built on {release.created[:10]} ({', '.join(sizes)})")
-    note(f"Evidence: {match.evidence} ({IN_WORDS[match.evidence]})")
+    note(f"Evidence: {match.evidence} ({EVIDENCE_LABELS[match.evidence]})")
     if release.plan.image:
         failed = any(result.status == "failed" for result in release.emulation)
         note(f"{'warning: it' if failed else 'It'} is {emulation_in_words(release)}.")

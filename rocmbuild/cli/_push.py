@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from rocmbuild._paths import user_path
-from rocmbuild._text import printable_line, size_in_words
+from rocmbuild._text import format_size, printable_line
 from rocmbuild.cli._build_options import mirror_option
 from rocmbuild.cli._image import typed
 from rocmbuild.cli._options import output_options, setting
@@ -12,7 +12,7 @@ from rocmbuild.cli._progress import Progress
 from rocmbuild.cli._registry import registry_option, require_registry, sign_option
 from rocmbuild.cli._select import request_from, resolve_options, select_options, shape_options
 from rocmbuild.errors import InputError
-from rocmbuild.plan import EMULATED_IN_WORDS, IN_WORDS
+from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS
 
 
 @click.command("push")
@@ -73,17 +73,17 @@ def command(result: str | None, smoke_only: bool, as_json: bool, **options: Any)
     say(f"moving    {tags[0]}")
     say(f"fixed     {tags[1]}")
     if release.image_size:
-        say(f"image     {size_in_words(release.image_size)} to download")
+        say(f"image     {format_size(release.image_size)} to download")
     for artifact in release.artifacts:
-        say(f"file      {artifact.name}  {size_in_words(artifact.size)}")
+        say(f"file      {artifact.name}  {format_size(artifact.size)}")
     for one in release.smoke:
         say(
             printable_line(
                 f"smoke     {one.status} on {one.card and one.card.name}, {one.date:.10}"
             )
         )
-    say(f"evidence  {release.evidence}: {IN_WORDS[release.evidence]}")
+    say(f"evidence  {release.evidence}: {EVIDENCE_LABELS[release.evidence]}")
     if release.plan.image:
-        say(f"emulated  {f'yes: it {EMULATED_IN_WORDS}' if release.emulated else 'no'}")
+        say(f"emulated  {f'yes: it {EMULATED_LABELS}' if release.emulated else 'no'}")
     if emulation_failures(release.emulation):
         note(f"warning: it is {emulation_in_words(release)}.")

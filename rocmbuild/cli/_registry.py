@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.cli._options import setting
 from rocmbuild.cli._output import say
 from rocmbuild.errors import InputError
-from rocmbuild.plan import EMULATED_IN_WORDS, IN_WORDS
+from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS
 
 if TYPE_CHECKING:
     from rocmbuild.records import Record
@@ -34,11 +34,11 @@ def print_record(record: "Record", *, files: bool = True, evidence: str | None =
     from rocmbuild.publish import NOTE_FILE
 
     if record.image:
-        say(f"image     {record.image}  {size_in_words(record.image_size or 0)}")
+        say(f"image     {record.image}  {format_size(record.image_size or 0)}")
     for label, artifacts in (("wheel", record.wheels), ("library", record.libraries)):
         for artifact in artifacts if files else ():
             kind = "programs" if artifact.name.endswith("-programs.tar.gz") else label
-            say(f"{kind:<9} {artifact.path}  {size_in_words(artifact.size)}")
+            say(f"{kind:<9} {artifact.path}  {format_size(artifact.size)}")
             say(f"          sha256 {artifact.sha256}")
     if files and (note := Path(record.folder, NOTE_FILE)).is_file():
         say(f"install   {note}")
@@ -46,9 +46,9 @@ def print_record(record: "Record", *, files: bool = True, evidence: str | None =
     if record.log:
         say(f"log       {record.log}")
     evidence = evidence or record.evidence
-    say(f"evidence  {evidence}: {IN_WORDS[evidence]}")
+    say(f"evidence  {evidence}: {EVIDENCE_LABELS[evidence]}")
     if record.image:
-        say(f"emulated  {f'yes: it {EMULATED_IN_WORDS}' if record.emulated else 'no'}")
+        say(f"emulated  {f'yes: it {EMULATED_LABELS}' if record.emulated else 'no'}")
     for card, version in record.plan.overrides.items():
         setter = "; `rocmbuild run` sets it" if record.image else ""
         say(f"{card} needs HSA_OVERRIDE_GFX_VERSION={version}{setter}.")

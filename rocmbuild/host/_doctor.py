@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import get_args
 
 from rocmbuild import _engine
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.errors import InputError, RocmbuildError
 from rocmbuild.host._device_checks import device_problems, rootless_problems
@@ -104,7 +104,7 @@ def _free_space(folder: str) -> int | None:
 def _shortage(what: str, size: int | None, needed: Amounts, remedy: str) -> Iterator[Problem]:
     if size is None or size >= needed.ample * 1e9:
         return
-    have = f"Builds have {size_in_words(size)} of {what}"
+    have = f"Builds have {format_size(size)} of {what}"
     if size < needed.least * 1e9:
         yield Problem(f"low-{what}", "fatal", f"{have}, and need {needed.least:g} GB.", remedy)
     else:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.catalog import OVERRIDE, Catalog, Target
 from rocmbuild.host._gpus import HostGpu, has_compute_driver, has_refused_nodes
 from rocmbuild.host._kernel_limits import LimitedBuild
@@ -99,7 +99,7 @@ def _limits(gpu: HostGpu, severity: Severity, catalog: Catalog) -> Iterator[Prob
             "PCIe 3.0 slot wired to the CPU.",
         )
     if gpu.memory_total and gpu.memory_used and gpu.memory_used >= 0.9 * gpu.memory_total:
-        free = size_in_words(max(gpu.memory_total - gpu.memory_used, 0))
+        free = format_size(max(gpu.memory_total - gpu.memory_used, 0))
         remedy = "Stop the process that holds it; `sudo fuser -v /dev/kfd` names it."
         yield Problem(
             "gpu-memory-taken", "warning", f"{gpu} has only {free} of memory free.", remedy

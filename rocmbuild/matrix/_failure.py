@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from rocmbuild._files import copy_whole
+from rocmbuild._files import copy_atomic
 from rocmbuild._network import mirror_addresses
 from rocmbuild._paths import cache_dir, state_dir, user_path
 from rocmbuild._secrets import Secrets
@@ -37,7 +37,7 @@ def failed_by_error(
         if written.stat().st_mtime >= int(start):
             with written.open("rb") as file:
                 findings = diagnose(file, gfx=cell.plan.gfx)
-            copy_whole(written, log)
+            copy_atomic(written, log)
 
     def public(text: str) -> str:
         for folder, word in ((out, "OUT"), (cache_dir(), "CACHE"), (state_dir(), "STATE")):
@@ -60,7 +60,7 @@ def failed_by_error(
 def failed_by_smoke(cell: Cell, result: SmokeResult, log: Path) -> Outcome:
     if result.log:
         with suppress(OSError):
-            copy_whole(Path(result.log), log)
+            copy_atomic(Path(result.log), log)
     card = f"the software GPU ({result.emulated_gfx})" if result.emulated_gfx else "the CPU"
     if result.card:
         card = f"{result.card.name} ({result.card.gfx})"

@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from rocmbuild._files import write_whole
+from rocmbuild._files import write_atomic
 from rocmbuild.diagnose import Finding
 from rocmbuild.errors import InputError
 from rocmbuild.matrix._cells import Cell
@@ -77,7 +77,7 @@ def path_for(folder: Path, name: str, tester: str = "") -> Path:
 
 
 def write_outcome(path: Path, outcome: Outcome) -> None:
-    write_whole(path, encode(outcome))
+    write_atomic(path, encode(outcome))
 
 
 def read_outcome(path: Path) -> Outcome:

@@ -5,12 +5,12 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from rocmbuild._files import write_whole
+from rocmbuild._files import write_atomic
 from rocmbuild._paths import user_path
-from rocmbuild._text import printable, time_in_words
+from rocmbuild._text import format_duration, printable
 from rocmbuild.errors import InputError
 from rocmbuild.matrix._report import BAD, REPORT_FILE, Report, Row
-from rocmbuild.plan import EMULATED_IN_WORDS
+from rocmbuild.plan import EMULATED_LABELS
 from rocmbuild.publish import pages
 from rocmbuild.records import encode
 
@@ -49,9 +49,9 @@ def write_report(report: Report, folder: str | Path) -> None:
     """index.html, report.md, and report.json for the next night to compare with."""
     folder = user_path(folder)
     require_own_files(folder)
-    write_whole(folder / "index.html", as_html(report).encode())
-    write_whole(folder / "report.md", as_markdown(report).encode())
-    write_whole(folder / REPORT_FILE, encode(report))
+    write_atomic(folder / "index.html", as_html(report).encode())
+    write_atomic(folder / "report.md", as_markdown(report).encode())
+    write_atomic(folder / REPORT_FILE, encode(report))
 
 
 def _troubles(report: Report) -> dict[str, list[Row]]:
@@ -83,7 +83,7 @@ def as_html(report: Report) -> str:
         columns=sorted(columns, key=lambda column: (len(column), column)),
         troubles=_troubles(report),
         meanings=MEANINGS,
-        emulated_in_words=EMULATED_IN_WORDS,
+        emulated_in_words=EMULATED_LABELS,
     )
 
 
@@ -119,12 +119,12 @@ def as_markdown(report: Report) -> str:
         outcome = row.outcome
         status = f"**{outcome.status}**" if outcome.status in BAD else outcome.status
         details = _text(outcome.message.partition("\n")[0])
-        emulated, seconds = "yes" if outcome.emulated else "no", time_in_words(outcome.seconds)
+        emulated, seconds = "yes" if outcome.emulated else "no", format_duration(outcome.seconds)
         cells = (_text(outcome.name), status, emulated, row.change, seconds, details)
         table.append(f"| {' | '.join(cells)} |")
     parts += ["## Cells", "\n".join(table)]
     legend = [f"- {status}: {MEANINGS[status]}." for status in report.counts]
-    parts.append("\n".join([*legend, f"- emulated: {EMULATED_IN_WORDS}."]))
+    parts.append("\n".join([*legend, f"- emulated: {EMULATED_LABELS}."]))
     if report.dropped:
         lines = (f"- Entry {_text(one.label)}: {_text(one.reason)}" for one in report.dropped)
         parts += ["## Dropped as impossible", "\n".join(lines)]

@@ -11,7 +11,7 @@ from pathlib import Path
 import filelock
 from msgspec import structs
 
-from rocmbuild._files import write_whole
+from rocmbuild._files import write_atomic
 from rocmbuild._network import Mirrors
 from rocmbuild._paths import user_path
 from rocmbuild.build import (
@@ -103,7 +103,7 @@ def _begin(marker: Path) -> tuple[str, bool]:
         started = marker.read_text()
         if datetime.fromisoformat(now()) - datetime.fromisoformat(started) < _LONGEST_NIGHT:
             return started, True
-    write_whole(marker, (started := now()).encode())
+    write_atomic(marker, (started := now()).encode())
     return started, False
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 import msgspec
 
-from rocmbuild._files import sha256_of, write_whole
+from rocmbuild._files import sha256_of, write_atomic
 from rocmbuild.errors import InputError
 from rocmbuild.plan import Plan
 from rocmbuild.records import Lock
@@ -115,7 +115,7 @@ class Folder:
 
     def finish(self, contents: Contents) -> int:
         """Put the list in place, drop the files of earlier runs, and return the size in bytes."""
-        write_whole(self.path / _LIST, msgspec.json.format(msgspec.json.encode(contents)) + b"\n")
+        write_atomic(self.path / _LIST, msgspec.json.format(msgspec.json.encode(contents)) + b"\n")
         needed = contents.checksums
         for file in self._files.iterdir():
             if _OWN_FILE.fullmatch(file.name) and file.name not in needed:

@@ -5,11 +5,11 @@ from rocmbuild.plan._context import context_files as context_files
 from rocmbuild.plan._dockerfile import archive_names as archive_names
 from rocmbuild.plan._dockerfile import dockerfile_text as dockerfile_text
 from rocmbuild.plan._dockerfile import templates as templates
-from rocmbuild.plan._evidence import EMULATED_IN_WORDS as EMULATED_IN_WORDS
-from rocmbuild.plan._evidence import IN_WORDS as IN_WORDS
+from rocmbuild.plan._evidence import EMULATED_LABELS as EMULATED_LABELS
+from rocmbuild.plan._evidence import EVIDENCE_LABELS as EVIDENCE_LABELS
 from rocmbuild.plan._evidence import Summary as Summary
+from rocmbuild.plan._evidence import format_stale as format_stale
 from rocmbuild.plan._evidence import shipped_summaries as shipped_summaries
-from rocmbuild.plan._evidence import stale_in_words as stale_in_words
 from rocmbuild.plan._offers import Offer, offers
 from rocmbuild.plan._plan import (
     Alternative,
@@ -26,9 +26,9 @@ from rocmbuild.plan._quoting import stage_name as stage_name
 from rocmbuild.plan._request import Request
 from rocmbuild.plan._resolve import Needs as Needs
 from rocmbuild.plan._resolve import Resolution, resolve
-from rocmbuild.plan._resolve import cpu_level_named as cpu_level_named
+from rocmbuild.plan._resolve import find_cpu_level as find_cpu_level
 from rocmbuild.plan._selectors import Selectors as Selectors
-from rocmbuild.plan._selectors import framework_named as framework_named
+from rocmbuild.plan._selectors import find_framework as find_framework
 from rocmbuild.plan._selectors import read_selectors as read_selectors
 from rocmbuild.plan._spec import PROGRAMS as PROGRAMS
 from rocmbuild.plan._spec import LibrarySpec as LibrarySpec

@@ -10,7 +10,14 @@ from rocmbuild.plan._spec import Spec, Stage
 
 def compiler_id(spec: Spec) -> str:
     """Return ccache's namespace, which is empty for the stock compiler."""
-    return _hash([(one.sources, one.stage.env, _commands(one.stage)) for one in spec.compilers])
+    # Plain values, so that a new field of a model does not empty every cache.
+    inputs: list[object] = []
+    for compiler in spec.compilers:
+        for source in compiler.sources:
+            inputs.append(source.local or (source.origin and source.origin.sha256) or source.origin)
+            inputs += (change.diff or change for fix in source.fixes for change in fix.changes)
+        inputs += [compiler.stage.env, *_commands(compiler.stage)]
+    return _hash(inputs)
 
 
 def fixes_id(spec: Spec) -> str:

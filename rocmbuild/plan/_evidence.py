@@ -16,13 +16,13 @@ from rocmbuild.plan._plan import EvidenceLevel, StaleEvidence
 
 _LEVELS: tuple[EvidenceLevel, ...] = get_args(EvidenceLevel)
 
-IN_WORDS: dict[str, str] = {
+EVIDENCE_LABELS: dict[str, str] = {
     "untested": "renders, but has never been compiled",
     "rehearsed": "ran against stand-ins; nothing real was compiled",
     "built": "compiled and audited, but not run on that card",
     "gpu-tested": "passed the smoke test on that card",
 }
-EMULATED_IN_WORDS = "passed the smoke test on the software GPU, which is no real card"
+EMULATED_LABELS = "passed the smoke test on the software GPU, which is no real card"
 
 
 class Summary(msgspec.Struct, frozen=True, kw_only=True):
@@ -124,7 +124,7 @@ def track_record(combination: Combination) -> TrackRecord:
     return TrackRecord.NONE
 
 
-def stale_in_words(stale: StaleEvidence) -> str:
+def format_stale(stale: StaleEvidence) -> str:
     what = f"{stale.level} and emulated" if stale.emulated else stale.level
     changed = "its image has" if stale.same_compile else "its recipe has"
     return f"{what} on {stale.date}, but {changed} changed since"

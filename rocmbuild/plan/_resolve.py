@@ -21,7 +21,7 @@ from rocmbuild.plan._evidence import evidence_for
 from rocmbuild.plan._names import names_for
 from rocmbuild.plan._plan import Plan
 from rocmbuild.plan._request import Request
-from rocmbuild.plan._selectors import Selectors, framework_named, read_selectors
+from rocmbuild.plan._selectors import Selectors, find_framework, read_selectors
 from rocmbuild.plan._spec import GivenWheel, Spec
 from rocmbuild.plan._user_inputs import known_name, read_wheel, wheel_identity
 
@@ -90,7 +90,7 @@ def resolve(request: Request, catalog: Catalog | None = None) -> Resolution:
         selectors = _narrowed_to_wheel(catalog, selectors, wheels[0])
     cards = catalog.gpus.parse(request.gfx or "")
     combination = choose(catalog, selectors, cards, request)
-    assembly = Assembly(combination, request, cpu_level_named(catalog, request.cpu_level), wheels)
+    assembly = Assembly(combination, request, find_cpu_level(catalog, request.cpu_level), wheels)
     spec, draft = assembly.spec, draft_plan(assembly)
     digests = digests_of(draft, spec)
     custom = not _is_stock(combination, request, digests)
@@ -160,7 +160,7 @@ def _narrowed_to_wheel(catalog: Catalog, selectors: Selectors, wheel: GivenWheel
             f"{wheel.name} is for Python {python}, not {selectors.python}.",
             "Leave out --python.",
         )
-    name = selectors.framework or owner or framework_named(catalog, distribution)
+    name = selectors.framework or owner or find_framework(catalog, distribution)
     parts = re.findall(r"\d+", version.partition("+")[0])
     exact, minor = ".".join(parts[:3]), ".".join(parts[:2])
     is_listed = any(release.version == exact for release in catalog.frameworks[name].releases)
@@ -172,7 +172,7 @@ def _narrowed_to_wheel(catalog: Catalog, selectors: Selectors, wheel: GivenWheel
     )
 
 
-def cpu_level_named(catalog: Catalog, typed: str | None) -> str:
+def find_cpu_level(catalog: Catalog, typed: str | None) -> str:
     levels = catalog.cpu.levels
     names = {alias: name for name, level in levels.items() for alias in (name, *level.aliases)}
     word = catalog.cpu.default if typed is None else typed.strip().lower().replace("_", "-")

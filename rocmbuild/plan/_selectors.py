@@ -52,13 +52,13 @@ def read_selectors(catalog: Catalog, request: Request) -> Selectors:
         python = ".".join(python.split(".")[:2])
     if request.framework is not None:
         typed, *rest = re.split(r" *(?:==?|@|:| (?=\d)) *", request.framework.strip(), maxsplit=1)
-        name = framework_named(catalog, typed)
+        name = find_framework(catalog, typed)
         if rest:
             version = _read(rf"v?({_VERSION})", rest[0], "--framework's version", f"{name}==2.2")
     return Selectors(rocm, name, version, python)
 
 
-def framework_named(catalog: Catalog, typed: str) -> str:
+def find_framework(catalog: Catalog, typed: str) -> str:
     names = {alias: one.name for one in catalog.frameworks.values() for alias in one.aliases}
     names |= {name: name for name in catalog.frameworks}
     if (found := names.get(typed.lower().replace("_", "-"))) is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rocmbuild._files import copy_whole, sha256_of
+from rocmbuild._files import copy_atomic, sha256_of
 from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
 from rocmbuild.publish._oci import Descriptor
@@ -27,10 +27,10 @@ class CacheFolder:
         return [path.name.removesuffix(_ENDING) for path in self._folder.glob(f"*{_ENDING}")]
 
     def get(self, name: str, path: Path) -> None:
-        copy_whole(self._folder / (name + _ENDING), path)
+        copy_atomic(self._folder / (name + _ENDING), path)
 
     def put(self, name: str, path: Path) -> None:
-        copy_whole(path, self._folder / (name + _ENDING))
+        copy_atomic(path, self._folder / (name + _ENDING))
 
 
 class CacheRegistry:

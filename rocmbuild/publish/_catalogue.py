@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from rocmbuild.catalog import OVERRIDE, Catalog, Target
-from rocmbuild.plan import IN_WORDS, EvidenceLevel, Request
+from rocmbuild.plan import EVIDENCE_LABELS, EvidenceLevel, Request
 from rocmbuild.publish._index import SiteUrls, index_paths
 from rocmbuild.publish._instructions import docker_line, pull_line
 from rocmbuild.publish._match import Criteria, preference
@@ -51,7 +51,7 @@ def catalogue_page(releases: Sequence[Release], urls: SiteUrls, catalog: Catalog
         .render(
             sections=sections,
             report=urls.report,
-            words=IN_WORDS,
+            words=EVIDENCE_LABELS,
             emulation_in_words=emulation_in_words,
             this_site=_THIS_SITE,
             link=lambda name: files + quote(name),

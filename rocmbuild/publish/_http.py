@@ -19,7 +19,7 @@ import urllib3
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
 from rocmbuild import __version__
-from rocmbuild._files import write_whole
+from rocmbuild._files import write_atomic
 from rocmbuild._network import ca_bundle
 from rocmbuild._reporter import Reporter
 from rocmbuild.errors import FailedError, MachineError, RocmbuildError
@@ -203,7 +203,7 @@ class Connection:
         if not (own := [path for folder in folders for path in sorted(folder.glob("*.crt"))]):
             return str(system)
         joined = self.address.cache_folder / ".certificates.pem"
-        write_whole(joined, b"\n".join(path.read_bytes() for path in (system, *own)))
+        write_atomic(joined, b"\n".join(path.read_bytes() for path in (system, *own)))
         return str(joined)
 
     def _authenticate(self, challenge: str) -> None:

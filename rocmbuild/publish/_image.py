@@ -16,7 +16,7 @@ import msgspec
 
 from rocmbuild import _engine
 from rocmbuild._paths import cache_dir
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.errors import FailedError
 from rocmbuild.publish._oci import IMAGE_CONFIG, LAYER, MANIFEST, Descriptor, Manifest, Repository
 
@@ -80,7 +80,7 @@ def _is_layer(head: bytes) -> bool:
 
 def _upload_layer(repository: Repository, head: bytes, rest: IO[bytes], size: int) -> Descriptor:
     if size >= _BLOCK:
-        repository.reporter.step(f"Compress and upload a layer of {size_in_words(size)}")
+        repository.reporter.step(f"Compress and upload a layer of {format_size(size)}")
     kind = next((name for magic, name in _COMPRESSED.items() if head.startswith(magic)), None)
     content = chain([head], iter(lambda: rest.read(_BLOCK), b""))
     hasher = hashlib.sha256()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rocmbuild._text import printable_line
 from rocmbuild.catalog import OVERRIDE
-from rocmbuild.plan import IN_WORDS, PROGRAMS, HostNeeds
+from rocmbuild.plan import EVIDENCE_LABELS, PROGRAMS, HostNeeds
 from rocmbuild.publish._release import Release, emulation_in_words
 from rocmbuild.records import Record
 
@@ -51,7 +51,10 @@ def _comments(*texts: str) -> list[str]:
 def _sections(record: Record, release: Release) -> Iterator[_Section]:
     plan, host = record.plan, record.plan.host
     carried = bool(host and host.fixes_in_wheels)
-    yield f"{_title(record)}: {IN_WORDS[record.evidence]}; {emulation_in_words(release)}.", []
+    yield (
+        f"{_title(record)}: {EVIDENCE_LABELS[record.evidence]}; {emulation_in_words(release)}.",
+        [],
+    )
     yield "It needs:", _comments(*_needs(record, release))
     if host and host.packages:
         yield _packages(host)

@@ -10,7 +10,7 @@ from typing import Any
 from rocmbuild.catalog import Catalog, Framework, Rocm, load_catalog, numbers, starts_with
 from rocmbuild.errors import FailedError, InputError
 from rocmbuild.host import cpu_flags
-from rocmbuild.plan import EvidenceLevel, Plan, Request, cpu_level_named, read_selectors, resolve
+from rocmbuild.plan import EvidenceLevel, Plan, Request, find_cpu_level, read_selectors, resolve
 from rocmbuild.publish._instructions import command_line, pull_line
 from rocmbuild.publish._parts import hides_own_source
 from rocmbuild.publish._registry import Registry
@@ -39,7 +39,7 @@ class Criteria:
             replace(catalog, frameworks=unknown | catalog.frameworks), request
         )
         self.cards = catalog.gpus.parse(request.gfx) if request.gfx is not None else ()
-        self.cpu_level = request.cpu_level and cpu_level_named(catalog, request.cpu_level)
+        self.cpu_level = request.cpu_level and find_cpu_level(catalog, request.cpu_level)
 
     def rocm_of(self, plan: Plan) -> Rocm:
         number = re.match(r"\d{1,9}(\.\d{1,9})*|", plan.rocm)

@@ -13,7 +13,7 @@ from urllib.parse import quote, urljoin
 import msgspec
 from msgspec import structs
 
-from rocmbuild._files import replacing, write_whole
+from rocmbuild._files import replacing, write_atomic
 from rocmbuild._reporter import Reporter
 from rocmbuild.errors import FailedError
 from rocmbuild.publish._address import Address
@@ -195,7 +195,7 @@ class Repository:
             content = page[0]
             if cacheable:
                 with suppress(OSError):
-                    write_whole(cached, content)
+                    write_atomic(cached, content)
         return content
 
     def _head(self, path: str) -> Mapping[str, str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from rocmbuild._files import remove_partial_files, replacing, sha256_of, write_whole
+from rocmbuild._files import remove_partial_files, replacing, sha256_of, write_atomic
 from rocmbuild._paths import state_dir
 from rocmbuild._reporter import Reporter
 from rocmbuild.errors import InputError
@@ -70,7 +70,7 @@ class Update:
                     _set_aside(self._folder / name, reporter)
         for name in self._pending:
             if name in self._texts:
-                write_whole(self._folder / name, self._texts[name])
+                write_atomic(self._folder / name, self._texts[name])
 
     def remove_others(self, names: Iterable[str], reporter: Reporter) -> None:
         """Remove those of ``names`` that an earlier run wrote and this one does not."""
@@ -136,7 +136,7 @@ def noted_checksums(folder: Path) -> Checksums:
 
 
 def note_checksums(folder: Path, checksums: Checksums) -> None:
-    write_whole(_ledger(folder), msgspec.json.encode(checksums))
+    write_atomic(_ledger(folder), msgspec.json.encode(checksums))
 
 
 def with_artifacts(

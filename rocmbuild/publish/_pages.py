@@ -10,7 +10,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from rocmbuild._paths import PACKAGE
-from rocmbuild._text import printable, size_in_words, time_in_words
+from rocmbuild._text import format_duration, format_size, printable
 
 
 def _policy_hash(text: str) -> str:
@@ -37,8 +37,8 @@ def pages(*folders: Path) -> jinja2.Environment:
     )
     environment.filters |= {
         "prose": _prose,
-        "size": size_in_words,
-        "time": time_in_words,
+        "size": format_size,
+        "time": format_duration,
         "policy_hash": _policy_hash,
         "source": lambda name: loader.get_source(environment, name)[0],
     }

@@ -2,7 +2,7 @@
 
 from rocmbuild.catalog import Target
 from rocmbuild.errors import MachineError
-from rocmbuild.plan import IN_WORDS, Plan
+from rocmbuild.plan import EVIDENCE_LABELS, Plan
 from rocmbuild.publish._instructions import pull_line
 from rocmbuild.publish._registry import Registry, fallback_for
 from rocmbuild.publish._release import Release, moving_tag
@@ -26,7 +26,7 @@ def published(plan: Plan, registry: Registry) -> Release | None:
         if (release := fallback_for(release, releases)) is None:
             return None
     evidence = release.evidence_for(cards)
-    note(f"Pulling the build of {release.created[:10]}: {evidence} ({IN_WORDS[evidence]}).")
+    note(f"Pulling the build of {release.created[:10]}: {evidence} ({EVIDENCE_LABELS[evidence]}).")
     return release
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from msgspec import structs
 
 from rocmbuild import _engine, _labels
-from rocmbuild._files import folder_if_idle, folder_in_use, sha256_of, write_whole
+from rocmbuild._files import folder_if_idle, folder_in_use, sha256_of, write_atomic
 from rocmbuild._paths import state_dir, user_path
 from rocmbuild._reporter import Reporter
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.audit import audit_built_image, problem_lines
 from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.container import emulation_refusal, failures_of
@@ -120,7 +120,7 @@ def pull_files(
         update.apply(registry._download, registry._reporter)
         # The record of a build in this very folder knows its image, and is worth more.
         if not (here and here.image_id and release_of(here).id == release.id):
-            write_whole(folder / RECORD_FILE, encode(record))
+            write_atomic(folder / RECORD_FILE, encode(record))
     return record
 
 
@@ -135,7 +135,7 @@ def write_install_note(record: Record, reporter: Reporter) -> None:
             reporter.note(f"{folder / NOTE_FILE} is not as rocmbuild wrote it, so it stays.")
             return
         _own_files.note_checksums(folder, update.claimed)
-        write_whole(folder / NOTE_FILE, note[NOTE_FILE])
+        write_atomic(folder / NOTE_FILE, note[NOTE_FILE])
 
 
 def _written_to(folder: Path, record: Record | None) -> _own_files.Checksums:
@@ -191,7 +191,7 @@ def _with_image(
     # An image's id is the digest of its config; with containerd, that of its manifest.
     image = (config and _engine.inspect_image(config.digest)) or _engine.inspect_image(part.digest)
     if image is None:
-        registry._reporter.step(f"Pull the image, {size_in_words(release.image_size or 0)}")
+        registry._reporter.step(f"Pull the image, {format_size(release.image_size or 0)}")
         tls = repository.connection.origin().startswith("https:")
         repository.connection.retry(lambda: _docker_pull(reference, repository.address.host, tls))
         image = _engine.inspect_image(reference)

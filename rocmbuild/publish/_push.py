@@ -8,7 +8,7 @@ from msgspec import structs
 
 from rocmbuild import _engine
 from rocmbuild._files import sha256_of
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.errors import FailedError, InputError
 from rocmbuild.publish import _cosign, _documents, _verdicts
 from rocmbuild.publish._dates import recency
@@ -188,7 +188,7 @@ def _upload(record: Record, release: Release, repository: Repository) -> Manifes
 
 
 def _upload_file(repository: Repository, artifact: Artifact, media_type: str) -> Descriptor:
-    repository.reporter.step(f"Upload {artifact.name}, {size_in_words(artifact.size)}")
+    repository.reporter.step(f"Upload {artifact.name}, {format_size(artifact.size)}")
     blob = Descriptor(
         media_type=media_type,
         digest=f"sha256:{artifact.sha256}",

@@ -18,7 +18,7 @@ import msgspec
 
 from rocmbuild._config import trusted_signers
 from rocmbuild._reporter import Reporter
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.plan import Plan
 from rocmbuild.publish import _cosign
 from rocmbuild.publish._address import parse_address
@@ -178,7 +178,7 @@ class Registry:
         yield from future
 
     def _download(self, artifact: Artifact, path: Path) -> None:
-        self._reporter.step(f"Download {artifact.name}, {size_in_words(artifact.size)}")
+        self._reporter.step(f"Download {artifact.name}, {format_size(artifact.size)}")
         self._repository.download(artifact, path)
 
     def _result_tags(self, release_id: str) -> list[str]:

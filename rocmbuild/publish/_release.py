@@ -12,7 +12,7 @@ from msgspec import structs
 
 from rocmbuild._secrets import without_login
 from rocmbuild.catalog import OVERRIDE, Target
-from rocmbuild.plan import EMULATED_IN_WORDS, EvidenceLevel, Plan
+from rocmbuild.plan import EMULATED_LABELS, EvidenceLevel, Plan
 from rocmbuild.publish import _dates, _verdicts
 from rocmbuild.records import Artifact, Record, SmokeResult, emulation_failures, standing_failures
 
@@ -159,7 +159,7 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
 
 def emulation_in_words(release: Release) -> str:
     if release.emulated:
-        return f"emulated: it {EMULATED_IN_WORDS}"
+        return f"emulated: it {EMULATED_LABELS}"
     if failed := [str(result.emulated_gfx) for result in emulation_failures(release.emulation)]:
         return f"not emulated: it failed its smoke test on the software GPU as {', '.join(failed)}"
     return "not emulated"

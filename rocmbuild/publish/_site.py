@@ -10,10 +10,10 @@ from typing import Literal
 import msgspec
 from msgspec import structs
 
-from rocmbuild._files import write_whole
+from rocmbuild._files import write_atomic
 from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.errors import InputError
 from rocmbuild.publish import _own_files, _sources
@@ -92,7 +92,7 @@ def write_site(
             _own_files.note_checksums(folder, outside.claimed)
             outside.apply(fetch, reporter)
         claimed = structs.replace(earlier or Site(), checksums=update.claimed)
-        write_whole(out / _CONTENTS, encode(claimed))
+        write_atomic(out / _CONTENTS, encode(claimed))
         update.apply(fetch, reporter)
         # Lock files name a wheel by its address, so a newer build does not drive it out.
         offered = {_without_build_tag(name) for name in held if name.endswith(".whl")}
@@ -111,10 +111,10 @@ def write_site(
             size=sum((out / name).stat().st_size for name in checksums),
             checksums=checksums,
         )
-        write_whole(out / _CONTENTS, encode(site))
+        write_atomic(out / _CONTENTS, encode(site))
     if site.size > _PAGES_LIMIT:
         reporter.note(
-            f"warning: the site is {size_in_words(site.size)}, and GitHub Pages holds 1 GB. "
+            f"warning: the site is {format_size(site.size)}, and GitHub Pages holds 1 GB. "
             "--wheel-base-url keeps the wheels elsewhere."
         )
     return site

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from rocmbuild._files import copy_whole
+from rocmbuild._files import copy_atomic
 from rocmbuild._reporter import Reporter
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.errors import FailedError, InputError, RocmbuildError
 from rocmbuild.publish._local import with_latest_results
 from rocmbuild.publish._oci import UnreadableError
@@ -82,8 +82,8 @@ def _local(record: Record, reporter: Reporter) -> Candidate:
     files = {artifact.sha256: artifact for artifact in record.artifacts}
 
     def fetch(artifact: Artifact, path: Path) -> None:
-        reporter.step(f"Copy {artifact.name}, {size_in_words(artifact.size)}")
+        reporter.step(f"Copy {artifact.name}, {format_size(artifact.size)}")
         require_intact(files[artifact.sha256])
-        copy_whole(Path(files[artifact.sha256].path), path)
+        copy_atomic(Path(files[artifact.sha256].path), path)
 
     return Candidate(release_of(record), fetch)

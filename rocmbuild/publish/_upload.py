@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 import requests
 
-from rocmbuild._text import size_in_words
+from rocmbuild._text import format_size
 from rocmbuild.errors import MachineError
 from rocmbuild.publish._http import Connection, RefusedError, TransientError, bad_answer
 
@@ -35,7 +35,7 @@ class Upload:
         except (MachineError, RefusedError) as error:
             if self._longest_attempt > 0.9 * GHCR_SECONDS or self._size > GHCR_BYTES:
                 error.remedy = (
-                    f"This part has {size_in_words(self._size)}. GHCR takes at most 10 GB and ends "
+                    f"This part has {format_size(self._size)}. GHCR takes at most 10 GB and ends "
                     "an upload after ten minutes, which needs "
                     f"{self._size * 8 / GHCR_SECONDS / 1e6:.0f} Mbit/s here. Push from a faster "
                     "line, or to another registry."

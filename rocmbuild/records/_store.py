@@ -12,7 +12,7 @@ from typing import Literal, TypeVar
 import msgspec
 from filelock import FileLock
 
-from rocmbuild._files import write_whole
+from rocmbuild._files import write_atomic
 from rocmbuild._paths import state_dir
 from rocmbuild._text import printable
 from rocmbuild.errors import InputError
@@ -54,12 +54,12 @@ def exclusive(key: str) -> FileLock:
 
 
 def remember(record: Record) -> None:
-    write_whole(_place("records", record.image_id or record.plan.digest), encode(record))
+    write_atomic(_place("records", record.image_id or record.plan.digest), encode(record))
 
 
 def write_beside_results(record: Record, folder: Path) -> None:
-    write_whole(folder / SUMMARY_FILE, encode(summary_of(record)))
-    write_whole(folder / RECORD_FILE, encode(record))
+    write_atomic(folder / SUMMARY_FILE, encode(summary_of(record)))
+    write_atomic(folder / RECORD_FILE, encode(record))
 
 
 def record_of_image(image_id: str) -> Record | None:
@@ -102,7 +102,7 @@ def note_result(
     if update_record(image_id, lambda record: add(record, result)) is None:
         with exclusive(f"record-{image_id}"):
             results = (*_unrecorded(image_id), result)
-            write_whole(_place("verdicts", image_id), encode(Verdicts(results=results)))
+            write_atomic(_place("verdicts", image_id), encode(Verdicts(results=results)))
 
 
 def _unrecorded(image_id: str) -> tuple[SmokeResult, ...]:
@@ -129,4 +129,4 @@ def stored_lock(plan: Plan, rehearsal: bool = False) -> Lock | None:
 
 
 def store_lock(plan: Plan, lock: Lock, rehearsal: bool = False) -> None:
-    write_whole(_lock_file(plan, rehearsal), encode(lock))
+    write_atomic(_lock_file(plan, rehearsal), encode(lock))

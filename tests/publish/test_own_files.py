@@ -216,17 +216,17 @@ def test_a_failed_run_leaves_pages_and_wheels_in_step(index, tmp_path):
 
 
 def test_the_next_run_clears_what_a_full_disk_left(index, monkeypatch):
-    before, write_whole = snapshot("site"), _own_files.write_whole
+    before, write_atomic = snapshot("site"), _own_files.write_atomic
 
     def filling(path, content):
         if path == Path("site", PAGE):
             write(path.with_name(PARTIAL))
             write(Path("site/wheels", PARTIAL))
             raise OSError(errno.ENOSPC, "No space left on device")
-        write_whole(path, content)
+        write_atomic(path, content)
 
     with monkeypatch.context() as patch:
-        patch.setattr(_own_files, "write_whole", filling)
+        patch.setattr(_own_files, "write_atomic", filling)
         assert index("a", "b").json["error"]["id"] == "no-disk"
     assert (index("a").code, snapshot("site")) == (0, before)
     assert not list(Path("site").rglob("*gfx900*"))
