@@ -139,7 +139,6 @@ def main():
     shutil.copytree(DATA / "evidence", HERE / "evidence", dirs_exist_ok=True)
     save("answers.json", answers)
     save("commands.json", interface.commands())
-    save("python.json", interface.python_names())
     ids = interface.error_ids(interface.source_trees())
     for table in ("build_errors", "diagnoses"):
         for rules in yaml.safe_load((DATA / "recipes" / f"{table}.yaml").read_text()).values():

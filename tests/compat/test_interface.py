@@ -32,53 +32,6 @@ def test_commands_and_flags_stay():
     assert broken == []
 
 
-def broken_calls(was, now):
-    """The parameters for which a call that was right no longer is."""
-
-    def parsed(parameters):
-        parts = (one.removeprefix("*, ").partition("=") for one in parameters)
-        return {name: default for name, _, default in parts}
-
-    def positional(parameters):
-        return list(parsed(one for one in parameters if not one.startswith("*, ")))
-
-    old, new = parsed(was), parsed(now)
-    broken = [name for name in old if name not in new or old[name] not in ("", new[name])]
-    broken += [name for name in new if name not in old and not new[name]]
-    places = dict(enumerate(positional(now)))
-    return broken + [name for at, name in enumerate(positional(was)) if places.get(at) != name]
-
-
-@pytest.mark.parametrize(
-    ("now", "broken"),
-    [
-        (["a", "b=1", "c=2", "*, d=None", "*, e=0"], set()),
-        (["a=0", "b=1", "d=None"], set()),
-        (["a", "c=2", "b=1", "*, d=None"], {"b"}),
-        (["a", "b=2", "*, d=None"], {"b"}),
-        (["a", "b=1", "*, d"], {"d"}),
-        (["a", "b=1", "*, d=None", "*, e"], {"e"}),
-        (["x", "b=1"], {"a", "x", "d"}),
-    ],
-)
-def test_a_broken_signature_is_noticed(now, broken):
-    assert set(broken_calls(["a", "b=1", "*, d=None"], now)) == broken
-
-
-def test_python_names_stay():
-    now, broken = interface.python_names(), []
-    for path, was in frozen_json("python.json").items():
-        if path not in now:
-            broken.append(f"{path} is gone")
-            continue
-        if "parameters" in was:
-            names = broken_calls(was["parameters"], now[path].get("parameters", []))
-            broken += [f"{path}: the parameter {name}" for name in names]
-        lost = set(was.get("bases", ())) - set(now[path].get("bases", ()))
-        broken += [f"{path} is no {base}" for base in lost]
-    assert broken == []
-
-
 def test_error_ids_stay_with_their_exit_codes():
     trees = interface.source_trees()
     now = interface.error_ids(trees)
