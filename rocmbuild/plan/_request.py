@@ -1,6 +1,21 @@
-"""What the user asked for, as it was typed."""
+"""Hold what the user asked for, as it was typed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+
+# A published release states these, so they can be matched without resolving a plan. Every other
+# option, also one that is added later, makes a build custom.
+_STATED_BY_RELEASES = {
+    "rocm",
+    "gfx",
+    "framework",
+    "python",
+    "library",
+    "native",
+    "allow_unsupported",
+    "cpu_level",
+    "slim",
+}
+_FLAGS = {"patches": "--patch", "sources": "--source", "wheels": "--wheel", "slim": "--no-slim"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,3 +36,23 @@ class Request:
     ref: str | None = None
     cpu_level: str | None = None
     slim: bool = True
+
+    @property
+    def custom_options(self) -> tuple[str, ...]:
+        """Return the given fields whose effect only the plan's digest shows."""
+        names = (field.name for field in fields(self) if field.name not in _STATED_BY_RELEASES)
+        return tuple(name for name in names if getattr(self, name))
+
+    def arguments(self) -> list[str]:
+        """Return the command-line arguments that make this request."""
+        words: list[str] = []
+        for field in fields(self):
+            flag = _FLAGS.get(field.name, "--" + field.name.replace("_", "-"))
+            value = getattr(self, field.name)
+            if isinstance(value, bool):
+                if value != field.default:
+                    words.append(flag)
+            elif value:
+                for item in [value] if isinstance(value, str) else value:
+                    words += [flag, item]
+        return words
