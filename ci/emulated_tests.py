@@ -41,6 +41,14 @@ def parse_options(parser, framework):
     return options
 
 
+def install_tools(requirements, options):
+    """Install wheels into the work folder's `tools`, without dependencies, so that NumPy stays."""
+    python = options.labels[_labels.PYTHON]
+    only_wheels = ["--only-binary=:all:", f"--python-version={python}", "--no-deps", "--no-compile"]
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--upgrade", *only_wheels]
+    subprocess.run([*pip, f"--target={options.work / 'tools'}", *requirements], check=True)
+
+
 class Results:
     def __init__(self, work):
         self.path = work / "results.jsonl"

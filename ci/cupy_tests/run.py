@@ -24,6 +24,7 @@ import yaml
 from ci.emulated_tests import (
     Results,
     add_sample_options,
+    install_tools,
     parse_options,
     report,
     run_in_image,
@@ -49,12 +50,6 @@ def fetch_tests(version, work):
         subprocess.run([*fetch, f"--root={root}"], env=os.environ | {"PATH": path}, check=True)
         shutil.copytree(f"{root}/src/cupy/tests", work / "tests", dirs_exist_ok=True)
         shutil.copy(f"{root}/src/cupy/pyproject.toml", work)
-
-
-def install_tools(requirements, python, work):
-    only_wheels = ["--only-binary=:all:", f"--python-version={python}", "--no-deps", "--no-compile"]
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--upgrade", *only_wheels]
-    subprocess.run([*pip, f"--target={work / 'tools'}", *requirements], check=True)
 
 
 def file_of(result):
@@ -116,7 +111,7 @@ def main():
     results = Results(options.work)
     if not results.path.exists():
         options.work.mkdir(parents=True, exist_ok=True)
-        install_tools(sample["requirements"], options.labels[_labels.PYTHON], options.work)
+        install_tools(sample["requirements"], options)
         results.path.touch()
     if options.programs:
         shutil.copytree(HERE / "programs", options.work / "tests/programs", dirs_exist_ok=True)

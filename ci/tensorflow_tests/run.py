@@ -24,6 +24,7 @@ import yaml
 from ci.emulated_tests import (
     Results,
     add_sample_options,
+    install_tools,
     parse_options,
     report,
     run_in_image,
@@ -59,6 +60,7 @@ def run_job(options, job, number):
         "AMD_LOG_LEVEL": "3",
         "AMD_LOG_MASK": "128",
         "PYTHONHASHSEED": "0",
+        "PYTHONPATH": "/workspace/tools",
         "TF_CPP_MIN_LOG_LEVEL": "1",
     }
     flags = ["--races", "--network=none", f"--volume={HERE / 'inside.py'}:/inside.py:ro"]
@@ -85,9 +87,10 @@ def limits_by_file(sample, options):
 
 def report_launches(results, source, not_in_wheel):
     """Print how many tests used the GPU, and which files' own kernels no passing test launched."""
-    print(f"{sum(bool(one.get('kernels')) for one in results)} tests launched kernels on the GPU")
-    passed = (one for one in results if one["outcome"] == "passed")
-    launched = " ".join({kernel for one in passed for kernel in one.get("kernels", ())})
+    passed = [result for result in results if result["outcome"] == "passed" and result["kernels"]]
+    count = sum("python/kernel_tests/" in result["test"] for result in passed)
+    print(f"{len(passed)} tests passed with a kernel launched, {count} in python/kernel_tests")
+    launched = " ".join({kernel for result in passed for kernel in result["kernels"]})
     folders = (source / "core/kernels", source / "compiler/xla/stream_executor/rocm")
     paths = (path for folder in folders for path in sorted(folder.rglob("*.cu.cc")))
     own = {path.name: KERNEL_NAME.findall(path.read_text()) for path in paths}
@@ -110,6 +113,7 @@ def main():
     options.work.mkdir(parents=True, exist_ok=True)
     results.path.touch()
     if not source.exists():
+        install_tools(sample["requirements"], options)
         fetch_source(options.labels[_labels.ROCM], options.work)
     shutil.copytree(HERE / "programs", source / "programs", dirs_exist_ok=True)
     if not options.report:

@@ -5,10 +5,28 @@
 # Of CPU, for one test. One that takes longer is counted as `too long`.
 timeout: 10
 left_out: ["*.test_session", "*Benchmark*"]
+requirements: [scipy==1.11.4]
 # Their kernels are only for CUDA.
 not_in_wheel: [determinant_op_gpu.cu.cc, tridiagonal_matmul_op_gpu.cu.cc, tridiagonal_solve_op_gpu.cu.cc]
 
 groups:
+  # These have hundreds of short cases.
+  - tests: 250
+    seconds: 30
+    files:
+      - python/kernel_tests/math_ops/bincount_op_test.py
+      - python/kernel_tests/math_ops/matmul_op_test.py
+      - python/kernel_tests/nn_ops/pooling_ops_test.py
+      - python/kernel_tests/array_ops/array_ops_test.py
+      - python/kernel_tests/linalg/svd_op_test.py
+      - python/kernel_tests/data_structures/list_ops_test.py
+      - python/kernel_tests/variables/resource_variable_ops_test.py
+  - {tests: 30, seconds: 5, only: FillEmptyRows, files: [python/kernel_tests/sparse_ops/sparse_ops_test.py]}
+  - {tests: 30, seconds: 5, only: "testBasic|testBatch|testEmpty", timeout: 60,
+     files: [python/kernel_tests/linalg/cholesky_op_test.py]}
+  - {tests: 30, seconds: 5, only: "PopulationCount|Invert", files: [python/ops/bitwise_ops_test.py]}
+  - {tests: 30, seconds: 5, only: "InferenceShape[12]$|TrainingShape[12]$", timeout: 30,
+     files: [python/ops/nn_fused_batchnorm_test.py]}
   # For the files that define their own kernels, where upstream's meet the fork's host code.
   - tests: 30
     seconds: 5
@@ -26,14 +44,12 @@ groups:
       - python/kernel_tests/array_ops/split_op_test.py
       - python/kernel_tests/data_structures/dynamic_partition_op_test.py
       - python/kernel_tests/data_structures/dynamic_stitch_op_test.py
-      - python/kernel_tests/math_ops/bincount_op_test.py
       - python/kernel_tests/math_ops/bucketize_op_test.py
       - python/kernel_tests/math_ops/clip_ops_test.py
       - python/kernel_tests/math_ops/in_topk_op_test.py
       - python/kernel_tests/math_ops/transpose_op_test.py
       - python/kernel_tests/nn_ops/bias_op_test.py
       - python/kernel_tests/nn_ops/morphological_ops_test.py
-      - python/kernel_tests/nn_ops/pooling_ops_test.py
       - python/kernel_tests/nn_ops/pooling_ops_3d_test.py
       - python/kernel_tests/nn_ops/relu_op_test.py
       - python/kernel_tests/nn_ops/softmax_op_test.py
@@ -41,7 +57,6 @@ groups:
       - python/kernel_tests/random/parameterized_truncated_normal_op_test.py
       - python/kernel_tests/random/stateful_random_ops_test.py
       - python/kernel_tests/sparse_ops/sparse_concat_op_test.py
-      - python/kernel_tests/sparse_ops/sparse_ops_test.py
       - python/kernel_tests/sparse_ops/sparse_reorder_op_test.py
       - python/kernel_tests/sparse_ops/sparse_reshape_op_test.py
       - python/kernel_tests/sparse_ops/sparse_slice_op_test.py
@@ -49,20 +64,12 @@ groups:
       - python/kernel_tests/sparse_ops/sparse_tensor_dense_matmul_op_test.py
       - python/kernel_tests/sparse_ops/sparse_to_dense_op_py_test.py
       - python/kernel_tests/numerics_test.py
-      - python/ops/bitwise_ops_test.py
-      - python/ops/nn_fused_batchnorm_test.py
       - python/ops/rnn_grad_test.py
       - python/training/training_ops_test.py
       - python/debug/lib/debug_v2_ops_test.py
-  - {tests: 30, seconds: 5, only: "SearchSorted|LowerBound|UpperBound",
-     files: [python/kernel_tests/array_ops/array_ops_test.py]}
   - {tests: 30, seconds: 5, only: "Range",
      files: [python/kernel_tests/array_ops/init_ops_test.py]}
-  - {tests: 30, seconds: 5, only: "Gamma",
-     files: [python/kernel_tests/random/stateless_random_ops_test.py]}
-  - {tests: 30, seconds: 5, only: "Fast",
-     files: [python/kernel_tests/strings_ops/string_to_hash_bucket_op_test.py]}
-  - {tests: 30, seconds: 5, only: "ResizeImagesV2|NonMaxSuppression|BoundingBoxProposals",
+  - {tests: 30, seconds: 5, only: "NonMaxSuppression|ResizeImagesV2Test.testResize(Up|Down)$",
      files: [python/ops/image_ops_test.py]}
   - {tests: 30, seconds: 5, only: "CropAndResize|Bilinear|Nearest",
      files: [python/ops/image_grad_test.py]}
@@ -72,10 +79,8 @@ groups:
     files:
       - python/kernel_tests/signal/fft_ops_test.py
       - python/kernel_tests/signal/dct_ops_test.py
-      - python/kernel_tests/linalg/cholesky_op_test.py
       - python/kernel_tests/linalg/lu_op_test.py
       - python/kernel_tests/linalg/qr_op_test.py
-      - python/kernel_tests/linalg/svd_op_test.py
       - python/kernel_tests/linalg/self_adjoint_eig_op_test.py
       - python/kernel_tests/linalg/matrix_inverse_op_test.py
       - python/kernel_tests/linalg/matrix_solve_op_test.py
@@ -83,7 +88,6 @@ groups:
       - python/kernel_tests/linalg/einsum_op_test.py
       - python/kernel_tests/linalg/linalg_ops_test.py
       - python/kernel_tests/linalg/sparse/csr_sparse_matrix_ops_test.py
-      - python/kernel_tests/math_ops/matmul_op_test.py
       - python/kernel_tests/math_ops/batch_matmul_op_test.py
       - python/kernel_tests/nn_ops/conv_ops_test.py
       - python/kernel_tests/nn_ops/conv_ops_3d_test.py

@@ -54,6 +54,9 @@ class ForkTest(tf.test.TestCase, parameterized.TestCase):
         tf.config.set_soft_device_placement(True)
         found = tf.nest.flatten(with_gradients(convolve)(*map(tf.constant, arrays)))
         self.assertAllClose(found, wanted)
+        options = {"strides": [1] * 4, "padding": "SAME"}
+        general = tf.raw_ops.Conv(input=arrays[0], filter=arrays[1], **options)
+        self.assertAllClose(general, tf.nn.conv2d(*arrays, **options))
         with self.assertRaisesOpError(""):
             on("GPU:0", xla(convolve), *arrays)
 

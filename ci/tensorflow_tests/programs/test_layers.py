@@ -42,12 +42,50 @@ LAYERS = {
     "masked_gru": (lambda: tf.keras.Sequential([L.Masking(), L.GRU(5, go_backwards=True)]), SERIES),
     "conv_lstm": (lambda: L.ConvLSTM2D(2, 2), VOLUMES),
     "attention": (lambda: SelfAttention(2, 4), SERIES),
+    "additive_attention": (lambda: applied_twice(L.AdditiveAttention()), SERIES),
+    "dot_attention": (lambda: applied_twice(L.Attention(use_scale=True)), SERIES),
+    "dot": (lambda: applied_twice(L.Dot(2, normalize=True)), SERIES),
+    "concatenate": (lambda: applied_twice(L.Concatenate(1)), SERIES),
+    "maximum": (lambda: applied_twice(L.Maximum()), SERIES),
+    "conv1d_transposed": (lambda: L.Conv1DTranspose(4, 3, 2, "same"), SERIES),
+    "conv2d_dilated": (lambda: L.Conv2D(5, 3, dilation_rate=(2, 3), padding="same"), IMAGES),
+    "conv2d_bfloat16": (lambda: L.Conv2D(5, 3, dtype="mixed_bfloat16"), IMAGES),
+    "conv2d_grouped": (lambda: L.Conv2D(6, 3, groups=2), IMAGES),
+    "depthwise1d": (lambda: L.DepthwiseConv1D(3, depth_multiplier=2), SERIES),
+    "separable1d": (lambda: L.SeparableConv1D(5, 3, 2), SERIES),
+    "locally_connected": (lambda: L.LocallyConnected1D(3, 2), SERIES),
+    "average_pool1d": (lambda: L.AvgPool1D(3, 2, "same"), SERIES),
+    "global_average_pool": (L.GlobalAvgPool3D, VOLUMES),
+    "batch_norm_volumes": (L.BatchNormalization, VOLUMES),
+    "batch_norm_half": (lambda: L.BatchNormalization(dtype="mixed_float16"), IMAGES),
+    "unit_norm": (L.UnitNormalization, SERIES),
+    "spectral_norm": (lambda: L.SpectralNormalization(L.Dense(5)), SERIES),
+    "elu": (L.ELU, SERIES),
+    "leaky_relu": (L.LeakyReLU, SERIES),
+    "relu6": (lambda: L.ReLU(0.6), SERIES),
+    "mish": (lambda: L.Activation("mish"), SERIES),
+    "cropping": (lambda: L.Cropping3D(1), VOLUMES),
+    "permute": (lambda: L.Permute((3, 1, 4, 2)), VOLUMES),
+    "upsampling_nearest": (L.UpSampling2D, IMAGES),
+    "upsampling3d": (L.UpSampling3D, VOLUMES),
+    "resizing": (lambda: L.Resizing(5, 13), IMAGES),
+    "time_distributed": (lambda: L.TimeDistributed(L.Conv2D(3, 2)), VOLUMES),
+    "gru_reset_before": (lambda: L.GRU(5, reset_after=False), SERIES),
+    "lstm_half": (lambda: L.LSTM(5, dtype="mixed_float16"), SERIES),
+    "stacked_cells": (lambda: L.RNN([L.LSTMCell(4), L.GRUCell(3)]), SERIES),
+    "conv_lstm1d": (lambda: L.ConvLSTM1D(2, 2), IMAGES),
 }
 
 
 class SelfAttention(L.MultiHeadAttention):
     def call(self, inputs):
         return super().call(inputs, inputs, use_causal_mask=True)
+
+
+def applied_twice(layer):
+    """Return a model that gives a layer of two inputs a series and its cosine."""
+    series = tf.keras.Input(SERIES[1:])
+    return tf.keras.Model(series, layer([series, tf.cos(series)]))
 
 
 def results(device, make, inputs, weights):

@@ -9,7 +9,7 @@ _HERE = Path(__file__).resolve().parent
 # The host code offers these for the GPU, but cannot pass the type to MIOpen.
 _ON_THE_CPU = {
     "double": [
-        *("Conv2D", "Conv2DBackpropFilter", "Conv2DBackpropInput"),
+        *("Conv", "Conv2D", "Conv2DBackpropFilter", "Conv2DBackpropInput"),
         *("Conv3D", "Conv3DBackpropFilter", "Conv3DBackpropFilterV2"),
         *("Conv3DBackpropInput", "Conv3DBackpropInputV2"),
     ],
