@@ -57,7 +57,7 @@ def _pip_install(scratch: Path, index: str | None) -> None:
             command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True
         )
         if done.returncode:
-            said = Secrets([index or ""]).hide((done.stderr or done.stdout).strip())
+            said = Secrets([index or ""]).redact((done.stderr or done.stdout).strip())
             raise MachineError(
                 "unreachable-host",
                 f"Cannot install py-rattler: {said[-1000:]}",
@@ -76,7 +76,7 @@ def install(package: str, scratch: Path, note: Callable[[str], None] = lambda te
     except Exception as error:
         raise UnreachableHostError(
             "unreachable-host",
-            Secrets().hide(f"Cannot install {package} from conda-forge: {error}"),
+            Secrets().redact(f"Cannot install {package} from conda-forge: {error}"),
             f"Check the network, or install your distribution's {package} package.",
         ) from error
     return scratch / "prefix"

@@ -40,5 +40,5 @@ def load_config() -> Config:
 
 
 def trusted_signers() -> tuple[str, ...]:
-    """What holds for every pull that is given no others, also from Python."""
+    """Return the default trusted signers."""
     return tuple(os.environ.get("ROCMBUILD_TRUST", "").splitlines()) or load_config().trust

@@ -30,30 +30,30 @@ def _locked(folder: Path, how: int, attempts: int) -> Iterator[bool]:
         yield held
 
 
-def folder_in_use(folder: Path) -> AbstractContextManager[bool]:
+def lock_folder_shared(folder: Path) -> AbstractContextManager[bool]:
     """Waits only briefly: under `flock FOLDER rocmbuild ...` the lock never comes."""
     return _locked(folder, fcntl.LOCK_SH, attempts=8)
 
 
-def folder_if_idle(folder: Path) -> AbstractContextManager[bool]:
+def try_lock_folder(folder: Path) -> AbstractContextManager[bool]:
     """Yields whether no process has the folder in use."""
     return _locked(folder, fcntl.LOCK_EX, attempts=1)
 
 
 def remove_partial_files(folder: Path) -> None:
-    """Those that ``replacing`` left there when its process was killed."""
-    with folder_if_idle(folder) as idle, suppress(OSError):
+    """Those that ``atomic_path`` left there when its process was killed."""
+    with try_lock_folder(folder) as idle, suppress(OSError):
         for name in filter(_PARTIAL.fullmatch, os.listdir(folder) if idle else ()):
             (folder / name).unlink()
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of ``path`` if the block ends without an error."""
     path.parent.mkdir(parents=True, exist_ok=True)
     remove_partial_files(path.parent)
     scratch = path.with_name(f".{os.urandom(6).hex()}.partial")
-    with folder_in_use(path.parent):
+    with lock_folder_shared(path.parent):
         try:
             yield scratch
             os.replace(scratch, path)
@@ -62,12 +62,12 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_atomic(path: Path, content: bytes) -> None:
-    with replacing(path) as scratch:
+    with atomic_path(path) as scratch:
         scratch.write_bytes(content)
 
 
 def copy_atomic(source: Path, destination: Path) -> None:
-    with replacing(destination) as scratch:
+    with atomic_path(destination) as scratch:
         shutil.copyfile(source, scratch)
 
 

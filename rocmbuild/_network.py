@@ -73,7 +73,9 @@ def ca_bundle() -> Path | None:
         if named := os.environ.get(variable):
             if not os.path.isfile(named):
                 raise InputError(
-                    "bad-ca-bundle", f"{variable} names {named}, which is no file.", "Correct it."
+                    "bad-ca-bundle",
+                    f"{variable} names {named}, which is not a file.",
+                    "Correct it.",
                 )
             return Path(named)
     usual = (ssl.get_default_verify_paths().cafile, *_CA_FILES)

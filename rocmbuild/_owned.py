@@ -15,7 +15,7 @@ from typing import Literal
 
 import msgspec
 
-from rocmbuild._files import replacing, sha256_of
+from rocmbuild._files import atomic_path, sha256_of
 from rocmbuild.errors import InputError
 
 LIST_FILE = ".rocmbuild-files.json"
@@ -49,7 +49,7 @@ def write_entries(folder: Path, entries: Mapping[str, Entry]) -> None:
                 (folder / parent).chmod(0o755)
         if is_folder:
             continue
-        with replacing(path) as scratch:
+        with atomic_path(path) as scratch:
             if isinstance(content, Path) and content.is_symlink():
                 scratch.unlink(missing_ok=True)
                 scratch.symlink_to(os.readlink(content))

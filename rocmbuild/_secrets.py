@@ -23,7 +23,7 @@ _TOKEN = re.compile(
 _SHORTEST_HIDDEN = 6
 
 
-def without_login(text: str) -> str:
+def strip_credentials(text: str) -> str:
     """``text`` without the logins of any addresses in it."""
     return _LOGIN.sub("", text)
 
@@ -92,13 +92,13 @@ class Secrets:
         self._hidden = sorted(logins | values, key=len, reverse=True)
         self._logins = logins
 
-    def hide(self, text: str) -> str:
+    def redact(self, text: str) -> str:
         for secret in self._hidden:
             text = text.replace(secret, "" if secret in self._logins else "***")
-        return without_login(text)
+        return strip_credentials(text)
 
-    def traces(self) -> set[bytes]:
-        """What would betray them in a file. A plain word counts only before its host."""
+    def search_patterns(self) -> set[bytes]:
+        """Return the bytes to search a file for. A plain word counts only before its host."""
         found: set[str] = set()
         for secret in self._all:
             ending = "" if secret.is_distinctive else f"@{secret.host}"

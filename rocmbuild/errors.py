@@ -1,7 +1,5 @@
 """The failures that rocmbuild reports. The class decides the exit code, the id names the cause."""
 
-__all__ = ["FailedError", "InputError", "MachineError", "RocmbuildError"]
-
 
 class RocmbuildError(Exception):
     """What happened (``message``), what to do next (``remedy``), and a stable ``id``."""
@@ -61,7 +59,3 @@ class StepFailedError(FailedError):
 
 class OutOfMemoryError(FailedError):
     """A compiler was killed, so fewer jobs may get through."""
-
-
-class UnsupportedError(InputError):
-    """The request is well formed, but no recipe can build that combination."""

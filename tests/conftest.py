@@ -47,7 +47,7 @@ def run_rocmbuild(*arguments, env=None, stdin=b"", cwd=None):
     )
     result = Result(done.returncode, done.stdout.decode(), done.stderr.decode())
     assert "internal-error" not in result.out, result.err
-    assert "a fault of its own" not in result.err, result.err
+    assert "Internal error" not in result.err, result.err
     return result
 
 

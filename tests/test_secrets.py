@@ -20,14 +20,14 @@ from rocmbuild.errors import InputError
 )
 def test_a_proxys_password_is_hidden_however_it_is_written(monkeypatch, proxy, said, shown):
     monkeypatch.setenv("HTTPS_PROXY", proxy)
-    assert Secrets().hide(said) == shown
+    assert Secrets().redact(said) == shown
 
 
 def test_so_is_that_of_a_proxy_in_dockers_settings(monkeypatch, tmp_path):
     settings = {"proxies": {"default": {"httpProxy": "me:hunter2@proxy"}}}
     (tmp_path / "config.json").write_text(json.dumps(settings))
     monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
-    assert Secrets().hide("hunter2") == "***"
+    assert Secrets().redact("hunter2") == "***"
 
 
 @pytest.mark.parametrize(
@@ -42,14 +42,17 @@ def test_so_is_that_of_a_proxy_in_dockers_settings(monkeypatch, tmp_path):
 )
 def test_tokens_are_secrets_too(address):
     secrets = Secrets([address])
-    assert "tk-12345abc" not in secrets.hide(address)
-    assert b"tk-12345abc" in secrets.traces()
+    assert "tk-12345abc" not in secrets.redact(address)
+    assert b"tk-12345abc" in secrets.search_patterns()
 
 
 def test_what_any_image_holds_is_no_trace():
     plain = ["https://git@host/a", "http://host/pool/main/t/torch-2.6/a", "http://host/a@v1.2.3.4"]
-    assert Secrets(plain).traces() == set()
-    assert Secrets(["http://me:password@host:1"]).traces() == {b"password@host", b"bWU6cGFzc3dvcmQ"}
+    assert Secrets(plain).search_patterns() == set()
+    assert Secrets(["http://me:password@host:1"]).search_patterns() == {
+        b"password@host",
+        b"bWU6cGFzc3dvcmQ",
+    }
 
 
 @pytest.mark.parametrize(

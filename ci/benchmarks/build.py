@@ -14,6 +14,7 @@ import zlib
 from pathlib import Path
 
 from rocmbuild import _engine
+from rocmbuild._engine import _client
 from rocmbuild._network import ca_bundle
 from rocmbuild.build import Options, Reporter, build, ensure_base_image
 from rocmbuild.catalog import load_catalog
@@ -54,7 +55,7 @@ def baseline(base_image, run_id):
     arguments += ["--progress=plain", f"--secret=id=ca-bundle,src={ca_bundle()}", "-t", BASELINE]
     with (
         Path(__file__).with_name("baseline.Dockerfile").open() as file,
-        _engine.start(["build", *arguments, "-"], stdin=file, stderr=subprocess.PIPE) as client,
+        _client.start(["build", *arguments, "-"], stdin=file, stderr=subprocess.PIPE) as client,
     ):
         log = client.communicate()[1].decode()
     if client.returncode:
@@ -67,7 +68,7 @@ def gzipped_size(image):
     """As a push compresses its layers: gzip's default level."""
     total = 0
     with (
-        _engine.streaming("save", image) as stream,
+        _client.streaming("save", image) as stream,
         tarfile.open(fileobj=stream, mode="r|") as saved,
     ):
         for member in filter(tarfile.TarInfo.isfile, saved):

@@ -101,7 +101,7 @@ def _stop(client: subprocess.Popen[bytes]) -> None:
 
 
 @dataclass(frozen=True)
-class CollectionRule:
+class GcRule:
     """A rule of BuildKit's garbage collection, in bytes; 0 where it sets none."""
 
     reserved: int = 0
@@ -115,7 +115,7 @@ class Builder:
     ``rules`` are those that evict even recent caches; engines before 23 report none."""
 
     driver: str = "docker"
-    rules: tuple[CollectionRule, ...] = ()
+    rules: tuple[GcRule, ...] = ()
 
 
 def inspect_builder(name: str | None) -> Builder:
@@ -140,7 +140,7 @@ def parse_builder(inspected: str) -> Builder | None:
     if not (driver := re.search(r"^Driver: +(\S+)", inspected, re.MULTILINE)):
         return None
     rules = (
-        CollectionRule(
+        GcRule(
             reserved=size(rule, "Reserved Space|Keep Bytes"),
             most=size(rule, "Max Used Space"),
             least_free=size(rule, "Min Free Space"),
@@ -148,7 +148,7 @@ def parse_builder(inspected: str) -> Builder | None:
         for rule in inspected.split("GC Policy rule#")[1:]
         if "Keep Duration" not in rule
     )
-    return Builder(driver[1], tuple(rule for rule in rules if rule != CollectionRule()))
+    return Builder(driver[1], tuple(rule for rule in rules if rule != GcRule()))
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ def is_reference(text: str) -> bool:
     return _REFERENCE.fullmatch(text) is not None
 
 
-def checked_reference(text: str) -> str:
+def validate_reference(text: str) -> str:
     if not is_reference(text):
         raise InputError(
             "bad-image-name", f"{text!r} is not an image name.", "Write it like debian:13."
@@ -51,7 +51,7 @@ def checked_reference(text: str) -> str:
     return text
 
 
-def failure(action: str, output: str) -> RocmbuildError:
+def command_error(action: str, output: str) -> RocmbuildError:
     """The error for a docker command that failed with ``output``."""
     said = output.strip()[-2000:]
     if NO_ENGINE.search(output):
@@ -110,7 +110,7 @@ def call(*arguments: str, timeout: float | None = None) -> str:
     """Run ``docker ARGUMENTS`` and return its standard output, or raise."""
     result = attempt(*arguments, timeout=timeout)
     if result.returncode:
-        raise failure(arguments[0], result.stderr or result.stdout)
+        raise command_error(arguments[0], result.stderr or result.stdout)
     return result.stdout
 
 
@@ -139,4 +139,4 @@ def streaming(*arguments: str) -> Iterator[IO[bytes]]:
             # Docker's own failure explains a stream that ended early, so it takes precedence.
             if process.wait() > 0 and not interrupted:
                 errors.seek(0)
-                raise failure(arguments[0], errors.read().decode(errors="replace"))
+                raise command_error(arguments[0], errors.read().decode(errors="replace"))

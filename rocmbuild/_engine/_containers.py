@@ -15,15 +15,15 @@ from rocmbuild._engine._client import (
     ANSWER_SECONDS,
     attempt,
     call,
-    checked_reference,
     program,
     start,
     streaming,
+    validate_reference,
 )
 from rocmbuild._engine._info import info
 from rocmbuild.errors import MachineError
 
-DOCKER_ITSELF_FAILED = 125
+DOCKER_ERROR_EXIT_CODE = 125
 _OWNER = "org.rocmbuild.owner"
 
 
@@ -87,7 +87,7 @@ def command_line(container: Container) -> list[str]:
         "run",
         *(f"--{name}" for name, on in switches.items() if on),
         *(f"--{name}={one}" for name, each in options.items() for one in each if one is not None),
-        checked_reference(container.image),
+        validate_reference(container.image),
         *container.command,
     ]
 
@@ -131,7 +131,7 @@ def stopped_container(image: str) -> Iterator[str]:
     _remove_orphans()
     owner = f"--label={_OWNER}={_this_machine()} {os.getpid()}"
     options = ("--network=none", "--entrypoint=/never-started", owner)
-    container = call("create", *options, checked_reference(image)).strip()
+    container = call("create", *options, validate_reference(image)).strip()
     try:
         yield container
     finally:

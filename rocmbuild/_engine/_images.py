@@ -15,10 +15,10 @@ from rocmbuild._engine._client import (
     ANSWER_SECONDS,
     attempt,
     call,
-    checked_reference,
-    failure,
+    command_error,
     start,
     streaming,
+    validate_reference,
 )
 from rocmbuild._engine._info import info
 from rocmbuild._text import parse_size
@@ -35,11 +35,11 @@ class Image:
 
 def inspect_image(reference: str) -> Image | None:
     """The local image of that name or id, if there is one."""
-    result = attempt("image", "inspect", checked_reference(reference), timeout=ANSWER_SECONDS)
+    result = attempt("image", "inspect", validate_reference(reference), timeout=ANSWER_SECONDS)
     if result.returncode:
         if re.search(r"no such image|invalid reference|not known", result.stderr, re.IGNORECASE):
             return None
-        raise failure("image inspect", result.stderr)
+        raise command_error("image inspect", result.stderr)
     facts = json.loads(result.stdout)[0]
     config = facts.get("Config") or {}
     settings = (setting.partition("=") for setting in config.get("Env") or ())
@@ -53,15 +53,15 @@ def inspect_image(reference: str) -> Image | None:
 
 
 def tag(image: str, name: str) -> None:
-    call("tag", checked_reference(image), checked_reference(name))
+    call("tag", validate_reference(image), validate_reference(name))
 
 
 def untag(name: str) -> None:
     """Drop a name, and the image with its last name. One that is in use or gone is left alone."""
-    attempt("image", "rm", checked_reference(name))
+    attempt("image", "rm", validate_reference(name))
 
 
-def take_name(name: str) -> None:
+def untag_keeping_image(name: str) -> None:
     """Drop a name, and keep the image even if that was its last."""
     # Docker deletes an image with its last name, but not when another image takes that name.
     with tempfile.NamedTemporaryFile(suffix=".tar") as empty:
@@ -78,12 +78,12 @@ def pull(
     that a registry has no ``tls``; Docker has a setting for that."""
     options = [f"--platform={platform}"] if platform else []
     options += ["--tls-verify=false"] if not tls and info().is_podman else []
-    call("pull", "--quiet", *options, checked_reference(reference), timeout=timeout)
+    call("pull", "--quiet", *options, validate_reference(reference), timeout=timeout)
 
 
 def save(image: str) -> AbstractContextManager[IO[bytes]]:
     """The image's layers and metadata, as a tar stream."""
-    return streaming("save", checked_reference(image))
+    return streaming("save", validate_reference(image))
 
 
 def load(archive: Path) -> None:
@@ -92,7 +92,7 @@ def load(archive: Path) -> None:
     with archive.open("rb") as file, start(["load", "--quiet"], stdin=file, **output) as client:
         said = client.communicate()[0].decode(errors="replace")
     if client.returncode:
-        raise failure("load", said)
+        raise command_error("load", said)
 
 
 def import_image(
@@ -101,7 +101,7 @@ def import_image(
     """Make an image of a root file system."""
     changes = [f"--change=LABEL {label}={json.dumps(value)}" for label, value in labels.items()]
     changes.append(f"--change=CMD {json.dumps(command)}")
-    call("import", *changes, str(archive), checked_reference(name))
+    call("import", *changes, str(archive), validate_reference(name))
 
 
 def image_sizes(pattern: str) -> dict[str, int]:

@@ -6,7 +6,7 @@ import socket
 from dataclasses import dataclass
 from typing import Any
 
-from rocmbuild._engine._client import ANSWER_SECONDS, NO_ENGINE, attempt, call, failure
+from rocmbuild._engine._client import ANSWER_SECONDS, NO_ENGINE, attempt, call, command_error
 from rocmbuild.errors import MachineError, NoBuildxError
 
 OLDEST_ENGINE = (20, 10)
@@ -40,7 +40,9 @@ def info() -> EngineInfo:
         return _podman_info(facts)
     if not facts.get("ServerVersion"):
         said = " ".join(facts.get("ServerErrors") or [result.stderr])
-        raise failure("info", said if NO_ENGINE.search(said) else f"error during connect: {said}")
+        raise command_error(
+            "info", said if NO_ENGINE.search(said) else f"error during connect: {said}"
+        )
     version = facts["ServerVersion"]
     numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))
     if numbers and numbers < OLDEST_ENGINE:

@@ -32,7 +32,7 @@ def audit_built_image(image_id: str, gfx: Sequence[str], rocm: str, catalog: Cat
     return report
 
 
-def problem_lines(report: Report) -> list[str]:
+def format_problems(report: Report) -> list[str]:
     """The first few, indented."""
     lines = [f"  {problem.message}" for problem in report.problems[:_SHOWN_PROBLEMS]]
     if len(report.problems) > _SHOWN_PROBLEMS:
@@ -40,7 +40,7 @@ def problem_lines(report: Report) -> list[str]:
     return lines
 
 
-def concerns(problem: Problem, library: str) -> bool:
+def concerns_library(problem: Problem, library: str) -> bool:
     """Its shared object, or its folder of kernels."""
     parts = PurePosixPath(problem.path.lower()).parts
     files = (f"lib{library}.so", f"lib{library}-")
@@ -51,7 +51,7 @@ def _excused(report: Report, reasons: dict[str, str]) -> Report:
     """A recipe can declare that a library is loaded but none of its kernels is ever launched."""
     kept, warnings = [], list(report.warnings)
     for problem in report.problems:
-        library = next((name for name in reasons if concerns(problem, name)), None)
+        library = next((name for name in reasons if concerns_library(problem, name)), None)
         if library and problem.gfx:
             warnings.append(f"{problem.message} The recipe accepts that: {reasons[library]}")
         else:

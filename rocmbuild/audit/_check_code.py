@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from rocmbuild.audit._code import Bundle, Code
 from rocmbuild.audit._content import Binary
 from rocmbuild.audit._context import Context
-from rocmbuild.audit._fit import Fit, candidates, fit, in_order
+from rocmbuild.audit._fit import Fit, candidates, fit, sort_targets
 from rocmbuild.audit._release import Release
 from rocmbuild.audit._report import Problem, Severity
 from rocmbuild.audit._rules import matches, rules
@@ -49,7 +49,7 @@ def unread_code(context: Context) -> Iterator[Problem]:
 def unrecognised_code(context: Context) -> Iterator[Problem]:
     """A problem for each file with code of an unknown kind, which the table cannot list."""
     for path, binary in context.deciding.items():
-        if names := in_order(c.name for c in codes_of([binary]) if c.state == "unrecognised"):
+        if names := sort_targets(c.name for c in codes_of([binary]) if c.state == "unrecognised"):
             says = f"holds code of an unknown kind ({', '.join(names)})."
             yield context.code_problem("unread-code", "unknown", path, says)
 
@@ -95,7 +95,7 @@ def _family_problems(context: Context, families: list[Family], target: Target) -
                 doubtful[path] = binary
     if doubtful:
         path, binary = next(iter(doubtful.items()))
-        held = ", ".join(in_order(code.name for code in codes_of(doubtful.values())))
+        held = ", ".join(sort_targets(code.name for code in codes_of(doubtful.values())))
         says = f"and {len(doubtful) - 1} like it have" if len(doubtful) > 1 else "has"
         says += f" no code for {target}, only for {held}."
         if any_served:
@@ -130,7 +130,7 @@ def _file_problems(
         says += "though its host code launches some from them."
         yield context.code_problem("empty-bundles", "fail", path, says, symptom=_MISSING_KERNEL)
     if binary.bare and fit(binary.bare, target, context.gpus) < Fit.DEPENDS:
-        held = ", ".join(in_order(code.name for code in binary.bare))
+        held = ", ".join(sort_targets(code.name for code in binary.bare))
         says = f"embeds code objects for {held} but not for {target}; it may not need them."
         yield context.code_problem("embedded-code", "unknown", path, says)
     yield from format_problems(context, path, [binary], target, release)
@@ -139,7 +139,7 @@ def _file_problems(
 def _shortfall(
     context: Context, worst: Fit, fits: Counter[Fit], codes: set[Code], target: Target
 ) -> tuple[str, str]:
-    variants = ", ".join(in_order(map(str, candidates(codes, target, context.gpus))))
+    variants = ", ".join(sort_targets(map(str, candidates(codes, target, context.gpus))))
     if worst == Fit.WRONG_FEATURES:
         return "wrong-features", f"has code for {variants}, which does not load on {target}."
     if worst == Fit.DEPENDS:
@@ -157,7 +157,7 @@ def _shortfall(
         return "missing-target", f"has code labelled {target} that was compiled for another GPU."
     if fits[worst] < fits.total():
         return "partial-target", f"lacks {target} in {fits[worst]} of its {fits.total()} bundles."
-    held = ", ".join(in_order(code.name for code in codes if code.state == "native"))
+    held = ", ".join(sort_targets(code.name for code in codes if code.state == "native"))
     return "missing-target", f"has no code for {target}" + (f", only for {held}." if held else ".")
 
 

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from rocmbuild.audit._check_code import GFX_IN_NAME, TENSILE_FILE, codes_of, format_problems
 from rocmbuild.audit._content import Binary, Content
 from rocmbuild.audit._context import Context
-from rocmbuild.audit._fit import Fit, fit, in_order
+from rocmbuild.audit._fit import Fit, fit, sort_targets
 from rocmbuild.audit._report import Problem, Severity
 from rocmbuild.audit._rules import matches, rules
 from rocmbuild.audit._tensile_index import Index
@@ -69,7 +69,7 @@ def missing_kernels(
         objects = {name: one for name, one in folder.items() if isinstance(one, Binary)}
         usable = {name: one for name, one in objects.items() if _fits(context, one, target)}
         if lack := _lack(folder, usable, target):
-            held = ", ".join(in_order(code.name for code in codes_of(objects.values())))
+            held = ", ".join(sort_targets(code.name for code in codes_of(objects.values())))
             says = f"lacks {lack}." + (
                 f" It has kernels for {held}." if held and not usable else ""
             )

@@ -64,6 +64,6 @@ def _feature_fit(codes: list[Code], target: Target, gpus: GpuTable) -> Fit:
     return Fit.WRONG_FEATURES
 
 
-def in_order(names: Iterable[str]) -> tuple[str, ...]:
+def sort_targets(names: Iterable[str]) -> tuple[str, ...]:
     """Targets, each once, from the oldest to the newest."""
     return tuple(sorted(set(names), key=lambda name: (len(Target.from_id(name).name), name)))

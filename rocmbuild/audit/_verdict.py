@@ -8,7 +8,7 @@ from rocmbuild.audit import _check_code, _check_links, _check_tensile
 from rocmbuild.audit._check_code import TENSILE_FILE, codes_of, formats_of
 from rocmbuild.audit._check_layout import layout_problems
 from rocmbuild.audit._context import Context
-from rocmbuild.audit._fit import in_order
+from rocmbuild.audit._fit import sort_targets
 from rocmbuild.audit._per_target import card_problems
 from rocmbuild.audit._release import given_release
 from rocmbuild.audit._report import File, Problem, Report
@@ -109,17 +109,17 @@ def _file(context: Context, path: str) -> File:
     return File(
         path=context.tree.shown(path),
         kind="tensile" if TENSILE_FILE.search(path) else binary.kind,
-        targets=in_order(everywhere),
-        partial_targets=in_order(set.union(*names) - everywhere),
+        targets=sort_targets(everywhere),
+        partial_targets=sort_targets(set.union(*names) - everywhere),
         # Before v4 every object states both features, whether or not the processor has them.
-        target_ids=in_order(
+        target_ids=sort_targets(
             str(code) if code.version >= 4 else code.name
             for code in codes
             if code.state == "native"
         ),
         loaded=path not in context.stray,
         bundles=binary.bundles.total(),
-        formats=in_order(name for one in binary.bundles for name in formats_of(one, one.codes)),
+        formats=sort_targets(name for one in binary.bundles for name in formats_of(one, one.codes)),
         needs=context.rocm_needs(path),
         note=note,
     )

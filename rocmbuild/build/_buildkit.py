@@ -54,7 +54,7 @@ class BuildKit:
         self._run(replace(self._stage(target), tag=name, cache_to=cache_to, dockerfile=dockerfile))
         image = _engine.inspect_image(name)
         if image is None:
-            raise _engine.failure("build", f"{name} is not in the engine after its build.")
+            raise _engine.command_error("build", f"{name} is not in the engine after its build.")
         return image
 
     @property
@@ -108,7 +108,7 @@ class BuildKit:
             suppress(DockerError),
             closing(_engine.run_build(build)) as output,
         ):
-            for line in map(self.job.secrets.hide, output):
+            for line in map(self.job.secrets.redact, output):
                 if transcript.read(line):
                     log.write(f"{line}\n")
                 # A running step gives a sign of life every 15 seconds.
@@ -123,7 +123,7 @@ class BuildKit:
 
     def _lines(self, log: Path) -> Iterator[str]:
         with log.open(errors="replace") as file:
-            yield from map(self.job.secrets.hide, file)
+            yield from map(self.job.secrets.redact, file)
 
     def run_aside(
         self, template: str, context: Path, target: str, arguments: Mapping[str, str] | None = None
@@ -145,7 +145,7 @@ class BuildKit:
         try:
             said.extend(_engine.run_build(build))
         except DockerError:
-            raise _engine.failure("build", "\n".join(said)) from None
+            raise _engine.command_error("build", "\n".join(said)) from None
         return self.scratch / str(build.output)
 
     def collect_logs(self) -> Path:

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from rocmbuild import _conda, _engine, _labels
-from rocmbuild._files import folder_if_idle
+from rocmbuild._files import try_lock_folder
 from rocmbuild._paths import cache_dir
 from rocmbuild.build import _scratch
 from rocmbuild.records import local_records
@@ -123,7 +123,7 @@ def _clear_files(engine: _engine.EngineInfo) -> bool:
     """Returns whether a build is running."""
     building = False
     for folder in _scratch.run_folders(engine):
-        with folder_if_idle(folder) as idle:
+        with try_lock_folder(folder) as idle:
             if idle:
                 shutil.rmtree(folder, ignore_errors=True)
             building |= not idle

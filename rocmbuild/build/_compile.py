@@ -10,15 +10,23 @@ from rocmbuild import __version__, _engine, _network
 from rocmbuild._files import copy_atomic
 from rocmbuild.build import _bridge, _gate, _leaks, _lock, _resources, _results, _scratch, _smoke
 from rocmbuild.build._buildkit import BuildKit
-from rocmbuild.build._compiler_cache import travelling_cache
+from rocmbuild.build._compiler_cache import restore_and_save_cache
 from rocmbuild.build._job import Job
 from rocmbuild.build._render import write_context
 from rocmbuild.build._reuse import with_stored_verdicts
 from rocmbuild.build._stages import Stages
-from rocmbuild.container import emulation_refusal, take_tag
+from rocmbuild.container import emulation_failed_error, remove_tag
 from rocmbuild.errors import MachineError, RocmbuildError, StepFailedError
 from rocmbuild.plan import EvidenceLevel
-from rocmbuild.records import Lock, Record, now, put_in_place, record_in, remember, store_lock
+from rocmbuild.records import (
+    Lock,
+    Record,
+    find_record,
+    replace_result_folder,
+    save_lock,
+    save_record,
+    utc_now,
+)
 
 # An attempt that got under way already holds most of the space that it needs.
 _RESUMED_DISK_GB = 3
@@ -27,16 +35,16 @@ _RESUMED_DISK_GB = 3
 def compile_plan(job: Job) -> Record:
     # A record that cannot be read must stop the build now, not after its compile.
     for folder in (job.folder, _rejected(job)):
-        record_in(folder)
+        find_record(folder)
     lock = prepare(job)
     with _scratch.scratch_folder(job.engine) as scratch:
         write_context(job, scratch / "context", lock)
         stages = Stages(job, BuildKit(job, scratch, lock))
         failed_log = job.folder.with_name(f"{job.name}.failed.log")
         try:
-            with travelling_cache(stages.kit):
+            with restore_and_save_cache(stages.kit):
                 stages.run()
-            record = _keep(job, stages)
+            record = _check_and_tag(job, stages)
         except RocmbuildError as error:
             with suppress(OSError, MachineError):
                 stages.kit.collect_logs()
@@ -61,7 +69,7 @@ def prepare(job: Job) -> Lock:
         )
     if options.shares_hosts_network and not job.proxied:
         _network.require_reachable(job.hosts)
-    earlier = _lock.earlier_lock(job.plan, job.folder, options.rehearsal)
+    earlier = _lock.previous_lock(job.plan, job.folder, options.rehearsal)
     resumed = earlier is not None and _lock.is_current(earlier, job.resolution.spec.base, options)
     lock = _lock.make_lock(job, job.proxied.lock if job.proxied else earlier)
     base = _lock.locked_name(lock)
@@ -77,7 +85,7 @@ def prepare(job: Job) -> Lock:
     free = _resources.free_disk(job.engine, base)
     _resources.require_disk(job.engine, free, job.folder.parent, need)
     _resources.warn_of_eviction(job, free)
-    store_lock(job.plan, lock, options.rehearsal)
+    save_lock(job.plan, lock, options.rehearsal)
     return lock
 
 
@@ -105,7 +113,7 @@ def _rejected(job: Job) -> Path:
     return job.folder.parent / "rejected" / job.name
 
 
-def _keep(job: Job, stages: Stages) -> Record:
+def _check_and_tag(job: Job, stages: Stages) -> Record:
     """The gates, in order: no secret, the audit, and the software GPU."""
     record = _record(job, stages)
     files = [Path(one.path) for one in record.artifacts]
@@ -114,16 +122,20 @@ def _keep(job: Job, stages: Stages) -> Record:
 
     aside = f"The image has not been tagged, and its wheels are kept aside in {_rejected(job)}"
     if not record.passed_audit:
-        put_in_place(structs.replace(record, image=None, image_id=None), files, _rejected(job))
+        replace_result_folder(
+            structs.replace(record, image=None, image_id=None), files, _rejected(job)
+        )
         raise _gate.refusal(job.resolution, stages.report, "the image", aside)
     record, failure = _smoke.emulate(job, with_stored_verdicts(record))
     if failure:
-        remember(put_in_place(structs.replace(record, image=None), files, _rejected(job)))
-        take_tag(record)
+        save_record(
+            replace_result_folder(structs.replace(record, image=None), files, _rejected(job))
+        )
+        remove_tag(record)
         _scratch.keep_image(stages.kit.scratch, "image")
-        raise emulation_refusal(job.name, record.image_id, failure, aside)
-    record = put_in_place(record, files, job.folder)
-    remember(record)
+        raise emulation_failed_error(job.name, record.image_id, failure, aside)
+    record = replace_result_folder(record, files, job.folder)
+    save_record(record)
     if record.image and record.image_id:
         _engine.tag(record.image_id, record.image)
     return record
@@ -134,7 +146,7 @@ def _record(job: Job, stages: Stages) -> Record:
     evidence: EvidenceLevel = "rehearsed" if job.options.rehearsal else "built"
     return Record(
         rocmbuild=__version__,
-        created=now(),
+        created=utc_now(),
         plan=plan,
         lock=stages.kit.lock,
         image=plan.image and plan.image + job.suffix,

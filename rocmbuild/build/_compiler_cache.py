@@ -13,14 +13,14 @@ _TEMPLATE = "compiler_cache.j2"
 
 
 @contextmanager
-def travelling_cache(kit: BuildKit, shard: int | None = None) -> Iterator[None]:
+def restore_and_save_cache(kit: BuildKit, shard: int | None = None) -> Iterator[None]:
     """It is saved after a failure too, such as the end of the time. A cache that cannot be read or
     saved costs only time, so that is a warning."""
     job, plan = kit.job, kit.job.plan
     if not job.options.compiler_cache:
         yield
         return
-    from rocmbuild.publish import cache_name, cache_store, caches_of
+    from rocmbuild.publish import cache_name, cache_store, list_caches
 
     # A patch changes the name, and little of the cache.
     name = plan.name.removesuffix(f"-{plan.digest[:8]}") + job.suffix
@@ -40,7 +40,7 @@ def travelling_cache(kit: BuildKit, shard: int | None = None) -> Iterator[None]:
     with cache_store(job.options.compiler_cache, job.reporter) as store:
         with _as_warning(kit, "read"):
             try:
-                for one in caches_of(name, store):
+                for one in list_caches(name, store):
                     job.reporter.step(f"Fetch {one}")
                     store.get(one, context / f"{one}.tar.gz")
             finally:
@@ -60,5 +60,5 @@ def _as_warning(kit: BuildKit, verb: str) -> Iterator[None]:
     try:
         yield
     except (RocmbuildError, OSError) as error:
-        why = kit.job.secrets.hide(str(error))
+        why = kit.job.secrets.redact(str(error))
         kit.job.reporter.note(f"warning: The compiler cache could not be {verb}: {why}")

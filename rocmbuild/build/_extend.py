@@ -13,15 +13,15 @@ from rocmbuild._owned import Entry, write_entries
 from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
 from rocmbuild._secrets import Secrets
-from rocmbuild.audit import Report, audit_built_image, problem_lines
+from rocmbuild.audit import Report, audit_built_image, format_problems
 from rocmbuild.build import _bridge, _scratch
 from rocmbuild.build._requirements import Requirements
 from rocmbuild.build._steps import run_steps
 from rocmbuild.catalog import Catalog, load_catalog
-from rocmbuild.container import emulation_refusal, results_for
+from rocmbuild.container import emulation_failed_error, image_results
 from rocmbuild.errors import FailedError, InputError
 from rocmbuild.plan import templates
-from rocmbuild.records import standing_failures
+from rocmbuild.records import unresolved_failures
 
 _CONSTRAINTS = "/opt/rocmbuild/constraints.txt"
 _TAG = re.compile(r"[a-z0-9][a-z0-9._/:-]*[a-z0-9](:\w[\w.-]{0,127})?|[a-z0-9]", re.ASCII)
@@ -29,7 +29,7 @@ _APT_PACKAGE = re.compile(r"[a-z0-9][A-Za-z0-9.+=:~-]*[A-Za-z0-9+]")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Additions:
+class ExtendOptions:
     """The fields are the flags of ``rocmbuild extend``."""
 
     pip: Sequence[str] = ()
@@ -40,7 +40,7 @@ class Additions:
     mirrors: Sequence[str] = ()
 
 
-class Extended(msgspec.Struct, frozen=True, kw_only=True):
+class ExtendResult(msgspec.Struct, frozen=True, kw_only=True):
     """``left_out`` are the requirements that the GPU build stands in for."""
 
     schema: int = 1
@@ -55,10 +55,10 @@ class Extended(msgspec.Struct, frozen=True, kw_only=True):
 def extend(
     image: str,
     tag: str,
-    additions: Additions,
+    additions: ExtendOptions,
     reporter: Reporter | None = None,
     catalog: Catalog | None = None,
-) -> Extended:
+) -> ExtendResult:
     """The result gets the ``tag`` only if its audit does not fail."""
     reporter, catalog = reporter or Reporter(), catalog or load_catalog()
     engine, mirrors = _engine.info(), Mirrors(additions.mirrors)
@@ -101,14 +101,14 @@ def extend(
         assert made is not None
         reporter.step("Audit")
         report = audit_built_image(made.id, gfx, rocm, catalog)
-        said = "\n".join([f"The audit of {tag} says {report.verdict}:", *problem_lines(report)])
+        said = "\n".join([f"The audit of {tag} says {report.verdict}:", *format_problems(report)])
         if report.verdict == "fail":
             remedy = "Leave out the package that brings other GPUs' code. Nothing was tagged."
             raise FailedError("audit-failed", said, remedy)
         if report.verdict != "ok":
             reporter.note(f"warning: {said}")
         _engine.tag(made.id, tag)
-    return Extended(
+    return ExtendResult(
         image=tag,
         image_id=made.id,
         image_size=made.size,
@@ -132,8 +132,8 @@ def _base(image: str, tag: str) -> _engine.Image:
         raise InputError(
             "foreign-image", f"{image} was not made by rocmbuild.", "Extend it with a Dockerfile."
         )
-    if failures := standing_failures(results_for(base)):
-        raise emulation_refusal(image, base.id, failures[0], "Nothing is built on top of it.")
+    if failures := unresolved_failures(image_results(base)):
+        raise emulation_failed_error(image, base.id, failures[0], "Nothing is built on top of it.")
     return base
 
 

@@ -48,6 +48,6 @@ def excerpt(lines: Iterable[str]) -> Excerpt:
 
 
 def explain(step: str, output: Excerpt) -> RocmbuildError:
-    if (stopped := _engine.failure("build", output.judged)).id == "no-engine":
+    if (stopped := _engine.command_error("build", output.judged)).id == "no-engine":
         return MachineError("no-engine", "The Docker engine stopped answering.", stopped.remedy)
     return build_error(step, output.judged, output.shown)

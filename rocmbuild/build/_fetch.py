@@ -16,16 +16,16 @@ from rocmbuild.build._buildkit import BuildKit
 from rocmbuild.build._job import Downloads, Job, new_job
 from rocmbuild.build._options import Options
 from rocmbuild.build._render import write_context
-from rocmbuild.container import emulated_targets
+from rocmbuild.container import emulatable_targets
 from rocmbuild.errors import RocmbuildError
-from rocmbuild.offline import Contents, Folder, Proxy
+from rocmbuild.offline import FetchManifest, OfflineFolder, Proxy
 from rocmbuild.plan import Plan, Resolution
 from rocmbuild.records import Lock
 
 _BLOCK = 1 << 20
 
 
-class Fetched(msgspec.Struct, frozen=True, kw_only=True):
+class FetchResult(msgspec.Struct, frozen=True, kw_only=True):
     """``size`` is that of the ``files``, in bytes."""
 
     schema: int = 1
@@ -35,13 +35,15 @@ class Fetched(msgspec.Struct, frozen=True, kw_only=True):
     size: int
 
 
-def fetch(resolution: Resolution, options: Options, reporter: Reporter | None = None) -> Fetched:
+def fetch(
+    resolution: Resolution, options: Options, reporter: Reporter | None = None
+) -> FetchResult:
     """Fill ``options.out`` for a build with ``Options(offline=...)``. What an earlier call left
     there stays usable until this one has finished."""
     options = replace(options, network="host", builder=None, refresh=True)
     job = new_job(resolution, options, reporter or Reporter())
-    folder = Folder(user_path(options.out).absolute())
-    with job.hiding_secrets():
+    folder = OfflineFolder(user_path(options.out).absolute())
+    with job.redacting_errors():
         _engine.require_buildkit()
         _offline.require_loopback(job)
         folder.prepare()
@@ -51,12 +53,12 @@ def fetch(resolution: Resolution, options: Options, reporter: Reporter | None = 
         lock = structs.replace(lock, refreshed=datetime.now(timezone.utc).isoformat())
         _require_disk(job, lock, folder.path)
         software_gpu = _software_gpu(job, folder)
-        with Proxy(folder, job.secrets.hide) as proxy:
+        with Proxy(folder, job.secrets.redact) as proxy:
             _download(replace(job, proxied=Downloads(proxy, lock)), proxy, lock)
         job.reporter.step("Save the base image")
         with _engine.save(_lock.locked_name(lock)) as saved:
             base_image = folder.add(iter(partial(saved.read, _BLOCK), b""))
-    contents = Contents(
+    contents = FetchManifest(
         rocmbuild=__version__,
         plan=job.plan,
         lock=lock,
@@ -66,7 +68,9 @@ def fetch(resolution: Resolution, options: Options, reporter: Reporter | None = 
         answers=proxy.answers,
     )
     size = folder.finish(contents)
-    return Fetched(plan=job.plan, folder=str(folder.path), files=len(contents.checksums), size=size)
+    return FetchResult(
+        plan=job.plan, folder=str(folder.path), files=len(contents.checksums), size=size
+    )
 
 
 def _require_disk(job: Job, lock: Lock, out: Path) -> None:
@@ -77,10 +81,10 @@ def _require_disk(job: Job, lock: Lock, out: Path) -> None:
     _resources.require_disk(job.engine, free, out, need)
 
 
-def _software_gpu(job: Job, folder: Folder) -> dict[str, str]:
+def _software_gpu(job: Job, folder: OfflineFolder) -> dict[str, str]:
     if job.options.rehearsal or not job.options.smoke or not job.plan.image:
         return {}
-    if not emulated_targets(job.plan.gfx):
+    if not emulatable_targets(job.plan.gfx):
         return {}
     library = emulator.library(job.options.mirrors, job.reporter.note)
     return {emulator.cached_library().parent.name: folder.add([library.read_bytes()])}

@@ -4,7 +4,14 @@ from pathlib import Path
 
 import msgspec
 
-from rocmbuild.audit import Problem, Report, audit, audit_built_image, concerns, problem_lines
+from rocmbuild.audit import (
+    Problem,
+    Report,
+    audit,
+    audit_built_image,
+    concerns_library,
+    format_problems,
+)
 from rocmbuild.errors import FailedError
 from rocmbuild.plan import Resolution
 
@@ -25,7 +32,7 @@ def refusal(resolution: Resolution, report: Report, subject: str, outcome: str) 
         name
         for name in resolution.needs.library_files
         if name not in resolution.plan.rebuild
-        and any(problem.gfx and concerns(problem, name) for problem in report.problems)
+        and any(problem.gfx and concerns_library(problem, name) for problem in report.problems)
     ]
     remedy = "The recipe does not make what it promises: please report this, with the log."
     if fixable:
@@ -36,7 +43,7 @@ def refusal(resolution: Resolution, report: Report, subject: str, outcome: str) 
     return FailedError(
         "audit-failed",
         f"The audit of {subject} for {', '.join(resolution.plan.gfx)} says {report.verdict}:\n"
-        + "\n".join([*problem_lines(report), outcome]),
+        + "\n".join([*format_problems(report), outcome]),
         remedy,
     )
 

@@ -83,11 +83,11 @@ class Job:
             )
 
     @contextmanager
-    def hiding_secrets(self) -> Iterator[None]:
+    def redacting_errors(self) -> Iterator[None]:
         try:
             yield
         except RocmbuildError as error:
-            error.message, error.remedy = map(self.secrets.hide, (error.message, error.remedy))
+            error.message, error.remedy = map(self.secrets.redact, (error.message, error.remedy))
             error.args = (error.id, error.message, error.remedy)
             raise
 
@@ -95,7 +95,7 @@ class Job:
 def new_job(resolution: Resolution, options: Options, reporter: Reporter) -> Job:
     """Raises for a wrong option, and where no engine answers."""
     if options.base_image is not None:
-        _engine.checked_reference(options.base_image)
+        _engine.validate_reference(options.base_image)
     for flag, value in (("--network", options.network), ("--builder", options.builder)):
         if value is not None and not re.fullmatch(r"\w[\w.-]*", value, re.ASCII):
             raise InputError("usage", f"{flag} cannot be {value!r}.", "Give a plain name.")

@@ -13,7 +13,7 @@ from msgspec import structs
 from rocmbuild import _engine
 from rocmbuild.build._job import Job
 from rocmbuild.errors import FailedError
-from rocmbuild.records import Lock, now, store_lock
+from rocmbuild.records import Lock, save_lock, utc_now
 
 if sys.version_info >= (3, 14):
     import tarfile
@@ -27,7 +27,7 @@ _SHOWN = 8
 def require_no_secret(
     job: Job, lock: Lock, image: _engine.Image | None, artifacts: Iterable[Path]
 ) -> None:
-    if not (traces := job.secrets.traces()):
+    if not (traces := job.secrets.search_patterns()):
         return
     job.reporter.step("Search for the build's passwords")
     places = [place for path in artifacts for place in in_artifact(path, traces)]
@@ -38,7 +38,7 @@ def require_no_secret(
         return
     # Mirrors and proxies are in no cache key: a build without them would get the same layers,
     # and not know what to look for.
-    store_lock(job.plan, structs.replace(lock, refreshed=now()), job.options.rehearsal)
+    save_lock(job.plan, structs.replace(lock, refreshed=utc_now()), job.options.rehearsal)
     listed = "".join(f"\n  {place}" for place in list(dict.fromkeys(places))[:_SHOWN])
     raise FailedError(
         "secret-leaked",

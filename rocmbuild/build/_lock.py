@@ -7,13 +7,13 @@ from pathlib import Path
 from rocmbuild import _engine, _labels, _network
 from rocmbuild._network import Mirrors
 from rocmbuild._reporter import Reporter
-from rocmbuild._secrets import without_login
+from rocmbuild._secrets import strip_credentials
 from rocmbuild.build._job import Job
 from rocmbuild.build._options import Options
 from rocmbuild.catalog import BaseImage, Source
 from rocmbuild.errors import DockerError, InputError, MachineError
 from rocmbuild.plan import Plan, Resolution
-from rocmbuild.records import Lock, now, record_in, stored_lock
+from rocmbuild.records import Lock, find_record, load_lock, utc_now
 
 # These names exist only in the local engine, and must never be asked of a registry.
 _BASES = "rocmbuild/base"
@@ -38,11 +38,11 @@ def is_current(lock: Lock, base: BaseImage, options: Options) -> bool:
     return image.id == lock.base_id if image else options.base_image == lock.base_image
 
 
-def earlier_lock(plan: Plan, folder: Path, rehearsal: bool = False) -> Lock | None:
+def previous_lock(plan: Plan, folder: Path, rehearsal: bool = False) -> Lock | None:
     """This machine's, or else that of a result of the same compile in ``folder``."""
-    if lock := stored_lock(plan, rehearsal):
+    if lock := load_lock(plan, rehearsal):
         return lock
-    beside = record_in(folder)
+    beside = find_record(folder)
     return beside.lock if beside and beside.plan.compile_digest == plan.compile_digest else None
 
 
@@ -59,7 +59,7 @@ def current_commits(
 
 def make_lock(job: Job, earlier: Lock | None) -> Lock:
     """Keeps all of ``earlier`` that can still be had."""
-    base, options, hide = job.resolution.spec.base, job.options, job.secrets.hide
+    base, options, redact = job.resolution.spec.base, job.options, job.secrets.redact
     kept = earlier if earlier and (job.proxied or is_current(earlier, base, options)) else None
     image = _engine.inspect_image(kept.base_id) if kept else None
     if kept and image:
@@ -73,9 +73,9 @@ def make_lock(job: Job, earlier: Lock | None) -> Lock:
         base_digest=registry_digest(name, image),
         bootstrapped=_labels.BOOTSTRAPPED in image.labels,
         commits=current_commits(job.resolution, job.mirrors, known),
-        refreshed=now() if options.refresh else earlier.refreshed if earlier else "",
+        refreshed=utc_now() if options.refresh else earlier.refreshed if earlier else "",
         network=options.network,
-        mirrors={hide(origin): hide(mirror) for origin, mirror in job.mirrors.pairs.items()},
+        mirrors={redact(origin): redact(mirror) for origin, mirror in job.mirrors.pairs.items()},
     )
     _engine.tag(image.id, locked_name(lock))
     return lock
@@ -121,7 +121,7 @@ def _commit(origin: Source, mirrors: Mirrors) -> str:
         if not response.ok:
             raise MachineError(
                 "download-failed",
-                f"{without_login(url)} answered {response.status_code} {response.reason}.",
+                f"{strip_credentials(url)} answered {response.status_code} {response.reason}.",
                 "Try again later, or use `--mirror FROM=TO` or `--source NAME=PATH`.",
             )
         pairs = re.findall(r"([0-9a-f]{40})[ \t](refs/[^\s\0]+|HEAD)", response.text)

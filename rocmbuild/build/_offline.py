@@ -13,7 +13,7 @@ from rocmbuild._paths import user_path
 from rocmbuild.build._job import Downloads, Job
 from rocmbuild.build._lock import locked_name
 from rocmbuild.errors import InputError, MachineError, RocmbuildError
-from rocmbuild.offline import Contents, Folder, Proxy
+from rocmbuild.offline import FetchManifest, OfflineFolder, Proxy
 from rocmbuild.plan import Plan
 from rocmbuild.records import Lock
 
@@ -23,7 +23,7 @@ _SHOWN_ADDRESSES = 5
 @contextmanager
 def offline_job(job: Job) -> Iterator[Job]:
     """The job with the folder's lock and mirrors, and a proxy that serves the folder."""
-    folder = Folder(user_path(job.options.offline or "").absolute())
+    folder = OfflineFolder(user_path(job.options.offline or "").absolute())
     require_loopback(job)
     contents = folder.read()
     _require_fit(job, folder, contents)
@@ -34,7 +34,7 @@ def offline_job(job: Job) -> Iterator[Job]:
         library.chmod(0o755)
     mirrors = tuple(map("=".join, lock.mirrors.items()))
     options = replace(job.options, network="host", mirrors=mirrors, registry=None)
-    with Proxy(folder, job.secrets.hide, contents.answers) as proxy:
+    with Proxy(folder, job.secrets.redact, contents.answers) as proxy:
         try:
             yield replace(
                 job, options=options, mirrors=Mirrors(mirrors), proxied=Downloads(proxy, lock)
@@ -67,7 +67,7 @@ def _stack(plan: Plan) -> tuple[object, ...]:
     return plan.rocm, plan.framework, plan.library, plan.python
 
 
-def _require_fit(job: Job, folder: Folder, contents: Contents) -> None:
+def _require_fit(job: Job, folder: OfflineFolder, contents: FetchManifest) -> None:
     options, fetched = job.options, contents.plan
     clashes = {
         "--refresh": options.refresh,
@@ -92,14 +92,14 @@ def _require_fit(job: Job, folder: Folder, contents: Contents) -> None:
         )
 
 
-def _with_base_image(folder: Folder, contents: Contents) -> Lock:
+def _with_base_image(folder: OfflineFolder, contents: FetchManifest) -> Lock:
     """Docker's two image stores give one image different ids, so the lock takes this engine's."""
     name = locked_name(contents.lock)
     if _engine.inspect_image(name) is None:
         _engine.load(folder.file(contents.base_image))
     image = _engine.inspect_image(name)
     if image is None:
-        raise _engine.failure("load", f"{name} is not in the engine after it was loaded.")
+        raise _engine.command_error("load", f"{name} is not in the engine after it was loaded.")
     lock = structs.replace(contents.lock, base_id=image.id)
     _engine.tag(image.id, locked_name(lock))
     return lock

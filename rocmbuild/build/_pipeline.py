@@ -15,12 +15,18 @@ from rocmbuild.build._job import Job, new_job
 from rocmbuild.build._offline import offline_job
 from rocmbuild.build._options import Options
 from rocmbuild.build._reuse import earlier_result, reuse
-from rocmbuild.build._smoke import Tested
-from rocmbuild.container import emulation_refusal, take_tag
+from rocmbuild.build._smoke import BuildResult
+from rocmbuild.container import emulation_failed_error, remove_tag
 from rocmbuild.errors import FailedError
 from rocmbuild.host import kernel_warning
 from rocmbuild.plan import Resolution
-from rocmbuild.records import Record, exclusive, recover, remember, update_record
+from rocmbuild.records import (
+    Record,
+    process_lock,
+    recover_result_folder,
+    save_record,
+    update_record,
+)
 
 
 def build(
@@ -41,7 +47,7 @@ def build(
     return record
 
 
-def build_and_test(resolution: Resolution, options: Options, reporter: Reporter) -> Tested:
+def build_and_test(resolution: Resolution, options: Options, reporter: Reporter) -> BuildResult:
     """As ``build``, but a failure on a card is returned and not raised."""
     from rocmbuild.publish import write_install_note
 
@@ -49,9 +55,9 @@ def build_and_test(resolution: Resolution, options: Options, reporter: Reporter)
     if warning := kernel_warning(resolution.plan, resolution.catalog):
         reporter.note(warning)
     source = nullcontext(job) if options.offline is None else offline_job(job)
-    with job.hiding_secrets(), source as served:
+    with job.redacting_errors(), source as served:
         record = _obtain(served)
-    tested = Tested(record)
+    tested = BuildResult(record)
     if options.smoke and record.evidence != "gpu-tested":
         tested = _smoke.smoke_on_cards(record, reporter)
     write_install_note(tested.record, reporter)
@@ -94,11 +100,11 @@ def _obtain(job: Job) -> Record:
 def _pull(
     resolution: Resolution, address: str, out: str | None, reporter: Reporter
 ) -> Record | None:
-    from rocmbuild.publish import Registry, published, pull
+    from rocmbuild.publish import Registry, find_exact, pull
 
     plan = resolution.plan
     with Registry(address, reporter=reporter) as registry:
-        if (release := published(plan, registry)) is None:
+        if (release := find_exact(plan, registry)) is None:
             return None
         record = pull(release, registry, out, plan.overrides, resolution.catalog)
         return structs.replace(record, plan=plan)
@@ -108,25 +114,25 @@ def _admit(job: Job, earlier: Record) -> Record:
     """Give a reused or pulled image its name, after the same test as a new one."""
     record, failure = _smoke.emulate(job, earlier)
     if record != earlier and record.image_id:
-        remember(record)
+        save_record(record)
         update_record(record.image_id, lambda stored: record)
     if failure:
-        fate = "has lost its tag" if take_tag(record) else "has not been tagged"
+        fate = "has lost its tag" if remove_tag(record) else "has not been tagged"
         outcome = f"The image {fate}. Do not install its wheels, which are in {record.folder}"
-        raise emulation_refusal(job.name, record.image_id, failure, outcome)
+        raise emulation_failed_error(job.name, record.image_id, failure, outcome)
     return reuse(job, record)
 
 
 @contextmanager
 def _build_lock(job: Job) -> Iterator[None]:
-    lock = exclusive(job.name)
+    lock = process_lock(job.name)
     try:
         lock.acquire(timeout=0)
     except filelock.Timeout:
         job.reporter.note("Another rocmbuild is building this; waiting for its result.")
         lock.acquire()
     try:
-        recover(job.folder)
+        recover_result_folder(job.folder)
         yield
     finally:
         lock.release()

@@ -8,12 +8,12 @@ from rocmbuild.build._buildkit import BuildKit
 from rocmbuild.build._job import Job
 from rocmbuild.build._render import add_dockerfile
 from rocmbuild.container import (
-    Outcome,
-    emulated_targets,
-    expose,
+    ProgramResult,
+    compatible_gpus,
+    emulatable_targets,
     program_on_card,
     program_on_software_gpu,
-    served_gpus,
+    select_gpus,
 )
 from rocmbuild.diagnose import diagnose
 from rocmbuild.errors import FailedError, MachineError, NoEngineError
@@ -42,14 +42,16 @@ def preflight(kit: BuildKit) -> None:
 def _reaches_a_card(job: Job, image: str, target: str) -> bool:
     rocm, catalog = job.plan.rocm, job.resolution.catalog
     reached = False
-    for gpu in served_gpus([target], rocm, catalog):
+    for gpu in compatible_gpus([target], rocm, catalog):
         job.reporter.step(f"Run a small HIP program on {gpu}")
         try:
-            outcome = program_on_card(image, _PROGRAM, expose([target], [gpu.index], rocm, catalog))
+            outcome = program_on_card(
+                image, _PROGRAM, select_gpus([target], [gpu.index], rocm, catalog)
+            )
         except NoEngineError:
             raise
         except MachineError as error:
-            outcome = Outcome("inconclusive", error.message)
+            outcome = ProgramResult("inconclusive", error.message)
         _judge(job, outcome, str(gpu))
         reached |= outcome.status == "passed"
     return reached
@@ -57,22 +59,22 @@ def _reaches_a_card(job: Job, image: str, target: str) -> bool:
 
 def _emulate(job: Job, image: str, target: str) -> None:
     where = f"the software GPU, as {target}"
-    outcome = Outcome("inconclusive", "it does not play this target")
-    for played in emulated_targets([target]):
+    outcome = ProgramResult("inconclusive", "it cannot emulate this target")
+    for emulated in emulatable_targets([target]):
         job.reporter.step(f"Run a small HIP program on {where}")
         try:
             library = emulator.library(job.options.mirrors, job.reporter.note)
         except NoEngineError:
             raise
         except MachineError as error:
-            outcome = Outcome("inconclusive", error.message)
+            outcome = ProgramResult("inconclusive", error.message)
         else:
-            outcome = program_on_software_gpu(image, _PROGRAM, played, library)
+            outcome = program_on_software_gpu(image, _PROGRAM, emulated, library)
     _judge(job, outcome, where)
 
 
-def _judge(job: Job, outcome: Outcome, where: str) -> None:
-    rocm, message = job.plan.rocm, job.secrets.hide(outcome.message)
+def _judge(job: Job, outcome: ProgramResult, where: str) -> None:
+    rocm, message = job.plan.rocm, job.secrets.redact(outcome.message)
     if outcome.status == "passed":
         job.reporter.note(f"The small HIP program passed on {where}.")
     if outcome.status == "inconclusive":

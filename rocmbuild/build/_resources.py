@@ -111,7 +111,7 @@ def warn_of_eviction(job: Job, free: int | None) -> None:
         )
 
 
-def collection_limit(rules: Iterable[_engine.CollectionRule], room: int | None) -> int | None:
+def collection_limit(rules: Iterable[_engine.GcRule], room: int | None) -> int | None:
     """The size beyond which garbage collection evicts even recent caches. ``room`` is the disk
     that is free or holds the cache."""
     limits = []
@@ -124,11 +124,11 @@ def collection_limit(rules: Iterable[_engine.CollectionRule], room: int | None) 
     return min(limits, default=None)
 
 
-def configured_rules(daemon_settings: str) -> tuple[_engine.CollectionRule, ...]:
+def configured_rules(daemon_settings: str) -> tuple[_engine.GcRule, ...]:
     """Engines before 23 do not report their policy, and collect only if told to."""
     try:
         collection = json.loads(daemon_settings)["builder"]["gc"]
         kept = parse_size(collection["defaultKeepStorage"])
-        return (_engine.CollectionRule(reserved=kept),) if collection["enabled"] else ()
+        return (_engine.GcRule(reserved=kept),) if collection["enabled"] else ()
     except (ValueError, KeyError, TypeError):
         return ()

@@ -21,7 +21,7 @@ def artifacts(paths: Iterable[Path]) -> tuple[Artifact, ...]:
 def source_facts(facts: Path, secrets: Secrets) -> dict[str, dict[str, str]]:
     return {
         path.stem.removeprefix("source-"): {
-            key: secrets.hide(value) for key, value in json.loads(path.read_text()).items()
+            key: secrets.redact(value) for key, value in json.loads(path.read_text()).items()
         }
         for path in sorted(facts.glob("source-*.json"))
     }

@@ -12,23 +12,23 @@ from rocmbuild.build._results import LOG_FILE
 from rocmbuild.records import (
     Lock,
     Record,
-    is_whole,
+    artifacts_intact,
+    find_record,
     local_records,
-    put_in_place,
-    record_in,
-    record_of_image,
-    remember,
+    record_for_image,
+    replace_result_folder,
+    save_record,
 )
 
 
 def earlier_result(job: Job) -> Record | None:
     """Return it where it lies, which may be among the rejected ones."""
-    lock = _lock.earlier_lock(job.plan, job.folder, job.options.rehearsal)
+    lock = _lock.previous_lock(job.plan, job.folder, job.options.rehearsal)
     if job.proxied:
         lock = job.proxied.lock
     elif lock is None or not _lock.is_current(lock, job.resolution.spec.base, job.options):
         return None
-    beside = filter(None, [record_in(job.folder)])
+    beside = filter(None, [find_record(job.folder)])
     found = next((one for one in chain(beside, local_records()) if _fits(job, lock, one)), None)
     if found is None:
         return None
@@ -43,8 +43,8 @@ def reuse(job: Job, earlier: Record) -> Record:
     if Path(record.folder) != job.folder:
         others = (Path(record.folder, name) for name in (LOG_FILE, "Dockerfile"))
         files = [*(Path(one.path) for one in record.artifacts), *filter(Path.is_file, others)]
-        record = put_in_place(record, files, job.folder)
-    remember(record)
+        record = replace_result_folder(record, files, job.folder)
+    save_record(record)
     if record.image and record.image_id:
         _engine.tag(record.image_id, record.image)
     return record
@@ -58,7 +58,7 @@ def _fits(job: Job, lock: Lock, record: Record) -> bool:
         and record.rehearsal == job.options.rehearsal
         and record.lock.same_inputs(lock)
         and record.passed_audit
-        and is_whole(record)
+        and artifacts_intact(record)
         and (record.image_id is not None or record.plan.image is None)
         and (record.image_id is None or _engine.inspect_image(record.image_id) is not None)
     )
@@ -66,7 +66,7 @@ def _fits(job: Job, lock: Lock, record: Record) -> bool:
 
 def with_stored_verdicts(record: Record) -> Record:
     """The same image, built again or found in another folder, keeps its smoke tests' results."""
-    stored = record_of_image(record.image_id) if record.image_id else None
+    stored = record_for_image(record.image_id) if record.image_id else None
     if stored is None:
         return record
     return structs.replace(

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from rocmbuild import _engine
-from rocmbuild._files import folder_if_idle, folder_in_use
+from rocmbuild._files import lock_folder_shared, try_lock_folder
 from rocmbuild._paths import cache_dir
 from rocmbuild.errors import RocmbuildError
 
@@ -38,7 +38,7 @@ def image_name(folder: Path, stage: str) -> str:
 
 def keep_image(folder: Path, stage: str) -> None:
     """Let that image outlive the folder, without a name."""
-    _engine.take_name(image_name(folder, stage))
+    _engine.untag_keeping_image(image_name(folder, stage))
 
 
 @contextmanager
@@ -48,19 +48,19 @@ def scratch_folder(engine: _engine.EngineInfo) -> Iterator[Path]:
     folder = root / f"{_PREFIX}{os.urandom(8).hex()}"
     with ExitStack() as stack:
         # Until it is marked as in use, nobody may look for leftovers.
-        with folder_in_use(root):
+        with lock_folder_shared(root):
             folder.mkdir(mode=0o700)
-            stack.enter_context(folder_in_use(folder))
+            stack.enter_context(lock_folder_shared(folder))
         stack.callback(_remove, folder)
         yield folder
 
 
 def remove_leftovers(engine: _engine.EngineInfo) -> None:
     root = scratch_root(engine)
-    with folder_if_idle(root) as idle:
+    with try_lock_folder(root) as idle:
         folders = run_folders(engine) if idle else []
     for folder in folders:
-        with folder_if_idle(folder) as idle:
+        with try_lock_folder(folder) as idle:
             if idle:
                 _remove(folder)
 

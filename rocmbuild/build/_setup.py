@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from rocmbuild import _conda, _engine, _labels
-from rocmbuild._files import replacing
+from rocmbuild._files import atomic_path
 from rocmbuild._reporter import Reporter
 from rocmbuild.build._lock import bootstrapped_name
 from rocmbuild.build._scratch import scratch_folder
@@ -23,7 +23,7 @@ def ensure_buildkit(reporter: Reporter) -> None:
         config = Path(os.environ.get("DOCKER_CONFIG") or Path.home() / ".docker")
         plugin = config / "cli-plugins" / "docker-buildx"
         reporter.note(f"Installing conda-forge's docker-buildx as {plugin}")
-        with scratch_folder(_engine.info()) as scratch, replacing(plugin) as partial:
+        with scratch_folder(_engine.info()) as scratch, atomic_path(plugin) as partial:
             prefix = _conda.install("docker-buildx", scratch, reporter.note)
             shutil.copy(prefix / "bin" / "docker-buildx", partial)
         _engine.require_buildkit()

@@ -8,7 +8,7 @@ from rocmbuild._reporter import Reporter
 from rocmbuild.build import _resources, _scratch
 from rocmbuild.build._buildkit import BuildKit
 from rocmbuild.build._compile import prepare
-from rocmbuild.build._compiler_cache import travelling_cache
+from rocmbuild.build._compiler_cache import restore_and_save_cache
 from rocmbuild.build._job import new_job
 from rocmbuild.build._options import Options
 from rocmbuild.build._render import write_context
@@ -35,14 +35,14 @@ def compile_shard(
         )
     job = new_job(_sharded(resolution, f"{number}/{count}"), options, reporter or Reporter())
     main = resolution.spec.components[0].name
-    with job.hiding_secrets():
+    with job.redacting_errors():
         job.folder.parent.mkdir(parents=True, exist_ok=True)
         lock = prepare(job)
         with _scratch.scratch_folder(job.engine) as scratch:
             write_context(job, scratch / "context", lock, "shard.j2")
             kit, capacity = BuildKit(job, scratch, lock), _resources.capacity(job.engine)
             jobs = options.jobs or capacity.jobs(resolution.needs.job_memory_gb[main])
-            with travelling_cache(kit, number):
+            with restore_and_save_cache(kit, number):
                 kit.export("shard", "shard", jobs, capacity.memory)
     return kit.cpu_seconds
 

@@ -8,45 +8,45 @@ from msgspec import structs
 from rocmbuild._reporter import Reporter
 from rocmbuild.build._job import Job
 from rocmbuild.container import (
+    blocking_failures,
+    compatible_gpus,
+    emulatable_targets,
     emulated_smoke_test,
-    emulated_targets,
-    failures_of,
-    served_gpus,
     smoke_test,
-    unproved_targets,
-    with_result,
+    unverified_targets,
+    with_smoke_result,
 )
 from rocmbuild.errors import NoEngineError, RocmbuildError
-from rocmbuild.records import Record, SmokeResult, emulation_failures, with_emulation
+from rocmbuild.records import Record, SmokeResult, emulation_failures, with_emulated_result
 
 
 @dataclass(frozen=True)
-class Tested:
+class BuildResult:
     """A record, and the results that this machine's cards have just added to it."""
 
     record: Record
     on_cards: tuple[SmokeResult, ...] = ()
 
 
-def smoke_on_cards(record: Record, reporter: Reporter) -> Tested:
+def smoke_on_cards(record: Record, reporter: Reporter) -> BuildResult:
     if record.image is None:
-        return Tested(record)
+        return BuildResult(record)
     if record.rehearsal:
         reporter.note("The smoke test did not run: this is a rehearsal.")
-        return Tested(record)
-    if not served_gpus(record.plan.gfx, record.plan.rocm):
+        return BuildResult(record)
+    if not compatible_gpus(record.plan.gfx, record.plan.rocm):
         reporter.note(
             f"This machine has no usable {' or '.join(record.plan.gfx)} card. "
             f"On the card, run `rocmbuild smoke {record.image}`."
         )
-        return Tested(record)
+        return BuildResult(record)
     results = smoke_test(record.image, all_gpus=True, progress=reporter.note)
     for result in results:
         if result.status not in ("passed", "failed"):
             reporter.note(f"warning: The smoke test did not reach the card: {result.message}")
         if result.status != "no-gpu" or result.card:
-            record = with_result(record, result)
-    return Tested(record, tuple(results))
+            record = with_smoke_result(record, result)
+    return BuildResult(record, tuple(results))
 
 
 def emulate(job: Job, record: Record) -> tuple[Record, SmokeResult | None]:
@@ -54,12 +54,12 @@ def emulate(job: Job, record: Record) -> tuple[Record, SmokeResult | None]:
     record with the results, and a failure that stands, be it of an earlier run."""
     if record.image_id is None or record.rehearsal:
         return record, None
-    results = _run(job, record, _targets_to_play(job, record)) if job.options.smoke else []
+    results = _run(job, record, _targets_to_emulate(job, record)) if job.options.smoke else []
     for result in results:
-        record = with_emulation(record, result)
+        record = with_emulated_result(record, result)
         if result.status == "inconclusive":
             job.reporter.note(f"warning: The image is not emulated: {result.message}")
-    if failures := failures_of(record):
+    if failures := blocking_failures(record):
         return record, failures[0]
     for failure in emulation_failures(record.emulation):
         job.reporter.note(
@@ -69,17 +69,17 @@ def emulate(job: Job, record: Record) -> tuple[Record, SmokeResult | None]:
     return record, None
 
 
-def _targets_to_play(job: Job, record: Record) -> list[str]:
+def _targets_to_emulate(job: Job, record: Record) -> list[str]:
     plan = job.plan
-    absent = [target for target in plan.gfx if not served_gpus([target], plan.rocm)]
-    if unplayed := [target for target in absent if not emulated_targets([target])]:
+    absent = [target for target in plan.gfx if not compatible_gpus([target], plan.rocm)]
+    if unemulated := [target for target in absent if not emulatable_targets([target])]:
         job.reporter.note(
-            f"The image is not emulated: the software GPU does not play {', '.join(unplayed)}."
+            f"The image is not emulated: the software GPU cannot emulate {', '.join(unemulated)}."
         )
     # A failure is tried again, unless a card has overruled it.
-    failed = [str(result.emulated_gfx) for result in failures_of(record)]
+    failed = [str(result.emulated_gfx) for result in blocking_failures(record)]
     tried = {result.emulated_gfx for result in emulation_failures(record.emulation)}
-    untried = [one for one in unproved_targets(absent, record.emulation) if one not in tried]
+    untried = [one for one in unverified_targets(absent, record.emulation) if one not in tried]
     return list(dict.fromkeys([*failed, *untried]))
 
 
@@ -99,6 +99,8 @@ def _run(job: Job, record: Record, targets: list[str]) -> list[SmokeResult]:
     except NoEngineError:
         raise
     except RocmbuildError as error:
-        job.reporter.note(f"warning: The image is not emulated: {job.secrets.hide(error.message)}")
+        job.reporter.note(
+            f"warning: The image is not emulated: {job.secrets.redact(error.message)}"
+        )
         return []
-    return [structs.replace(one, message=job.secrets.hide(one.message)) for one in results]
+    return [structs.replace(one, message=job.secrets.redact(one.message)) for one in results]

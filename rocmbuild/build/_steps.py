@@ -33,7 +33,7 @@ def run_steps(build: _engine.Build, mirrors: Mirrors, secrets: Secrets, reporter
     build = replace(build, arguments=arguments, secrets=("settings", "ca-bundle", "progress"))
     transcript, said = Transcript(reporter), []
     with suppress(DockerError), closing(_engine.run_build(build)) as output:
-        for line in map(secrets.hide, output):
+        for line in map(secrets.redact, output):
             transcript.read(line)
             if line.startswith("#") and " ERROR: " not in line[:12]:
                 said.append(transcript.recent[-1])

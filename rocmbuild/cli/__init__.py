@@ -1,5 +1,3 @@
 """The ``rocmbuild`` command."""
 
 from rocmbuild.cli._main import main
-
-__all__ = ["main"]

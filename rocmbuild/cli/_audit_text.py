@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import groupby
 
 from rocmbuild._text import printable_line
-from rocmbuild.audit import File, Report, in_order
+from rocmbuild.audit import File, Report, sort_targets
 from rocmbuild.cli._output import note, print_table, say
 
 _FOLDED_FROM = 8
@@ -54,7 +54,7 @@ def _print_files(files: tuple[File, ...]) -> None:
     for label, group in _rows(files).items():
         whole = {name for file in group for name in file.targets}
         partial = {name for file in group for name in file.partial_targets} - whole
-        held = (f"~{one}" if one in partial else one for one in in_order(whole | partial))
+        held = (f"~{one}" if one in partial else one for one in sort_targets(whole | partial))
         rows.append([label + (f" ({group[0].note})" if group[0].note else ""), " ".join(held)])
     print_table(("FILE", "CODE FOR"), rows)
     is_partial = any("~" in row[1] for row in rows)

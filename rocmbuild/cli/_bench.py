@@ -5,10 +5,10 @@ import click
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._image import (
     EXIT_CODES,
-    cards_to_play,
     choose_image,
     emulate_options,
     gpu_option,
+    requested_targets,
     timeout_option,
     worst_of,
 )
@@ -43,16 +43,22 @@ def command(image: str | None, as_json: bool, **options: Any) -> int:
 
 
 def _measure(image: str | None, options: dict[str, Any]) -> list["BenchResult"]:
-    from rocmbuild.container import bench, emulated_bench, no_gpu_bench, no_gpu_error, served_gpus
+    from rocmbuild.container import (
+        bench,
+        compatible_gpus,
+        emulated_bench,
+        no_gpu_bench,
+        no_gpu_error,
+    )
 
-    if not options["emulate"] and not served_gpus(()):
+    if not options["emulate"] and not compatible_gpus(()):
         return [no_gpu_bench(no_gpu_error(()))]
     choice = choose_image(image, options)
     choice.inspect()
     catalog = load_catalog(options["recipes"])
     shared = {"timeout": options["timeout"], "progress": note, "catalog": catalog}
     if options["emulate"]:
-        targets = cards_to_play(options) if image else ()
+        targets = requested_targets(options) if image else ()
         return emulated_bench(choice.name, targets=targets, mirrors=options["mirrors"], **shared)
     return bench(choice.name, gpus=options["gpus"], all_gpus=options["all_gpus"], **shared)
 

@@ -9,7 +9,7 @@ from rocmbuild.cli._options import output_options, setting
 from rocmbuild.cli._output import print_json, print_table, say, say_wrapped
 
 if TYPE_CHECKING:
-    from rocmbuild.host import Examination, HostGpu
+    from rocmbuild.host import DoctorReport, HostGpu
 
 
 @click.command("doctor")
@@ -26,9 +26,9 @@ if TYPE_CHECKING:
 def command(sysroot: Path, recipes: tuple[str, ...], as_json: bool) -> int:
     """Show this machine's GPUs, and what stands in the way."""
     from rocmbuild.catalog import load_catalog
-    from rocmbuild.host import examine
+    from rocmbuild.host import run_doctor
 
-    found = examine(sysroot, load_catalog(recipes))
+    found = run_doctor(sysroot, load_catalog(recipes))
     if as_json:
         print_json(found)
     else:
@@ -47,7 +47,7 @@ def _row(gpu: "HostGpu") -> tuple[str, ...]:
     return str(gpu.index), name, gpu.gfx or "unknown", gpu.pci_address or "-", memory, usable
 
 
-def _print_examination(found: "Examination") -> None:
+def _print_examination(found: "DoctorReport") -> None:
     if found.gpus:
         header = ("GPU", "NAME", "TARGET", "PCI", "MEMORY IN USE", "COMPUTE")
         print_table(header, [_row(gpu) for gpu in found.gpus])

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from rocmbuild._text import format_size
-from rocmbuild.build import Additions, extend
+from rocmbuild.build import ExtendOptions, extend
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._build_options import mirror_option, network_option
 from rocmbuild.cli._image import choose_image
@@ -27,7 +27,9 @@ from rocmbuild.cli._select import select_options
 @output_options
 def command(image: str | None, tag: str, as_json: bool, **options: Any) -> None:
     """Make your own image on top of a build, which stays as it is."""
-    additions = Additions(**{field.name: options[field.name] for field in fields(Additions)})
+    additions = ExtendOptions(
+        **{field.name: options[field.name] for field in fields(ExtendOptions)}
+    )
     choice = choose_image(image, options)
     choice.inspect()
     with Progress() as progress:

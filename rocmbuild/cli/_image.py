@@ -62,11 +62,11 @@ def typed(name: str) -> bool:
 def choose_image(image: str | None, options: dict[str, Any]) -> Choice:
     """The image that was named, or the one that SELECT leads to."""
     if image is not None:
-        # With --emulate, --gfx says which card the software GPU plays.
+        # With --emulate, --gfx says which card the software GPU emulates.
         selectors = [name for name in _SELECTORS if name != "gfx" or not options.get("emulate")]
         if clash := next(filter(typed, selectors), None):
             raise click.UsageError(f"Name an image or select one with --{clash}, not both.")
-        return Choice(_engine.checked_reference(image))
+        return Choice(_engine.validate_reference(image))
     from rocmbuild.container import best_local_plan
 
     request, catalog = request_for_host(options)
@@ -86,7 +86,7 @@ def choose_image(image: str | None, options: dict[str, Any]) -> Choice:
     return Choice(plan.image, plan.gfx, command, plan.rocm)
 
 
-def cards_to_play(options: dict[str, Any]) -> list[str]:
+def requested_targets(options: dict[str, Any]) -> list[str]:
     """The targets that a typed --gfx names, for a command whose code is already chosen."""
     if not typed("gfx"):
         return []
@@ -116,7 +116,7 @@ emulate_options = combined(
     click.option(
         "--emulate",
         is_flag=True,
-        help="Use the software GPU in place of a card. With an IMAGE, --gfx picks what it plays.",
+        help="Use the software GPU in place of a card. With an IMAGE, --gfx picks its target.",
     ),
     setting(
         "--mirror",

@@ -95,10 +95,10 @@ def _print_error(error: RocmbuildError, cause: Exception, words: Sequence[str]) 
     from rocmbuild._secrets import Secrets
 
     addresses = (re.sub(r"^[^@]*=", "", word) for word in words if _LOGIN.search(word))
-    hide = Secrets(addresses).hide
-    message, remedy = hide(error.message), hide(error.remedy)
+    redact = Secrets(addresses).redact
+    message, remedy = redact(error.message), redact(error.remedy)
     if "--debug" in words:
-        note(hide("".join(traceback.format_exception(cause)).rstrip()))
+        note(redact("".join(traceback.format_exception(cause)).rstrip()))
     if "--json" in words:
         print_json({"error": {"id": error.id, "message": message, "remedy": remedy}})
     note(f"error: {message}\n{remedy}")
@@ -117,6 +117,6 @@ def _as_rocmbuild_error(cause: Exception) -> RocmbuildError:
         return InputError("bad-path", f"{cause.filename}: {cause.strerror}.", "Check the path.")
     return FailedError(
         "internal-error",
-        f"rocmbuild met a fault of its own: {cause!r}",
+        f"Internal error: {cause!r}",
         "Run it again with --debug, and report what it prints.",
     )

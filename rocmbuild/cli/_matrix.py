@@ -140,13 +140,13 @@ def run(
     as_json: bool,
 ) -> int:
     """Build, audit, smoke-test and push each cell that the registry lacks."""
-    from rocmbuild.matrix import RunOptions, parse_age, run_cells
+    from rocmbuild.matrix import RunOptions, parse_duration, run_cells
     from rocmbuild.publish import Registry
 
     wanted = RunOptions(
         results=results or Path(options.out, "matrix"),
-        max_age=parse_age(max_age),
-        time_limit=None if time_limit is None else parse_age(time_limit, "--time-limit", "m"),
+        max_age=parse_duration(max_age),
+        time_limit=None if time_limit is None else parse_duration(time_limit, "--time-limit", "m"),
         compile_shard=compile_shard,
         smoke_only=smoke_only,
         build=options,
@@ -210,9 +210,9 @@ def report(
     """Merge the shards' results, and show what broke. With --file, also what is missing."""
     from rocmbuild.matrix import (
         REPORT_FILE,
-        as_markdown,
         make_report,
         read_report,
+        render_markdown,
         require_own_files,
         write_report,
     )
@@ -231,4 +231,4 @@ def report(
     if as_json:
         print_json(night)
     else:
-        say(as_markdown(night).rstrip())
+        say(render_markdown(night).rstrip())

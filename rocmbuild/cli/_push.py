@@ -33,10 +33,10 @@ def command(result: str | None, smoke_only: bool, as_json: bool, **options: Any)
         Registry,
         attach,
         command_line,
-        emulation_in_words,
+        format_emulation,
         push,
-        result_named,
-        result_of,
+        record_by_name,
+        record_for_plan,
     )
     from rocmbuild.records import emulation_failures
 
@@ -49,10 +49,10 @@ def command(result: str | None, smoke_only: bool, as_json: bool, **options: Any)
         Registry(address, writing=True, reporter=progress, sign=sign) as registry,
     ):
         if result is not None:
-            record = result_named(result)
+            record = record_by_name(result)
         else:
             plan, out = resolve_options(options).plan, user_path(options["out"])
-            record = result_of(plan, out, command_line("build", request_from(options)))
+            record = record_for_plan(plan, out, command_line("build", request_from(options)))
         if smoke_only and not (record.emulation or any(one.card for one in record.smoke)):
             raise InputError(
                 "no-smoke-result",
@@ -86,4 +86,4 @@ def command(result: str | None, smoke_only: bool, as_json: bool, **options: Any)
     if release.plan.image:
         say(f"emulated  {f'yes: it {EMULATED_LABELS}' if release.emulated else 'no'}")
     if emulation_failures(release.emulation):
-        note(f"warning: it is {emulation_in_words(release)}.")
+        note(f"warning: it is {format_emulation(release)}.")

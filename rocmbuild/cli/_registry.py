@@ -31,7 +31,7 @@ def require_registry(address: str | None) -> str:
 
 
 def print_record(record: "Record", *, files: bool = True, evidence: str | None = None) -> None:
-    from rocmbuild.publish import NOTE_FILE
+    from rocmbuild.publish import INSTALL_FILE
 
     if record.image:
         say(f"image     {record.image}  {format_size(record.image_size or 0)}")
@@ -40,7 +40,7 @@ def print_record(record: "Record", *, files: bool = True, evidence: str | None =
             kind = "programs" if artifact.name.endswith("-programs.tar.gz") else label
             say(f"{kind:<9} {artifact.path}  {format_size(artifact.size)}")
             say(f"          sha256 {artifact.sha256}")
-    if files and (note := Path(record.folder, NOTE_FILE)).is_file():
+    if files and (note := Path(record.folder, INSTALL_FILE)).is_file():
         say(f"install   {note}")
     say(f"record    {record.folder}/record.json")
     if record.log:

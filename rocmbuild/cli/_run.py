@@ -7,7 +7,13 @@ import click
 
 from rocmbuild import _engine, _labels
 from rocmbuild.catalog import Catalog, load_catalog
-from rocmbuild.cli._image import Choice, cards_to_play, choose_image, emulate_options, gpu_option
+from rocmbuild.cli._image import (
+    Choice,
+    choose_image,
+    emulate_options,
+    gpu_option,
+    requested_targets,
+)
 from rocmbuild.cli._options import output_options
 from rocmbuild.cli._output import note, print_json
 from rocmbuild.cli._registry import registry_option
@@ -16,7 +22,7 @@ from rocmbuild.errors import MachineError, NoEngineError
 from rocmbuild.plan import Resolution
 
 if TYPE_CHECKING:
-    from rocmbuild.container import Exposure
+    from rocmbuild.container import GpuSelection
 
 
 class _Run(click.Command):
@@ -67,16 +73,16 @@ def command(
     if not only_print:
         # Docker would look for a missing image on Docker Hub, where anyone may own the name.
         choice.inspect()
-    exposure = None
+    selection = None
     if not no_gpu and not options["emulate"]:
         catalog = load_catalog(options["recipes"])
-        exposure = _expose(choice, gpus, only_print, catalog)
+        selection = _select_gpus(choice, gpus, only_print, catalog)
         if not options["allow_failed"]:
-            _require_no_failure(choice, exposure, catalog)
+            _require_no_failure(choice, selection, catalog)
     container = session_container(
         Session(
             image=choice.name,
-            exposure=exposure,
+            selection=selection,
             command=options["words"],
             ports=options["publish"],
             volumes=options["volume"],
@@ -86,7 +92,9 @@ def command(
         )
     )
     if options["emulate"]:
-        container = _emulating(container, choice, cards_to_play(options) if image else [], options)
+        container = _emulating(
+            container, choice, requested_targets(options) if image else [], options
+        )
     if not only_print:
         return run_in_foreground(container)
     line = _engine.command_line(container)
@@ -98,8 +106,10 @@ def command(
     return 0
 
 
-def _expose(choice: Choice, gpus: list[int], only_print: bool, catalog: Catalog) -> "Exposure":
-    from rocmbuild.container import Exposure, expose, image_targets
+def _select_gpus(
+    choice: Choice, gpus: list[int], only_print: bool, catalog: Catalog
+) -> "GpuSelection":
+    from rocmbuild.container import GpuSelection, image_targets, select_gpus
 
     # A plan names its targets, so its command can be shown before the image is built.
     if only_print and choice.targets:
@@ -108,7 +118,7 @@ def _expose(choice: Choice, gpus: list[int], only_print: bool, catalog: Catalog)
         found = choice.inspect()
         targets, rocm = image_targets(found), found.labels.get(_labels.ROCM)
     try:
-        exposure = expose(targets, gpus, rocm, catalog)
+        selection = select_gpus(targets, gpus, rocm, catalog)
     except MachineError as error:
         if gpus or not only_print:
             remedy = (
@@ -117,37 +127,42 @@ def _expose(choice: Choice, gpus: list[int], only_print: bool, catalog: Catalog)
             )
             raise MachineError(error.id, error.message, remedy) from error
         note(f"{error.message} This line is for a machine that has the card.")
-        return Exposure(())
-    note(f"Using {', '.join(map(str, exposure.gpus))}.")
-    return exposure
+        return GpuSelection(())
+    note(f"Using {', '.join(map(str, selection.gpus))}.")
+    return selection
 
 
-def _require_no_failure(choice: Choice, exposure: "Exposure", catalog: Catalog) -> None:
+def _require_no_failure(choice: Choice, selection: "GpuSelection", catalog: Catalog) -> None:
     from rocmbuild.container import require_no_failure
-    from rocmbuild.host import require_fitting_kernel
+    from rocmbuild.host import require_supported_kernel
 
     # --print needs neither the image nor an engine.
     with suppress(NoEngineError):
         if found := _engine.inspect_image(choice.name):
-            if exposure.gpus:
-                require_fitting_kernel(choice.name, found.labels, catalog)
-            require_no_failure(choice.name, found, exposure)
+            if selection.gpus:
+                require_supported_kernel(choice.name, found.labels, catalog)
+            require_no_failure(choice.name, found, selection)
 
 
 def _emulating(
     container: _engine.Container, choice: Choice, wanted: list[str], options: dict[str, Any]
 ) -> _engine.Container:
     from rocmbuild import emulator
-    from rocmbuild.container import image_targets, results_for, targets_to_play, with_software_gpu
-    from rocmbuild.records import standing_failures
+    from rocmbuild.container import (
+        image_results,
+        image_targets,
+        targets_to_emulate,
+        with_software_gpu,
+    )
+    from rocmbuild.records import unresolved_failures
 
     if len(wanted) > 1:
-        raise click.UsageError("The software GPU plays one card at a time: give --gfx one.")
+        raise click.UsageError("The software GPU emulates one card at a time: give --gfx one.")
     found = choice.inspect()
-    target = targets_to_play(image_targets(found), wanted)[0]
+    target = targets_to_emulate(image_targets(found), wanted)[0]
     library = emulator.library(options["mirrors"], note)
     note(f"Using the software GPU, as {target}.")
-    for failure in standing_failures(results_for(found)):
+    for failure in unresolved_failures(image_results(found)):
         if failure.emulated_gfx == target:
             note(f"warning: this image failed its smoke test there: {failure.message}")
     return with_software_gpu(container, found, target, library, options["races"])

@@ -10,10 +10,10 @@ from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._diagnose import in_words
 from rocmbuild.cli._image import (
     EXIT_CODES,
-    cards_to_play,
     choose_image,
     emulate_options,
     gpu_option,
+    requested_targets,
     timeout_option,
     typed,
     worst_of,
@@ -75,7 +75,7 @@ def _test_emulated(image: str | None, options: dict[str, Any]) -> Sequence["Smok
     choice.inspect()
     return emulated_smoke_test(
         choice.name,
-        targets=cards_to_play(options) if image else (),
+        targets=requested_targets(options) if image else (),
         data=options["data"],
         profiler=options["profiler"],
         timeout=options["timeout"],
@@ -85,10 +85,10 @@ def _test_emulated(image: str | None, options: dict[str, Any]) -> Sequence["Smok
 
 
 def _test_image(image: str | None, options: dict[str, Any]) -> Sequence["SmokeResult"]:
-    from rocmbuild.container import no_gpu_error, no_gpu_result, served_gpus, smoke_test
+    from rocmbuild.container import compatible_gpus, no_gpu_error, no_gpu_result, smoke_test
 
     # Without a card, sending the user off to build the image would waste hours.
-    if image is None and not options["cpu"] and not served_gpus(()):
+    if image is None and not options["cpu"] and not compatible_gpus(()):
         if options["gfx"]:
             choose_image(image, options)
         return [no_gpu_result(no_gpu_error(()))]
@@ -100,7 +100,7 @@ def _test_image(image: str | None, options: dict[str, Any]) -> Sequence["SmokeRe
 
 
 def _test_local(options: dict[str, Any]) -> Sequence["SmokeResult"]:
-    from rocmbuild.container import Trial, emulated_smoke_test_local, smoke_test_local
+    from rocmbuild.container import SmokeOptions, emulated_smoke_test_local, smoke_test_local
 
     frameworks = load_catalog(options["recipes"]).frameworks
     known = {name: one.smoke for name, one in frameworks.items() if one.smoke}
@@ -114,12 +114,12 @@ def _test_local(options: dict[str, Any]) -> Sequence["SmokeResult"]:
                 f"There is one for: {', '.join(sorted(known))}.",
             )
         backends = [known[name]]
-    trial = Trial(
+    trial = SmokeOptions(
         **{name: options[name] for name in ("cpu", "data", "profiler", "timeout")}, progress=note
     )
     python = options["python"] if typed("python") else None
     if options["emulate"]:
-        wanted = cards_to_play(options)
+        wanted = requested_targets(options)
         return emulated_smoke_test_local(backends, python, wanted, trial, options["mirrors"])
     return smoke_test_local(backends, python, options["gpus"], options["all_gpus"], trial)
 

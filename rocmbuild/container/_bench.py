@@ -8,13 +8,13 @@ import msgspec
 from rocmbuild import _engine, _labels, emulator
 from rocmbuild._paths import PAYLOAD
 from rocmbuild.catalog import Catalog, load_catalog
-from rocmbuild.container._emulation import targets_to_play, with_software_gpu
-from rocmbuild.container._exposure import Exposure, image_targets, one_by_one
-from rocmbuild.container._result import as_emulated, no_gpu_result, result_of
+from rocmbuild.container._emulation import targets_to_emulate, with_software_gpu
+from rocmbuild.container._result import emulated_report, no_gpu_result, result_of
+from rocmbuild.container._selection import GpuSelection, image_targets, select_each_gpu
 from rocmbuild.container._trial import run_trial, testable_image, trial_container
-from rocmbuild.container._watch import TIMEOUT, Measurement, Progress, Trial, new_log
+from rocmbuild.container._watch import TIMEOUT, Measurement, Progress, SmokeOptions, new_log
 from rocmbuild.errors import InputError, MachineError
-from rocmbuild.host import HostGpu, require_fitting_kernel
+from rocmbuild.host import HostGpu, require_supported_kernel
 from rocmbuild.records import Card, Check, SmokeResult, SmokeStatus
 
 _MOUNTED = "/run/rocmbuild-bench"
@@ -47,20 +47,20 @@ def bench(
 ) -> list[BenchResult]:
     """Measure a local image on the numbered cards, on all that it serves, or on the first."""
     found, catalog = testable_image(image), catalog or load_catalog()
-    trial = Trial(timeout=timeout, progress=progress)
+    trial = SmokeOptions(timeout=timeout, progress=progress)
     rocm = found.labels.get(_labels.ROCM)
     try:
-        exposures = one_by_one(image_targets(found), gpus, all_gpus, rocm, catalog)
-        require_fitting_kernel(image, found.labels, catalog)
+        selections = select_each_gpu(image_targets(found), gpus, all_gpus, rocm, catalog)
+        require_supported_kernel(image, found.labels, catalog)
     except MachineError as error:
         return [no_gpu_bench(error)]
     results = []
-    for exposure in exposures:
-        progress(f"Measuring {image} on {exposure.gpus[0]}")
+    for selection in selections:
+        progress(f"Measuring {image} on {selection.gpus[0]}")
         log = new_log()
-        report = run_trial(_container(found, exposure, trial, catalog), trial, log)
-        measured = [_with_peak(one, exposure.gpus[0], catalog) for one in report.measurements]
-        results.append(_result(result_of(report, trial, exposure, log), measured))
+        report = run_trial(_container(found, selection, trial, catalog), trial, log)
+        measured = [_with_peak(one, selection.gpus[0], catalog) for one in report.measurements]
+        results.append(_result(result_of(report, trial, selection, log), measured))
     return results
 
 
@@ -74,14 +74,14 @@ def emulated_bench(
     catalog: Catalog | None = None,
 ) -> list[BenchResult]:
     """The same, with small sizes, on the software GPU."""
-    found, trial = testable_image(image), Trial(timeout=timeout, progress=progress)
+    found, trial = testable_image(image), SmokeOptions(timeout=timeout, progress=progress)
     container = _container(found, None, trial, catalog or load_catalog())
     results = []
-    for target in targets_to_play(image_targets(found), targets):
+    for target in targets_to_emulate(image_targets(found), targets):
         emulating = with_software_gpu(container, found, target, emulator.library(mirrors, progress))
         progress(f"Measuring {image} on the software GPU, as {target}")
         log = new_log()
-        report = as_emulated(run_trial(emulating, trial, log), target, log)
+        report = emulated_report(run_trial(emulating, trial, log), target, log)
         results.append(_result(result_of(report, trial, None, log), report.measurements))
     return results
 
@@ -92,7 +92,7 @@ def no_gpu_bench(error: MachineError) -> BenchResult:
 
 
 def _container(
-    image: _engine.Image, exposure: Exposure | None, trial: Trial, catalog: Catalog
+    image: _engine.Image, selection: GpuSelection | None, trial: SmokeOptions, catalog: Catalog
 ) -> _engine.Container:
     name = image.labels[_labels.FRAMEWORK]
     recipe = catalog.frameworks.get(name)
@@ -104,7 +104,7 @@ def _container(
             f"There is one for recipes whose `smoke` is {', '.join(served)}; give --recipes for "
             "one of your own.",
         )
-    base = trial_container(image, exposure, trial)
+    base = trial_container(image, selection, trial)
     return replace(
         base,
         entrypoint="python3",

@@ -1,4 +1,4 @@
-"""Which target the software GPU plays for an image, and the container that has it."""
+"""Which target the software GPU emulates for an image, and the container that has it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,22 +13,22 @@ NEWEST_TEST = _engine.Mount(PAYLOAD / "smoke", "/opt/rocmbuild/rocmbuild_smoke",
 CHECK_RACES = {"ROCMBUILD_EMULATE_RACES": "1"}
 
 
-def emulated_targets(targets: Iterable[str]) -> tuple[str, ...]:
-    """The names of those that the software GPU plays. It has sramecc on, and xnack off."""
+def emulatable_targets(targets: Iterable[str]) -> tuple[str, ...]:
+    """The names of those that the software GPU emulates. It has sramecc on, and xnack off."""
     parsed = map(Target.from_id, targets)
     plain = (one.name for one in parsed if set(one.features) <= {"sramecc+", "xnack-"})
     return tuple(dict.fromkeys(name for name in plain if name in emulator.TARGETS))
 
 
-def targets_to_play(served: Sequence[str], wanted: Sequence[str] = ()) -> tuple[str, ...]:
-    """The ``wanted`` targets, or else all that can be played of those that the code serves.
+def targets_to_emulate(served: Sequence[str], wanted: Sequence[str] = ()) -> tuple[str, ...]:
+    """The ``wanted`` targets, or else all that can be emulated of those that the code serves.
 
     Nothing is known of code that serves no target, so for it one must be wanted.
     """
     if not served and not wanted:
         raise InputError(
             "no-gfx",
-            "rocmbuild did not build this, so it does not know which card to play.",
+            "rocmbuild did not build this, so it does not know which card to emulate.",
             f"Give --gfx one of {', '.join(emulator.TARGETS)}.",
         )
     chosen = []
@@ -41,19 +41,19 @@ def targets_to_play(served: Sequence[str], wanted: Sequence[str] = ()) -> tuple[
                 f"The code is for {', '.join(served)}, which does not serve {target}.",
                 f"Choose one of those, or run `rocmbuild build --gfx {target}`.",
             )
-        if not emulated_targets(matches):
-            raise _not_played(matches)
+        if not emulatable_targets(matches):
+            raise _cannot_emulate(matches)
         chosen += matches
-    if played := emulated_targets(chosen or served):
-        return played
-    raise _not_played(served)
+    if emulated := emulatable_targets(chosen or served):
+        return emulated
+    raise _cannot_emulate(served)
 
 
-def _not_played(targets: Sequence[str]) -> MachineError:
+def _cannot_emulate(targets: Sequence[str]) -> MachineError:
     return MachineError(
         "not-emulated",
-        f"The software GPU does not play {', '.join(targets)}.",
-        f"It plays {', '.join(emulator.TARGETS)}. Test this build on the card.",
+        f"The software GPU cannot emulate {', '.join(targets)}.",
+        f"It emulates {', '.join(emulator.TARGETS)}. Test this build on the card.",
     )
 
 

@@ -14,10 +14,15 @@ from pathlib import Path
 from rocmbuild import emulator
 from rocmbuild._paths import PAYLOAD
 from rocmbuild.catalog import OVERRIDE
-from rocmbuild.container._emulation import CHECK_RACES, targets_to_play
-from rocmbuild.container._exposure import Exposure, one_by_one, served_gpus
-from rocmbuild.container._result import as_emulated, inconclusive_result, no_gpu_result, result_of
-from rocmbuild.container._watch import ENVIRONMENT, PIPES, Report, Trial, follow, new_log
+from rocmbuild.container._emulation import CHECK_RACES, targets_to_emulate
+from rocmbuild.container._result import (
+    emulated_report,
+    inconclusive_result,
+    no_gpu_result,
+    result_of,
+)
+from rocmbuild.container._selection import GpuSelection, compatible_gpus, select_each_gpu
+from rocmbuild.container._watch import ENVIRONMENT, PIPES, Report, SmokeOptions, follow, new_log
 from rocmbuild.errors import InputError, MachineError
 from rocmbuild.host import HostGpu, default_sysroot, detect_gpus
 from rocmbuild.records import SmokeResult
@@ -59,27 +64,31 @@ def _installed_targets(interpreter: str) -> list[str] | None:
 
 
 def smoke_test_local(
-    backends: Sequence[str], python: str | None, gpus: Sequence[int], all_gpus: bool, trial: Trial
+    backends: Sequence[str],
+    python: str | None,
+    gpus: Sequence[int],
+    all_gpus: bool,
+    trial: SmokeOptions,
 ) -> list[SmokeResult]:
     """Test each of ``backends`` that is installed."""
 
     def test(interpreter: str, targets: list[str]) -> list[SmokeResult]:
         # Without an AMD card the framework is still asked: it may have another GPU, or WSL's.
-        unbound = trial.cpu or not (gpus or served_gpus(()))
+        unbound = trial.cpu or not (gpus or compatible_gpus(()))
         try:
-            exposures = [None] if unbound else one_by_one(targets, gpus, all_gpus)
+            selections = [None] if unbound else select_each_gpu(targets, gpus, all_gpus)
         except MachineError as error:
             return [no_gpu_result(error)]
         results = []
-        for exposure in exposures:
+        for selection in selections:
             trial.progress(
-                f"Testing {interpreter}" + (f" on {exposure.gpus[0]}" if exposure else "")
+                f"Testing {interpreter}" + (f" on {selection.gpus[0]}" if selection else "")
             )
             # Nothing is known of another maker's wheel, so the user's own override stands.
-            if exposure and not targets:
-                exposure = Exposure(exposure.gpus, os.environ.get(OVERRIDE) or None)
-            for report, log in _reports(interpreter, backends, _on_card(exposure), trial):
-                results.append(result_of(report, trial, exposure, log))
+            if selection and not targets:
+                selection = GpuSelection(selection.gpus, os.environ.get(OVERRIDE) or None)
+            for report, log in _reports(interpreter, backends, _on_card(selection), trial):
+                results.append(result_of(report, trial, selection, log))
         return results
 
     return _with_first_python(python, backends, test)
@@ -89,14 +98,14 @@ def emulated_smoke_test_local(
     backends: Sequence[str],
     python: str | None,
     wanted: Sequence[str],
-    trial: Trial,
+    trial: SmokeOptions,
     mirrors: Sequence[str] = (),
 ) -> list[SmokeResult]:
     """The same on the software GPU, as each of the ``wanted`` targets or of the wheels' own."""
 
     def test(interpreter: str, targets: list[str]) -> list[SmokeResult]:
         try:
-            played = targets_to_play(targets, wanted)
+            emulated = targets_to_emulate(targets, wanted)
             library = emulator.library(mirrors, trial.progress)
         except MachineError as error:
             return [inconclusive_result(error)]
@@ -105,14 +114,16 @@ def emulated_smoke_test_local(
         with tempfile.TemporaryDirectory(dir="/tmp") as folder:
             link = Path(folder, library.name)
             link.symlink_to(library)
-            for target in played:
+            for target in emulated:
                 trial.progress(f"Testing {interpreter} on the software GPU, as {target}")
                 environment = (
                     _without_choice_of_card() | CHECK_RACES | {"ROCMBUILD_EMULATE": target}
                 )
                 environment["LD_PRELOAD"] = f"{link} {os.environ.get('LD_PRELOAD', '')}".strip()
                 for report, log in _reports(interpreter, backends, environment, trial):
-                    results.append(result_of(as_emulated(report, target, log), trial, None, log))
+                    results.append(
+                        result_of(emulated_report(report, target, log), trial, None, log)
+                    )
         return results
 
     return _with_first_python(python, backends, test)
@@ -148,18 +159,18 @@ def _runtime_number(gpu: HostGpu) -> int:
     return gpu.index - len(closed)
 
 
-def _on_card(exposure: Exposure | None) -> dict[str, str]:
-    if exposure is None:
+def _on_card(selection: GpuSelection | None) -> dict[str, str]:
+    if selection is None:
         return dict(os.environ)
     environment = _without_choice_of_card()
-    environment["ROCR_VISIBLE_DEVICES"] = str(_runtime_number(exposure.gpus[0]))
-    if exposure.override:
-        environment[OVERRIDE] = exposure.override
+    environment["ROCR_VISIBLE_DEVICES"] = str(_runtime_number(selection.gpus[0]))
+    if selection.override:
+        environment[OVERRIDE] = selection.override
     return environment
 
 
 def _reports(
-    interpreter: str, backends: Sequence[str], environment: dict[str, str], trial: Trial
+    interpreter: str, backends: Sequence[str], environment: dict[str, str], trial: SmokeOptions
 ) -> Iterator[tuple[Report, Path]]:
     """The report and the log of each backend that is installed."""
     for backend in backends:
@@ -172,7 +183,7 @@ def _reports(
 
 
 def _run(
-    interpreter: str, backend: str, environment: dict[str, str], trial: Trial, log: Path
+    interpreter: str, backend: str, environment: dict[str, str], trial: SmokeOptions, log: Path
 ) -> Report:
     data = os.path.abspath(trial.data or "")
     command = [os.path.abspath(interpreter), "-m", "rocmbuild_smoke", f"--backend={backend}"]

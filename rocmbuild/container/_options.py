@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rocmbuild import _engine
 from rocmbuild.catalog import OVERRIDE
-from rocmbuild.container._exposure import Exposure
+from rocmbuild.container._selection import GpuSelection
 from rocmbuild.errors import MachineError
 from rocmbuild.host import default_sysroot
 
@@ -45,9 +45,9 @@ def _kind_of_engine() -> tuple[bool, bool]:
     return engine.rootless, engine.is_podman
 
 
-def _devices(exposure: Exposure) -> dict[str, Path]:
+def _devices(selection: GpuSelection) -> dict[str, Path]:
     """Each device's name in the container, and its path here. No card stands for every card."""
-    nodes = [gpu.render_node or "/dev/dri" for gpu in exposure.gpus] or ["/dev/dri"]
+    nodes = [gpu.render_node or "/dev/dri" for gpu in selection.gpus] or ["/dev/dri"]
     return {name: default_sysroot().absolute() / name[1:] for name in ("/dev/kfd", *nodes)}
 
 
@@ -75,10 +75,10 @@ def _require_rootless_access(files: list[Path], user: User) -> None:
         )
 
 
-def base_container(image: str, exposure: Exposure | None) -> _engine.Container:
+def base_container(image: str, selection: GpuSelection | None) -> _engine.Container:
     """A container that runs as the user, with the exposed cards and no others."""
     user, (rootless, is_podman) = real_user(), _kind_of_engine()
-    devices = _devices(exposure) if exposure else {}
+    devices = _devices(selection) if selection else {}
     files = [file for path in devices.values() for file in _device_files(path)]
     # By number, since a name would be looked up in the image.
     groups: Sequence[int | str] = sorted({file.stat().st_gid for file in files})
@@ -89,8 +89,8 @@ def base_container(image: str, exposure: Exposure | None) -> _engine.Container:
         groups = []
     # The image has no account of that number, and Python's getpass then needs a name.
     env = [f"USER={user.name}"]
-    if exposure and exposure.override:
-        env.append(f"{OVERRIDE}={exposure.override}")
+    if selection and selection.override:
+        env.append(f"{OVERRIDE}={selection.override}")
     return _engine.Container(
         image=image,
         init=True,

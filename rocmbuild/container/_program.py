@@ -6,8 +6,8 @@ from typing import Literal
 
 from rocmbuild import _engine, emulator
 from rocmbuild._text import printable_line
-from rocmbuild.container._exposure import Exposure
 from rocmbuild.container._options import base_container
+from rocmbuild.container._selection import GpuSelection
 
 _SECONDS = 300
 _TIMED_OUT, _NO_GPU = 124, 3
@@ -15,7 +15,7 @@ _SHOWN_LINES = 8
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ProgramResult:
     """``inconclusive`` says nothing about the image. ``output`` is the end of what was printed."""
 
     status: Literal["passed", "failed", "inconclusive"]
@@ -23,21 +23,21 @@ class Outcome:
     output: str = ""
 
 
-def program_on_card(image: str, program: str, exposure: Exposure) -> Outcome:
+def program_on_card(image: str, program: str, selection: GpuSelection) -> ProgramResult:
     """A program that finds no GPU has failed, since the card is there."""
-    return _run(_container(image, program, exposure))[1]
+    return _run(_container(image, program, selection))[1]
 
 
-def program_on_software_gpu(image: str, program: str, target: str, library: Path) -> Outcome:
+def program_on_software_gpu(image: str, program: str, target: str, library: Path) -> ProgramResult:
     code, outcome = _run(emulator.attach(_container(image, program, None), target, library))
     if stop := emulator.find_stop(outcome.output):
-        return Outcome(stop.status, stop.message)
+        return ProgramResult(stop.status, stop.message)
     # A runtime that passes over the software GPU, or is slow on it, may be right on a card.
     return replace(outcome, status="inconclusive") if code in (_NO_GPU, _TIMED_OUT) else outcome
 
 
-def _container(image: str, program: str, exposure: Exposure | None) -> _engine.Container:
-    base = base_container(image, exposure)
+def _container(image: str, program: str, selection: GpuSelection | None) -> _engine.Container:
+    base = base_container(image, selection)
     return replace(
         base,
         entrypoint="timeout",
@@ -48,13 +48,15 @@ def _container(image: str, program: str, exposure: Exposure | None) -> _engine.C
     )
 
 
-def _run(container: _engine.Container) -> tuple[int, Outcome]:
+def _run(container: _engine.Container) -> tuple[int, ProgramResult]:
     done = _engine.run_container(container)
     code, lines = done.returncode, (done.stdout + done.stderr).splitlines()
     output = "\n".join(map(printable_line, lines[-_SHOWN_LINES:]))
     if code == 0:
-        return code, Outcome("passed", "it passed", output)
-    if code == _engine.DOCKER_ITSELF_FAILED:
-        return code, Outcome("inconclusive", _engine.failure("run", done.stderr).message)
+        return code, ProgramResult("passed", "it passed", output)
+    if code == _engine.DOCKER_ERROR_EXIT_CODE:
+        return code, ProgramResult(
+            "inconclusive", _engine.command_error("run", done.stderr).message
+        )
     known = {_NO_GPU: "it found no GPU", _TIMED_OUT: f"it did not end in {_SECONDS} seconds"}
-    return code, Outcome("failed", known.get(code, f"it exited with {code}"), output)
+    return code, ProgramResult("failed", known.get(code, f"it exited with {code}"), output)

@@ -4,49 +4,49 @@ from collections.abc import Iterable, Sequence
 
 from rocmbuild import _engine, _labels, emulator
 from rocmbuild.catalog import Target
-from rocmbuild.container._emulation import emulated_targets
-from rocmbuild.container._exposure import Exposure, image_targets
+from rocmbuild.container._emulation import emulatable_targets
 from rocmbuild.container._result import card_of
+from rocmbuild.container._selection import GpuSelection, image_targets
 from rocmbuild.errors import FailedError
-from rocmbuild.records import Record, SmokeResult, failure_on, known_results, standing_failures
+from rocmbuild.records import Record, SmokeResult, failure_on, known_results, unresolved_failures
 
 
-def results_for(image: _engine.Image) -> list[SmokeResult]:
+def image_results(image: _engine.Image) -> list[SmokeResult]:
     """Return the image's results, after those of the images that `extend` put it on."""
     below = image.labels.get(_labels.EXTENDS_ID, "")
     if not _engine.is_reference(below):
         return known_results(image.id)
     base = _engine.inspect_image(below)
-    return [*(results_for(base) if base else known_results(below)), *known_results(image.id)]
+    return [*(image_results(base) if base else known_results(below)), *known_results(image.id)]
 
 
-def failures_of(record: Record) -> list[SmokeResult]:
+def blocking_failures(record: Record) -> list[SmokeResult]:
     """Return the failures on the software GPU that cost this result its tag."""
     if record.image_id is None:
         return []
-    return standing_failures(known_results(record.image_id, *record.emulation, *record.smoke))
+    return unresolved_failures(known_results(record.image_id, *record.emulation, *record.smoke))
 
 
-def unproved_targets(targets: Iterable[str], runs: Sequence[SmokeResult]) -> list[str]:
+def unverified_targets(targets: Iterable[str], runs: Sequence[SmokeResult]) -> list[str]:
     """Return those that can be emulated and have not passed on this very software GPU. An earlier
     one may have missed what this one finds."""
-    present = emulator.identity()
+    present = emulator.fingerprint()
     passed = {
         one.emulated_gfx for one in runs if one.status == "emulated" and one.emulator == present
     }
-    return [target for target in emulated_targets(targets) if target not in passed]
+    return [target for target in emulatable_targets(targets) if target not in passed]
 
 
-def take_tag(record: Record) -> bool:
+def remove_tag(record: Record) -> bool:
     """Take the plan's name from the record's image, which stays. Return whether it had it."""
     holder = _engine.inspect_image(record.plan.image) if record.plan.image else None
     if holder is None or holder.id != record.image_id:
         return False
-    _engine.take_name(str(record.plan.image))
+    _engine.untag_keeping_image(str(record.plan.image))
     return True
 
 
-def emulation_refusal(
+def emulation_failed_error(
     name: str, image_id: str | None, failure: SmokeResult, outcome: str
 ) -> FailedError:
     """Return the error for a failure on the software GPU, with the way to try a card."""
@@ -66,12 +66,12 @@ def emulation_refusal(
     )
 
 
-def require_no_failure(name: str, image: _engine.Image, exposure: Exposure) -> None:
+def require_no_failure(name: str, image: _engine.Image, selection: GpuSelection) -> None:
     """Raise if the image has failed on an exposed card, or on the software GPU in its place."""
-    results = results_for(image)
+    results = image_results(image)
     posed = {Target.from_id(one).override: Target.from_id(one).name for one in image_targets(image)}
-    for gpu in exposure.gpus:
-        target = posed.get(exposure.override or "", gpu.gfx or "")
+    for gpu in selection.gpus:
+        target = posed.get(selection.override or "", gpu.gfx or "")
         if failure := failure_on(card_of(gpu), target, results):
             where = gpu if failure.card else f"the software GPU, as {target}"
             raise FailedError(

@@ -6,12 +6,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from rocmbuild import emulator
-from rocmbuild.container._exposure import Exposure
-from rocmbuild.container._watch import Report, Trial
+from rocmbuild.container._selection import GpuSelection
+from rocmbuild.container._watch import Report, SmokeOptions
 from rocmbuild.diagnose import diagnose
 from rocmbuild.errors import InputError, MachineError
 from rocmbuild.host import HostGpu
-from rocmbuild.records import Card, SmokeResult, now
+from rocmbuild.records import Card, SmokeResult, utc_now
 
 # What the dynamic loader says of a library that it cannot preload.
 _NOT_LOADED = re.compile(
@@ -20,7 +20,7 @@ _NOT_LOADED = re.compile(
 
 
 def no_gpu_result(error: MachineError) -> SmokeResult:
-    return SmokeResult(status="no-gpu", message=error.message, remedy=error.remedy, date=now())
+    return SmokeResult(status="no-gpu", message=error.message, remedy=error.remedy, date=utc_now())
 
 
 def inconclusive_result(error: MachineError, target: str | None = None) -> SmokeResult:
@@ -28,7 +28,7 @@ def inconclusive_result(error: MachineError, target: str | None = None) -> Smoke
     return replace(no_gpu_result(error), status="inconclusive", emulated_gfx=target)
 
 
-def as_emulated(report: Report, target: str, log: Path) -> Report:
+def emulated_report(report: Report, target: str, log: Path) -> Report:
     """The report of a run that was given the software GPU, held to the three statuses of one."""
     report = _held_to_statuses(report, target, log)
     wrong = [f"{one.name} ({one.library})" for one in report.checks if not one.ok]
@@ -52,19 +52,23 @@ def _held_to_statuses(report: Report, target: str, log: Path) -> Report:
     return report
 
 
-def _ran_elsewhere(report: Report, gpu: HostGpu, posing: bool) -> bool:
+def _ran_elsewhere(report: Report, gpu: HostGpu, overridden: bool) -> bool:
     # Old runtimes get the other parts of a PCI address wrong, so only the bus is compared.
     buses = {
         address.split(":")[1]
         for address in (report.pci, gpu.pci_address)
         if address and address.count(":") == 2
     }
-    targets = {target for target in (report.gfx, gpu.gfx) if target and not posing}
+    targets = {target for target in (report.gfx, gpu.gfx) if target and not overridden}
     return len(buses) > 1 or len(targets) > 1
 
 
 def result_of(
-    report: Report, trial: Trial, exposure: Exposure | None, log: Path, slim: bool = False
+    report: Report,
+    trial: SmokeOptions,
+    selection: GpuSelection | None,
+    log: Path,
+    slim: bool = False,
 ) -> SmokeResult:
     if report.status == "bad-data" and trial.data:
         raise InputError(
@@ -75,8 +79,8 @@ def result_of(
     if report.status == "bad-option":
         raise InputError("bad-option", report.message, "Leave the option out.")
     # A software GPU that the user preloaded hides the card, and must not speak for it.
-    gpu = exposure.gpus[0] if exposure and not report.emulated_gfx else None
-    override = exposure.override if exposure and gpu else None
+    gpu = selection.gpus[0] if selection and not report.emulated_gfx else None
+    override = selection.override if selection and gpu else None
     status = report.status if report.status not in ("bad-data", "absent") else "failed"
     message = report.message
     if status == "passed" and gpu and _ran_elsewhere(report, gpu, bool(override)):
@@ -98,10 +102,10 @@ def result_of(
         status=status,
         message=message,
         remedy=remedy,
-        date=now(),
+        date=utc_now(),
         card=card_of(gpu) if gpu else None,
         emulated_gfx=report.emulated_gfx,
-        emulator=emulator.identity() if report.emulated_gfx else None,
+        emulator=emulator.fingerprint() if report.emulated_gfx else None,
         override=override,
         device=report.device,
         kernel=report.kernel,

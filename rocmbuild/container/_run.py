@@ -10,8 +10,8 @@ from pathlib import Path
 
 from rocmbuild import _engine
 from rocmbuild._paths import state_dir
-from rocmbuild.container._exposure import Exposure
 from rocmbuild.container._options import base_container, real_user
+from rocmbuild.container._selection import GpuSelection
 from rocmbuild.errors import InputError
 
 _HOME = "/home/user"
@@ -20,10 +20,10 @@ _WORKSPACE = "/workspace"
 
 @dataclass(frozen=True, kw_only=True)
 class Session:
-    """What the user asked for. Without an ``exposure`` the container gets no GPU."""
+    """What the user asked for. Without an ``selection`` the container gets no GPU."""
 
     image: str
-    exposure: Exposure | None
+    selection: GpuSelection | None
     command: Sequence[str] = ()
     ports: Sequence[str] = ()
     volumes: Sequence[str] = ()
@@ -61,11 +61,11 @@ def _volume(typed: str) -> str:
 
 
 def session_container(session: Session) -> _engine.Container:
-    image = _engine.checked_reference(session.image)
+    image = _engine.validate_reference(session.image)
     volumes = [_volume(volume) for volume in session.volumes]
     taken = {os.path.normpath(volume.split(":")[:2][-1]) for volume in volumes}
     mounts = {_WORKSPACE: Path.cwd(), _HOME: _home_of(image)}
-    base = base_container(image, session.exposure)
+    base = base_container(image, session.selection)
     return replace(
         base,
         command=session.command,

@@ -9,7 +9,7 @@ from rocmbuild import _engine
 from rocmbuild.catalog import Catalog, starts_with
 from rocmbuild.errors import InputError, MachineError
 from rocmbuild.plan import EvidenceLevel, Plan, Request, read_selectors, resolve
-from rocmbuild.records import record_of_image
+from rocmbuild.records import record_for_image
 
 _STOCK = re.compile(r"rocmbuild/([^:]+):([\d.]+)-rocm(.+)-py([\d.]+)-(gfx[0-9a-f.gx]+)")
 
@@ -59,7 +59,7 @@ def _local_plans(request: Request, catalog: Catalog) -> Iterator[Plan]:
 def _rank(plan: Plan, default: str | None) -> tuple[bool, int, bool, bool, str]:
     """By its own record, which knows of tests on this machine; a failed one comes last."""
     image = _engine.inspect_image(plan.image or "")
-    record = record_of_image(image.id) if image else None
+    record = record_for_image(image.id) if image else None
     results = (*record.smoke[-1:], *record.emulation) if record else ()
     return (
         all(result.status != "failed" for result in results),

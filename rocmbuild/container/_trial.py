@@ -6,9 +6,9 @@ from pathlib import Path
 
 from rocmbuild import _engine, _labels
 from rocmbuild.container._emulation import NEWEST_TEST, has_older_test
-from rocmbuild.container._exposure import Exposure
 from rocmbuild.container._options import base_container
-from rocmbuild.container._watch import ENVIRONMENT, PIPES, Report, Trial, follow
+from rocmbuild.container._selection import GpuSelection
+from rocmbuild.container._watch import ENVIRONMENT, PIPES, Report, SmokeOptions, follow
 from rocmbuild.errors import InputError
 
 _DATA = "/mnist"
@@ -30,10 +30,10 @@ def testable_image(image: str) -> _engine.Image:
 
 
 def trial_container(
-    image: _engine.Image, exposure: Exposure | None, trial: Trial
+    image: _engine.Image, selection: GpuSelection | None, trial: SmokeOptions
 ) -> _engine.Container:
     # By id and with the image's own home, so that the result is about this image and nothing else.
-    base = base_container(image.id, exposure)
+    base = base_container(image.id, selection)
     mounts = [_engine.Mount(trial.data.absolute(), _DATA, read_only=True)] if trial.data else []
     mounts += [NEWEST_TEST] if has_older_test(image) else []
     return dataclasses.replace(
@@ -46,7 +46,7 @@ def trial_container(
     )
 
 
-def run_trial(container: _engine.Container, trial: Trial, log: Path) -> Report:
+def run_trial(container: _engine.Container, trial: SmokeOptions, log: Path) -> Report:
     name = f"rocmbuild-smoke-{os.urandom(6).hex()}"
     with _engine.start_container(dataclasses.replace(container, name=name), **PIPES) as process:
         try:
@@ -54,6 +54,8 @@ def run_trial(container: _engine.Container, trial: Trial, log: Path) -> Report:
         finally:
             process.kill()
             _engine.remove_container(name)
-    if process.returncode == _engine.DOCKER_ITSELF_FAILED:
-        raise _engine.failure("run", log.read_text(errors="replace").rpartition("\nfailed: ")[0])
+    if process.returncode == _engine.DOCKER_ERROR_EXIT_CODE:
+        raise _engine.command_error(
+            "run", log.read_text(errors="replace").rpartition("\nfailed: ")[0]
+        )
     return report

@@ -65,7 +65,7 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Trial:
+class SmokeOptions:
     """How the payload is to be run."""
 
     cpu: bool = False
@@ -93,7 +93,7 @@ def new_log() -> Path:
     return folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}.log"
 
 
-def follow(process: subprocess.Popen[bytes], trial: Trial, log: Path) -> Report:
+def follow(process: subprocess.Popen[bytes], trial: SmokeOptions, log: Path) -> Report:
     """Copy the payload's log to a file until it ends. Return its report, or one in its place."""
     assert process.stdout is not None
     assert process.stderr is not None

@@ -2,9 +2,5 @@
 runs GPU code on the CPU. Its C++ source is in ``emulator/``."""
 
 from rocmbuild.emulator._attach import TARGETS, attach
-from rocmbuild.emulator._library import cached_library as cached_library
-from rocmbuild.emulator._library import identity as identity
-from rocmbuild.emulator._library import library
+from rocmbuild.emulator._library import cached_library, fingerprint, library
 from rocmbuild.emulator._stop import Stop, find_stop, read_stop
-
-__all__ = ["TARGETS", "Stop", "attach", "find_stop", "library", "read_stop"]

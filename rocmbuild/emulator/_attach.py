@@ -20,13 +20,13 @@ _TUNING = tuple(
 def attach(
     container: _engine.Container, target: str, library: Path, report_folder: Path | None = None
 ) -> _engine.Container:
-    """The same container with the software GPU playing ``target``. What the image or the container
+    """The same container with the software GPU as ``target``. What the image or the container
     preloads is kept. With a ``report_folder``, ``read_stop`` can later say why a process ended."""
     if target not in TARGETS:
         raise InputError(
             "not-emulated",
-            f"The software GPU does not play {target}.",
-            f"It plays {', '.join(TARGETS)}.",
+            f"The software GPU cannot emulate {target}.",
+            f"It emulates {', '.join(TARGETS)}.",
         )
     image = _engine.inspect_image(container.image)
     mounts = [_engine.Mount(library, _LIBRARY, read_only=True)]

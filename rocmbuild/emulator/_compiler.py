@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from rocmbuild._files import replacing, sha256_of
+from rocmbuild._files import atomic_path, sha256_of
 from rocmbuild.errors import MachineError
 
 _PATIENCE_SECONDS = 60
@@ -41,11 +41,11 @@ def _download(url: str, sha256: str, path: Path) -> None:
     import requests
 
     from rocmbuild._network import ca_bundle
-    from rocmbuild._secrets import without_login
+    from rocmbuild._secrets import strip_credentials
 
     verify = str(ca_bundle() or "") or True
     remedy = "Check the network, the proxy and SSL_CERT_FILE, or give --mirror conda-forge=URL."
-    with replacing(path) as partial:
+    with atomic_path(path) as partial:
         try:
             with requests.get(url, timeout=_PATIENCE_SECONDS, verify=verify, stream=True) as answer:
                 answer.raise_for_status()
@@ -53,9 +53,9 @@ def _download(url: str, sha256: str, path: Path) -> None:
                     file.writelines(answer.iter_content(1 << 20))
         except requests.RequestException as error:
             message = f"Cannot download the software GPU's compiler, {url}: {error}"
-            raise MachineError("unreachable-host", without_login(message), remedy) from error
+            raise MachineError("unreachable-host", strip_credentials(message), remedy) from error
         if sha256_of(partial) != sha256:
-            message = f"{without_login(url)} does not have the expected SHA-256, {sha256}."
+            message = f"{strip_credentials(url)} does not have the expected SHA-256, {sha256}."
             raise MachineError("download-failed", message, remedy)
 
 

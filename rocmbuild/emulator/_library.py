@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rocmbuild import _conda, _engine
-from rocmbuild._files import replacing, sha256_of
+from rocmbuild._files import atomic_path, sha256_of
 from rocmbuild._network import Mirrors
 from rocmbuild._paths import DATA, cache_dir
 from rocmbuild.emulator import _compiler
@@ -33,7 +33,7 @@ def library(mirrors: Sequence[str] = (), note: Callable[[str], None] = lambda te
         if not os.path.isfile(named):
             raise InputError(
                 "bad-emulator-library",
-                f"ROCMBUILD_EMULATE_LIBRARY names {named}, which is no file.",
+                f"ROCMBUILD_EMULATE_LIBRARY names {named}, which is not a file.",
                 "Correct it, or unset it.",
             )
         return Path(named).resolve()
@@ -65,7 +65,7 @@ def cached_library() -> Path:
     return cache_dir().resolve() / "emulator" / _digest(SOURCE) / _NAME
 
 
-def identity() -> str:
+def fingerprint() -> str:
     """Return what tells this software GPU from any other, without compiling it."""
     named = Path(os.environ.get("ROCMBUILD_EMULATE_LIBRARY", ""))
     return sha256_of(named)[:16] if named.is_file() else _digest(SOURCE)
@@ -94,13 +94,13 @@ def _compile(packages: Sequence[Path], scratch: Path, path: Path) -> None:
         _ensure_empty_image(scratch)
         container = _container(name, scratch / "compiler")
         # By standard output, the library becomes this user's file whoever the container's root is.
-        with replacing(path) as partial, partial.open("wb") as file:
+        with atomic_path(path) as partial, partial.open("wb") as file:
             process = _engine.start_container(
                 container, stdin=subprocess.DEVNULL, stdout=file, stderr=subprocess.PIPE
             )
             output = process.communicate()[1].decode(errors="replace")
-            if process.returncode == _engine.DOCKER_ITSELF_FAILED:
-                raise _engine.failure("run", output)
+            if process.returncode == _engine.DOCKER_ERROR_EXIT_CODE:
+                raise _engine.command_error("run", output)
             if process.returncode:
                 raise MachineError(
                     "emulator-not-compiled",

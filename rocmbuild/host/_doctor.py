@@ -22,7 +22,7 @@ from rocmbuild.plan import Alternative, OtherStack, Request, alternatives_for, r
 
 
 @dataclass(frozen=True, kw_only=True)
-class Examination:
+class DoctorReport:
     """``notes`` are the harmless findings. ``next`` is the command to run next. ``docker`` is the
     version of the ``engine``."""
 
@@ -40,7 +40,7 @@ class Examination:
     alternatives: tuple[Alternative, ...] = ()
 
 
-def examine(sysroot: Path, catalog: Catalog | None = None) -> Examination:
+def run_doctor(sysroot: Path, catalog: Catalog | None = None) -> DoctorReport:
     catalog = catalog or load_catalog()
     gpus = detect_gpus(sysroot, catalog=catalog)
     targets = default_targets(sysroot, catalog=catalog)
@@ -63,7 +63,7 @@ def examine(sysroot: Path, catalog: Catalog | None = None) -> Examination:
     found += _shortage("memory", memory, knowledge().memory_gb, "Add swap, and use --jobs 1.")
     found += _shortage("disk", disk, knowledge().disk_gb, "`rocmbuild cache` can free some.")
     found.sort(key=lambda problem: get_args(Severity).index(problem.severity))
-    return Examination(
+    return DoctorReport(
         other_stacks=_other_stacks(targets, catalog),
         alternatives=alternatives_for(targets),
         gpus=gpus,

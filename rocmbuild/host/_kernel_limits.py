@@ -63,7 +63,7 @@ def kernel_warning(plan: Plan, catalog: Catalog | None = None) -> str | None:
     return f"warning: {problem.message} {problem.remedy}"
 
 
-def require_fitting_kernel(
+def require_supported_kernel(
     name: str, labels: Mapping[str, str], catalog: Catalog | None = None
 ) -> None:
     """Raise if the image cannot use a card under this machine's kernel."""

@@ -4,8 +4,6 @@ import os
 import re
 from pathlib import Path
 
-from rocmbuild.catalog import OVERRIDE as OVERRIDE
-
 
 def default_sysroot() -> Path:
     """The folder that holds sys, dev and proc. ROCMBUILD_SYSROOT moves it."""

@@ -42,7 +42,7 @@ def failed_by_error(
     def public(text: str) -> str:
         for folder, word in ((out, "OUT"), (cache_dir(), "CACHE"), (state_dir(), "STATE")):
             text = text.replace(f"{folder}/", f"{word}/")
-        return secrets.hide(text)
+        return secrets.redact(text)
 
     failure = Failure(
         id=error.id,

@@ -5,17 +5,17 @@ from datetime import datetime, timedelta
 
 from rocmbuild import _network
 from rocmbuild._paths import user_path
-from rocmbuild._secrets import without_login
-from rocmbuild.build import Options, earlier_lock
+from rocmbuild._secrets import strip_credentials
+from rocmbuild.build import Options, previous_lock
 from rocmbuild.errors import FailedError, InputError
 from rocmbuild.plan import Resolution
-from rocmbuild.records import local_records, record_in
+from rocmbuild.records import find_record, local_records
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _GONE = (404, 410)
 
 
-def parse_age(text: str, flag: str = "--max-age", default_unit: str = "d") -> timedelta:
+def parse_duration(text: str, flag: str = "--max-age", default_unit: str = "d") -> timedelta:
     found = re.fullmatch(r"(\d{1,4}(?:\.\d+)?) *([smhdw]?)", text.strip().lower(), re.ASCII)
     if found is None:
         raise InputError("usage", f"{flag} cannot be {text!r}.", "Write it like 7d, 12h or 90m.")
@@ -31,10 +31,10 @@ def must_refresh(
     folder = user_path(options.out) / plan.name
     records = [
         record
-        for record in (record_in(folder), *local_records())
+        for record in (find_record(folder), *local_records())
         if record and record.plan.digest == plan.digest and not record.rehearsal
     ]
-    lock = earlier_lock(plan, folder) or (records[0].lock if records else None)
+    lock = previous_lock(plan, folder) or (records[0].lock if records else None)
     if lock and lock.commits != commits:
         return True
     if lock and lock.refreshed and datetime.fromisoformat(lock.refreshed) > cutoff:
@@ -66,6 +66,6 @@ def require_live_links(resolution: Resolution, options: Options) -> None:
         if (status := status_of(url)) in _GONE and (not fallback or status_of(fallback) in _GONE):
             raise FailedError(
                 "dead-link",
-                f"{without_login(url)} answers {status}.",
+                f"{strip_credentials(url)} answers {status}.",
                 "Point the recipe at another copy; its checksum proves that it is the same.",
             )

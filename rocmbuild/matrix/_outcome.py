@@ -11,7 +11,7 @@ from rocmbuild._files import write_atomic
 from rocmbuild.diagnose import Finding
 from rocmbuild.errors import InputError
 from rocmbuild.matrix._cells import Cell
-from rocmbuild.records import encode, now
+from rocmbuild.records import encode_json, utc_now
 
 # Where a cell has several results, the one that stands earliest here counts.
 Status = Literal["failed", "gpu-tested", "built", "skipped", "missing"]
@@ -66,7 +66,7 @@ def outcome_of(cell: Cell, status: Status, message: str, failure: Failure | None
         gfx=plan.gfx,
         status=status,
         message=message,
-        date=now(),
+        date=utc_now(),
         failure=failure,
     )
 
@@ -77,7 +77,7 @@ def path_for(folder: Path, name: str, tester: str = "") -> Path:
 
 
 def write_outcome(path: Path, outcome: Outcome) -> None:
-    write_atomic(path, encode(outcome))
+    write_atomic(path, encode_json(outcome))
 
 
 def read_outcome(path: Path) -> Outcome:
@@ -93,6 +93,6 @@ def read_outcomes(folders: Iterable[Path]) -> Iterator[Outcome]:
     for folder in folders:
         if not folder.is_dir():
             raise InputError(
-                "bad-path", f"{folder} is no folder.", "Name one that `matrix run` wrote to."
+                "bad-path", f"{folder} is not a folder.", "Name one that `matrix run` wrote to."
             )
         yield from map(read_outcome, sorted(folder.rglob(f"*{_ENDING}")))

@@ -11,8 +11,8 @@ from rocmbuild._text import format_duration, printable
 from rocmbuild.errors import InputError
 from rocmbuild.matrix._report import BAD, REPORT_FILE, Report, Row
 from rocmbuild.plan import EMULATED_LABELS
-from rocmbuild.publish import pages
-from rocmbuild.records import encode
+from rocmbuild.publish import template_environment
+from rocmbuild.records import encode_json
 
 # How each file begins when rocmbuild wrote it.
 _SUMMARY = r"\. (There is no earlier night to compare with|Compared with [\d-]+)\."
@@ -50,8 +50,8 @@ def write_report(report: Report, folder: str | Path) -> None:
     folder = user_path(folder)
     require_own_files(folder)
     write_atomic(folder / "index.html", as_html(report).encode())
-    write_atomic(folder / "report.md", as_markdown(report).encode())
-    write_atomic(folder / REPORT_FILE, encode(report))
+    write_atomic(folder / "report.md", render_markdown(report).encode())
+    write_atomic(folder / REPORT_FILE, encode_json(report))
 
 
 def _troubles(report: Report) -> dict[str, list[Row]]:
@@ -75,7 +75,7 @@ def as_html(report: Report) -> str:
     for row in report.cells:
         grid[row.outcome.stack][" + ".join(row.outcome.gfx)].append(row)
     columns = {column for line in grid.values() for column in line}
-    template = pages(Path(__file__).parent / "templates").get_template("report.html")
+    template = template_environment(Path(__file__).parent / "templates").get_template("report.html")
     return template.render(
         report=report,
         summary=_summary(report),
@@ -99,7 +99,7 @@ def _block(text: str) -> str:
     return f"{fence}text\n{printable(text)}\n{fence}"
 
 
-def as_markdown(report: Report) -> str:
+def render_markdown(report: Report) -> str:
     parts = [f"# Matrix of {_text(report.date[:10])}", _text(_summary(report))]
     for title, rows in _troubles(report).items():
         parts.append(f"## {title}")

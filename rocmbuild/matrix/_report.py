@@ -11,7 +11,7 @@ from rocmbuild._paths import user_path
 from rocmbuild.errors import InputError
 from rocmbuild.matrix._cells import Dropped, Matrix
 from rocmbuild.matrix._outcome import Outcome, Status, outcome_of, read_outcomes
-from rocmbuild.records import now
+from rocmbuild.records import utc_now
 
 REPORT_FILE = "report.json"
 BAD = ("failed", "missing")
@@ -79,7 +79,7 @@ def make_report(
     if previous and dates and _marks(outcomes) == _marks([row.outcome for row in previous.cells]):
         return previous
     return Report(
-        date=max(dates, default=now()),
+        date=max(dates, default=utc_now()),
         compared_with=previous.date if previous else None,
         cells=tuple(_compared(outcome, previous) for outcome in outcomes),
         dropped=matrix.dropped if matrix else (),

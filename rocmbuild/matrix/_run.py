@@ -15,22 +15,22 @@ from rocmbuild._files import write_atomic
 from rocmbuild._network import Mirrors
 from rocmbuild._paths import user_path
 from rocmbuild.build import (
+    BuildResult,
     Options,
     Reporter,
-    Tested,
     build_and_test,
     compile_shard,
     current_commits,
     smoke_on_cards,
 )
-from rocmbuild.container import no_gpu_error, served_gpus
+from rocmbuild.container import compatible_gpus, no_gpu_error
 from rocmbuild.errors import FailedError, InputError, MachineError
 from rocmbuild.matrix import _freshness, _outcome
 from rocmbuild.matrix._cells import Cell
 from rocmbuild.matrix._failure import failed_by_error, failed_by_smoke
 from rocmbuild.matrix._outcome import UNFINISHED, Failure, Outcome, outcome_of
-from rocmbuild.publish import Registry, Release, attach, failures, passed_on, pull, push
-from rocmbuild.records import Record, SmokeResult, emulation_failures, exclusive, now
+from rocmbuild.publish import Registry, Release, attach, card_failures, passed_targets, pull, push
+from rocmbuild.records import Record, SmokeResult, emulation_failures, process_lock, utc_now
 
 # A run that was killed longer ago than this belongs to another night.
 _LONGEST_NIGHT = timedelta(hours=20)
@@ -68,14 +68,14 @@ def run_cells(
         options = replace(options, build=replace(options.build, deadline=deadline))
     tester = ""
     if options.smoke_only:
-        if not served_gpus(()):
+        if not compatible_gpus(()):
             raise no_gpu_error(())
         cells = [cell for cell in cells if _cards_for(cell)]
-        tester = "+".join(sorted({str(gpu.gfx) for gpu in served_gpus(())}))
+        tester = "+".join(sorted({str(gpu.gfx) for gpu in compatible_gpus(())}))
     what = repr((tester, str(registry), [cell.plan.digest for cell in cells]))
     marker = folder / f".running-{hashlib.sha256(what.encode()).hexdigest()[:12]}"
     try:
-        with exclusive(hashlib.sha256(bytes(marker.absolute())).hexdigest()).acquire(0):
+        with process_lock(hashlib.sha256(bytes(marker.absolute())).hexdigest()).acquire(0):
             started, resumed = _begin(marker)
             night = _Night(registry, options, reporter, started)
             for number, cell in enumerate(cells, 1):
@@ -101,9 +101,9 @@ def _begin(marker: Path) -> tuple[str, bool]:
                 other.unlink()
     with suppress(OSError, ValueError, TypeError):
         started = marker.read_text()
-        if datetime.fromisoformat(now()) - datetime.fromisoformat(started) < _LONGEST_NIGHT:
+        if datetime.fromisoformat(utc_now()) - datetime.fromisoformat(started) < _LONGEST_NIGHT:
             return started, True
-    write_atomic(marker, (started := now()).encode())
+    write_atomic(marker, (started := utc_now()).encode())
     return started, False
 
 
@@ -180,9 +180,9 @@ class _Night:
             return outcome_of(cell, "skipped", f"Only shard {shard[0]}/{shard[1]} was compiled.")
         if self.registry:
             self.registry.require_writable()
-        tested = _with_verdicts(build_and_test(resolution, options, self.reporter))
+        tested = _require_verdicts(build_and_test(resolution, options, self.reporter))
         record = tested.record
-        if failed := failures(record.smoke):
+        if failed := card_failures(record.smoke):
             return failed_by_smoke(cell, failed[0], log)
         pushed = push(record, self.registry, options.mirrors) if self.registry else None
         # The push may have emulated it.
@@ -201,13 +201,13 @@ class _Night:
         assert self.registry is not None
         results: Sequence[SmokeResult] = ()
         forbidden = emulation_failures(release.emulation)
-        untested = _cards_for(cell) - passed_on(release.smoke)
+        untested = _cards_for(cell) - passed_targets(release.smoke)
         if self.options.build.smoke and untested and not forbidden:
             record = pull(release, self.registry, out=None, catalog=cell.resolution.catalog)
-            tested = _with_verdicts(smoke_on_cards(record, self.reporter))
+            tested = _require_verdicts(smoke_on_cards(record, self.reporter))
             results, release = tested.on_cards, attach(tested.record, self.registry)
         message = f"The registry holds it, {release.evidence}, from {release.created[:10]}"
-        if failed := failures(results) or failures(release.smoke) or forbidden:
+        if failed := card_failures(results) or card_failures(release.smoke) or forbidden:
             outcome = failed_by_smoke(cell, failed[0], log)
         else:
             status: _outcome.Status = "gpu-tested" if results else "skipped"
@@ -218,11 +218,11 @@ class _Night:
 def _cards_for(cell: Cell) -> set[str | None]:
     """The targets of this machine's cards that can test the cell."""
     plan = cell.plan
-    return {gpu.gfx for gpu in served_gpus(plan.gfx, plan.rocm)} if plan.image else set()
+    return {gpu.gfx for gpu in compatible_gpus(plan.gfx, plan.rocm)} if plan.image else set()
 
 
-def _with_verdicts(tested: Tested) -> Tested:
-    """Nobody watches a night, so a card that gives no verdict fails its cell."""
+def _require_verdicts(tested: BuildResult) -> BuildResult:
+    """Raise unless each test passed or failed."""
     for result in tested.on_cards:
         if result.status not in ("passed", "failed"):
             kind = MachineError if result.status == "no-gpu" else FailedError

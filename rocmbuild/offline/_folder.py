@@ -28,7 +28,7 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
     sha256: str
 
 
-class Contents(msgspec.Struct, frozen=True, kw_only=True):
+class FetchManifest(msgspec.Struct, frozen=True, kw_only=True):
     """``base_image`` is the checksum of the saved image. ``software_gpu`` has that of the compiled
     library, under the digest of its source."""
 
@@ -47,7 +47,7 @@ class Contents(msgspec.Struct, frozen=True, kw_only=True):
         return {self.base_image, *self.software_gpu.values(), *bodies}
 
 
-class Folder:
+class OfflineFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._files = path / "files"
@@ -55,7 +55,7 @@ class Folder:
     def file(self, sha256: str) -> Path:
         return self._files / Path(sha256).name
 
-    def read(self) -> Contents:
+    def read(self) -> FetchManifest:
         """Raises unless every file is there and whole."""
         contents = self._read_list()
         for sha256 in sorted(contents.checksums):
@@ -65,9 +65,9 @@ class Folder:
                 raise InputError("bad-offline", f"{file} is {state}.", _FETCH_AGAIN)
         return contents
 
-    def _read_list(self) -> Contents:
+    def _read_list(self) -> FetchManifest:
         try:
-            return msgspec.json.decode((self.path / _LIST).read_bytes(), type=Contents)
+            return msgspec.json.decode((self.path / _LIST).read_bytes(), type=FetchManifest)
         except (FileNotFoundError, NotADirectoryError) as error:
             raise InputError(
                 "bad-offline",
@@ -113,7 +113,7 @@ class Folder:
             scratch.unlink(missing_ok=True)
         return digest.hexdigest()
 
-    def finish(self, contents: Contents) -> int:
+    def finish(self, contents: FetchManifest) -> int:
         """Put the list in place, drop the files of earlier runs, and return the size in bytes."""
         write_atomic(self.path / _LIST, msgspec.json.format(msgspec.json.encode(contents)) + b"\n")
         needed = contents.checksums

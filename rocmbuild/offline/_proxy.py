@@ -15,7 +15,7 @@ from contextlib import suppress
 from functools import cache
 
 from rocmbuild._network import ca_bundle
-from rocmbuild.offline._folder import Answer, Folder
+from rocmbuild.offline._folder import Answer, OfflineFolder
 
 # The same address can answer differently to these.
 _KEYED_HEADERS = ("Accept", "Git-Protocol")
@@ -35,12 +35,15 @@ class Proxy:
     """
 
     def __init__(
-        self, folder: Folder, hide: Callable[[str], str], answers: dict[str, Answer] | None = None
+        self,
+        folder: OfflineFolder,
+        redact: Callable[[str], str],
+        answers: dict[str, Answer] | None = None,
     ) -> None:
         import trustme
 
         self.folder = folder
-        self.hide = hide
+        self.redact = redact
         self.is_recording = answers is None
         self.answers: dict[str, Answer] = answers or {}
         self.unanswered: dict[str, str] = {}
@@ -112,7 +115,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
         proxy, url = self.server.proxy, self._origin + self.path
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        shown = proxy.hide(url)
+        shown = proxy.redact(url)
         request = [self.command, shown, *(self.headers.get(name, "") for name in _KEYED_HEADERS)]
         key = hashlib.sha256("\n".join(request).encode() + body).hexdigest()
         if answer := proxy.answers.get(key):
@@ -125,7 +128,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
                 self._record(url, body, key)
             except (OSError, urllib3.exceptions.HTTPError) as error:
                 # Every client tries again after a connection that ends.
-                proxy.unanswered[shown] = proxy.hide(str(error))
+                proxy.unanswered[shown] = proxy.redact(str(error))
                 self.close_connection = True
 
     do_HEAD = do_POST = do_GET
@@ -166,7 +169,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
             sha256 = proxy.folder.add(passing_on())
         if status < 400 or status in (404, 410):
-            shown = proxy.hide(url)
+            shown = proxy.redact(url)
             proxy.answers[key] = Answer(url=shown, status=status, headers=headers, sha256=sha256)
             proxy.unanswered.pop(shown, None)
         self._send(*held)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rocmbuild._paths import cache_dir
-from rocmbuild._secrets import without_login
+from rocmbuild._secrets import strip_credentials
 from rocmbuild.errors import InputError
 
 DOCKER_HUB = "docker.io"
@@ -80,7 +80,7 @@ def parse_address(typed: str) -> Address:
     ):
         raise InputError(
             "bad-registry",
-            f"{without_login(typed)[:300]!r} is not a registry's address.",
+            f"{strip_credentials(typed)[:300]!r} is not a registry's address.",
             "Write HOST[:PORT][/REPOSITORY] without a tag, as in localhost:5000 or "
             "ghcr.io/OWNER/rocmbuild.",
         )

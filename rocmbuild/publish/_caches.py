@@ -35,7 +35,7 @@ class CacheFolder:
 
 class CacheRegistry:
     def __init__(self, registry: Registry) -> None:
-        self._repository = registry._repository
+        self._repository = registry.repository
         registry.require_writable()
 
     def names(self) -> list[str]:
@@ -76,6 +76,6 @@ def cache_name(build: str, shard: int | None = None) -> str:
     return f"cache--{moving_tag(build)}" + (f"--shard{shard}" if shard else "")
 
 
-def caches_of(build: str, store: CacheStore) -> list[str]:
+def list_caches(build: str, store: CacheStore) -> list[str]:
     form = re.escape(cache_name(build)) + r"(--shard\d+)?"
     return sorted(name for name in store.names() if re.fullmatch(form, name))

@@ -11,8 +11,8 @@ from rocmbuild.plan import EVIDENCE_LABELS, EvidenceLevel, Request
 from rocmbuild.publish._index import SiteUrls, index_paths
 from rocmbuild.publish._instructions import docker_line, pull_line
 from rocmbuild.publish._match import Criteria, preference
-from rocmbuild.publish._pages import pages
-from rocmbuild.publish._release import Release, emulation_in_words
+from rocmbuild.publish._pages import template_environment
+from rocmbuild.publish._release import Release, format_emulation
 
 # The page's script puts the page's own address in place of this.
 _THIS_SITE = "https://THIS-SITE/"
@@ -46,13 +46,13 @@ def catalogue_page(releases: Sequence[Release], urls: SiteUrls, catalog: Catalog
     ]
     files = urls.files or "wheels/"
     return (
-        pages()
+        template_environment()
         .get_template("catalogue.html")
         .render(
             sections=sections,
             report=urls.report,
             words=EVIDENCE_LABELS,
-            emulation_in_words=emulation_in_words,
+            format_emulation=format_emulation,
             this_site=_THIS_SITE,
             link=lambda name: files + quote(name),
             quoted=shlex.quote,

@@ -41,7 +41,7 @@ def _key(typed: str, flag: str) -> str:
         identity = IDENTITY if flag == "--sign" else "identity=WORKFLOW[,issuer=URL]"
         raise InputError(
             "bad-key",
-            f"{flag} names {printable(typed)[:200]}, which is no file.",
+            f"{flag} names {printable(typed)[:200]}, which is not a file.",
             f"Give a key of `cosign generate-key-pair`, or {identity}.",
         )
     return str(path.absolute())

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from packaging.utils import canonicalize_name
 
 from rocmbuild.catalog import Target
-from rocmbuild.publish._pages import pages
+from rocmbuild.publish._pages import template_environment
 from rocmbuild.publish._release import Release
 from rocmbuild.records import Artifact
 
@@ -39,7 +39,7 @@ def index_pages(releases: Sequence[Release], urls: SiteUrls) -> dict[str, str]:
         for path in index_paths(release).values():
             for wheel in release.wheels:
                 indexes[path][canonicalize_name(wheel.name.partition("-")[0])][wheel.name] = wheel
-    page = pages().get_template("simple.html")
+    page = template_environment().get_template("simple.html")
     texts = {}
     for path, projects in indexes.items():
         for project, wheels in projects.items():

@@ -9,10 +9,10 @@ from pathlib import Path
 from rocmbuild._text import printable_line
 from rocmbuild.catalog import OVERRIDE
 from rocmbuild.plan import EVIDENCE_LABELS, PROGRAMS, HostNeeds
-from rocmbuild.publish._release import Release, emulation_in_words
+from rocmbuild.publish._release import Release, format_emulation
 from rocmbuild.records import Record
 
-NOTE_FILE = "INSTALL.txt"
+INSTALL_FILE = "INSTALL.txt"
 _LAST_LINE = "rocmbuild smoke --local"
 # Root needs no sudo, and on a plain Debian has none.
 _AS_ROOT = "$(command -v sudo)"
@@ -52,7 +52,7 @@ def _sections(record: Record, release: Release) -> Iterator[_Section]:
     plan, host = record.plan, record.plan.host
     carried = bool(host and host.fixes_in_wheels)
     yield (
-        f"{_title(record)}: {EVIDENCE_LABELS[record.evidence]}; {emulation_in_words(release)}.",
+        f"{_title(record)}: {EVIDENCE_LABELS[record.evidence]}; {format_emulation(release)}.",
         [],
     )
     yield "It needs:", _comments(*_needs(record, release))
@@ -60,8 +60,8 @@ def _sections(record: Record, release: Release) -> Iterator[_Section]:
         yield _packages(host)
     if record.wheels:
         yield _wheels(record)
-    if release._programs:
-        lines = [f"{_UNPACK} {shlex.quote(one.name)}" for one in release._programs]
+    if release.programs:
+        lines = [f"{_UNPACK} {shlex.quote(one.name)}" for one in release.programs]
         lines.append(f'export PATH="{PROGRAMS}/bin:$PATH"')
         lines.append(
             f'export LD_LIBRARY_PATH="{PROGRAMS}/lib${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}"'
@@ -69,7 +69,7 @@ def _sections(record: Record, release: Release) -> Iterator[_Section]:
         yield "Unpack the programs:", lines
     if carried:
         yield _CARRIED, []
-    elif libraries := [one for one in release.libraries if one not in release._programs]:
+    elif libraries := [one for one in release.libraries if one not in release.programs]:
         lines = [f"{_UNPACK} {shlex.quote(one.name)}" for one in libraries]
         yield _LIBRARIES, [*lines, f"{_AS_ROOT} ldconfig"]
     if plan.env:

@@ -9,22 +9,22 @@ from msgspec import structs
 
 from rocmbuild import _engine
 from rocmbuild._paths import user_path
-from rocmbuild.container import with_result
+from rocmbuild.container import with_smoke_result
 from rocmbuild.errors import InputError
 from rocmbuild.plan import Plan
 from rocmbuild.publish._verdicts import with_emulated_runs
 from rocmbuild.records import (
     RECORD_FILE,
     Record,
+    find_record,
     known_results,
     local_records,
     read_record,
-    record_in,
-    record_of_image,
+    record_for_image,
 )
 
 
-def result_named(name: str) -> Record:
+def record_by_name(name: str) -> Record:
     """A folder of results, its record, or an image."""
     path = user_path(name)
     if path.exists():
@@ -37,7 +37,7 @@ def result_named(name: str) -> Record:
             )
         return with_latest_results(read_record(path / RECORD_FILE if path.is_dir() else path))
     image = _engine.inspect_image(name) if _engine.is_reference(name) else None
-    if image and (record := record_of_image(image.id)):
+    if image and (record := record_for_image(image.id)):
         return record
     raise InputError(
         "no-result",
@@ -46,10 +46,10 @@ def result_named(name: str) -> Record:
     )
 
 
-def result_of(plan: Plan, out: Path, build_line: str) -> Record:
+def record_for_plan(plan: Plan, out: Path, build_line: str) -> Record:
     """A result that cannot be pushed is returned too, so that its refusal can be explained."""
-    beside = [record_in(out / plan.name)]
-    unfit = [record_in(out / "rejected" / plan.name), record_in(out / f"{plan.name}-rehearsal")]
+    beside = [find_record(out / plan.name)]
+    unfit = [find_record(out / "rejected" / plan.name), find_record(out / f"{plan.name}-rehearsal")]
     found = [
         record
         for record in chain(beside, local_records(), unfit)
@@ -72,4 +72,4 @@ def with_latest_results(record: Record) -> Record:
     if not later:
         return record
     results = sorted([*record.smoke, *later], key=lambda result: result.date)
-    return reduce(with_result, results, structs.replace(record, smoke=()))
+    return reduce(with_smoke_result, results, structs.replace(record, smoke=()))

@@ -82,7 +82,7 @@ class Criteria:
         if lacking:
             found.append(f"needs a CPU with {', '.join(lacking)}")
         names = {card.name for card in self.cards}
-        if failed := release._failures_for(names):
+        if failed := release.failures_for(names):
             found.append(f"failed its smoke test on {', '.join(failed)}")
         return found
 

@@ -13,7 +13,7 @@ from urllib.parse import quote, urljoin
 import msgspec
 from msgspec import structs
 
-from rocmbuild._files import replacing, write_atomic
+from rocmbuild._files import atomic_path, write_atomic
 from rocmbuild._reporter import Reporter
 from rocmbuild.errors import FailedError
 from rocmbuild.publish._address import Address
@@ -272,7 +272,7 @@ class Repository:
         return buffer.getvalue()
 
     def download(self, artifact: Artifact, path: Path) -> None:
-        with replacing(path) as partial, partial.open("wb") as file:
+        with atomic_path(path) as partial, partial.open("wb") as file:
             self._fetch(f"sha256:{artifact.sha256}", artifact.size, file, artifact.name)
 
     def _fetch(self, digest: str, size: int, file: IO[bytes], what: str) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from rocmbuild._files import remove_partial_files, replacing, sha256_of, write_atomic
+from rocmbuild._files import atomic_path, remove_partial_files, sha256_of, write_atomic
 from rocmbuild._paths import state_dir
 from rocmbuild._reporter import Reporter
 from rocmbuild.errors import InputError
@@ -63,7 +63,7 @@ class Update:
             for name in downloads:
                 path = self._folder / name
                 if name in self._present:
-                    path = replacements.enter_context(replacing(path))
+                    path = replacements.enter_context(atomic_path(path))
                 fetch(self._downloads[name], path)
             for name in downloads:
                 if name in self._present and not self._is_own(name):

@@ -23,7 +23,7 @@ def _prose(text: str) -> Markup:
 
 
 @cache
-def pages(*folders: Path) -> jinja2.Environment:
+def template_environment(*folders: Path) -> jinja2.Environment:
     """Templates of ``folders``, which can extend page.html."""
     loader = jinja2.FileSystemLoader([*folders, PACKAGE / "publish" / "templates"])
     environment = jinja2.Environment(

@@ -24,14 +24,14 @@ class Parts:
 
 
 def manifest_of(registry: Registry, release: Release, reference: str) -> Manifest:
-    if (manifest := registry._repository.manifest(reference)) is None:
-        raise registry._repository.lost(f"A part of {release.fixed_tag}")
+    if (manifest := registry.repository.manifest(reference)) is None:
+        raise registry.repository.lost(f"A part of {release.fixed_tag}")
     return manifest
 
 
 def read_parts(release: Release, registry: Registry, overrides: Mapping[str, str]) -> Parts:
     """After the signature has been verified, where the user trusts any signer."""
-    index = registry._trusted_index(release)
+    index = registry.trusted_index(release)
     record, files = _checked_record(release, registry, index)
     env = dict(record.plan.env)
     if overrides and len(release.targets) == 1:
@@ -44,7 +44,7 @@ def read_parts(release: Release, registry: Registry, overrides: Mapping[str, str
         _verdicts.with_results(record, release.smoke),
         index.manifests[0] if plan.image else None,
         {
-            name: registry._repository.get_bytes(titled[name], name)
+            name: registry.repository.get_bytes(titled[name], name)
             for name in _documents.MEDIA_TYPES
             if name in titled
         },
@@ -65,7 +65,7 @@ def _checked_record(
 ) -> tuple[Record, Manifest]:
     """With the manifest of the files. Only a record that agrees with the release, whose names have
     been checked, is taken."""
-    repository, parts = registry._repository, index.manifests
+    repository, parts = registry.repository, index.manifests
     files = manifest_of(registry, release, parts[-1].digest) if parts else index
     blob = _record_blob(files)
     if blob is None or len(parts) != (2 if release.plan.image else 1):

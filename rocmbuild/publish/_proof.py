@@ -6,10 +6,15 @@ from rocmbuild._network import mirror_addresses
 from rocmbuild._reporter import Reporter
 from rocmbuild._secrets import Secrets
 from rocmbuild.catalog import Target, load_catalog
-from rocmbuild.container import emulated_smoke_test, emulation_refusal, take_tag, unproved_targets
+from rocmbuild.container import (
+    emulated_smoke_test,
+    emulation_failed_error,
+    remove_tag,
+    unverified_targets,
+)
 from rocmbuild.errors import FailedError
-from rocmbuild.publish._verdicts import passed_on
-from rocmbuild.records import Record, emulation_failures, with_emulation
+from rocmbuild.publish._verdicts import passed_targets
+from rocmbuild.records import Record, emulation_failures, with_emulated_result
 
 
 def targets_without_pass(record: Record) -> list[str]:
@@ -18,9 +23,9 @@ def targets_without_pass(record: Record) -> list[str]:
     is_shipped = plan.framework and plan.framework.name in shipped.frameworks
     if not is_shipped or plan.rocm not in shipped.rocm:
         return []
-    on_cards = passed_on(record.smoke)
+    on_cards = passed_targets(record.smoke)
     others = (one for one in plan.gfx if Target.from_id(one).name not in on_cards)
-    return unproved_targets(others, record.emulation)
+    return unverified_targets(others, record.emulation)
 
 
 def require_some_pass(record: Record) -> None:
@@ -48,17 +53,17 @@ def with_passes(
         progress=lambda line: reporter.note(line.replace(image, name)),
     )
     if failures := emulation_failures(results):
-        lost = ", and the image has lost its tag" if take_tag(record) else ""
-        raise emulation_refusal(name, image, failures[0], f"Nothing has been pushed{lost}.")
+        lost = ", and the image has lost its tag" if remove_tag(record) else ""
+        raise emulation_failed_error(name, image, failures[0], f"Nothing has been pushed{lost}.")
     for result in results:
         if result.status != "emulated":
             raise FailedError(
                 "no-pass",
                 f"{name} has not passed its smoke test as "
                 f"{result.emulated_gfx or ', '.join(targets)}, so nothing has been pushed: "
-                + Secrets(mirror_addresses(mirrors)).hide(result.message),
+                + Secrets(mirror_addresses(mirrors)).redact(result.message),
                 f"{result.remedy} A pass of `rocmbuild smoke {record.image or image}` on the card "
                 "counts too.",
             )
-        record = with_emulation(record, result)
+        record = with_emulated_result(record, result)
     return record

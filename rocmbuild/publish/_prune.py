@@ -14,12 +14,12 @@ def old_releases(registry: Registry) -> list[Release]:
     A name whose newest cannot be read keeps all of its releases."""
     current = registry.releases()
     kept = {release.fixed_tag for release in current}
-    digest_under = registry._repository.digest_under
-    named = set(map(digest_under, registry._names()))
+    digest_under = registry.repository.digest_under
+    named = set(map(digest_under, registry.named_tags()))
     old = []
     for name in sorted({release.tag for release in current}):
         # Either clock may be the wrong one, so a release from the future may be the newest.
-        history = [one for one in registry._history(name) if not one.dated_in_future]
+        history = [one for one in registry.history(name) if not one.dated_in_future]
         kept.update(_newest_signed(registry, history))
         # The first is ahead of its name's tag after an interrupted push.
         old += [
@@ -33,37 +33,39 @@ def old_releases(registry: Registry) -> list[Release]:
 def _newest_signed(registry: Registry, history: Sequence[Release]) -> Iterator[str]:
     """Yield the tags of the signed releases, down to the first that a trusted signer has signed.
     One above it may have failed to verify only for an outage."""
-    repository = registry._repository
+    repository = registry.repository
     for release in history:
         digest = repository.digest_under(release.fixed_tag)
         if digest and _cosign.signatures(repository, digest):
             yield release.fixed_tag
             with suppress(FailedError):
-                if not registry._trust or registry._trusted_index(release):
+                if not registry.trust or registry.trusted_index(release):
                     return
 
 
 def remove_releases(registry: Registry, releases: Sequence[Release]) -> None:
     """With their results and signatures, and the parts that no other release has. The registry's
     own garbage collection then frees the space."""
-    repository, doomed = registry._repository, {release.fixed_tag for release in releases}
-    others = [tag for tag in registry._tags() if FIXED_TAG.fullmatch(tag) and tag not in doomed]
+    repository, doomed = registry.repository, {release.fixed_tag for release in releases}
+    others = [tag for tag in registry.tags() if FIXED_TAG.fullmatch(tag) and tag not in doomed]
     needed = {part for tag in others if doomed for part in _parts(registry, tag)}
     # A user may have given a tag to a release's image.
-    needed |= set(filter(None, map(repository.digest_under, registry._names() if doomed else ())))
+    needed |= set(
+        filter(None, map(repository.digest_under, registry.named_tags() if doomed else ()))
+    )
     for release in releases:
-        registry._reporter.step(f"Remove {release.fixed_tag}")
+        registry.reporter.step(f"Remove {release.fixed_tag}")
         if (index := repository.digest_under(release.fixed_tag)) is None:
             continue
         parts = [one for one in _parts(registry, release.fixed_tag) if one not in needed]
         signatures = _cosign.signatures(repository, index)
         parts += [part for one in signatures for part in _parts(registry, one)]
         # The index goes first, so that nobody finds a release that lacks a part.
-        for reference in (index, *parts, *signatures, *registry._result_tags(release.id)):
+        for reference in (index, *parts, *signatures, *registry.result_tags(release.id)):
             repository.delete(reference)
     registry.refresh()
 
 
 def _parts(registry: Registry, reference: str) -> Iterator[str]:
-    manifest = registry._repository.manifest(reference)
+    manifest = registry.repository.manifest(reference)
     yield from (part.digest for part in (manifest.manifests if manifest else ()))

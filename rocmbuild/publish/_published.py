@@ -8,10 +8,10 @@ from rocmbuild.publish._registry import Registry, fallback_for
 from rocmbuild.publish._release import Release, moving_tag
 
 
-def published(plan: Plan, registry: Registry) -> Release | None:
+def find_exact(plan: Plan, registry: Registry) -> Release | None:
     """The newest release of the plan that has not failed on its cards, announced for a pull."""
     cards = set(plan.overrides) or {Target.from_id(target).name for target in plan.gfx}
-    note = registry._reporter.note
+    note = registry.reporter.note
     try:
         releases = registry.made_from(plan)
         release = next(releases, None)
@@ -21,7 +21,7 @@ def published(plan: Plan, registry: Registry) -> Release | None:
     if release is None:
         note(_nearest_in_words(plan, registry))
         return None
-    if failed := release._failures_for(cards):
+    if failed := release.failures_for(cards):
         note(f"warning: {release.fixed_tag} failed its smoke test on {', '.join(failed)}.")
         if (release := fallback_for(release, releases)) is None:
             return None
@@ -32,7 +32,7 @@ def published(plan: Plan, registry: Registry) -> Release | None:
 
 def _nearest_in_words(plan: Plan, registry: Registry) -> str:
     lacking = f"{registry} has no build of just this plan"
-    other = registry._readable(moving_tag(plan.name))
+    other = registry.try_release(moving_tag(plan.name))
     if other is None or other.failed_on:
         return f"{lacking}; `rocmbuild pull` also takes a near one."
     if plan.compile_digest and other.plan.compile_digest == plan.compile_digest:

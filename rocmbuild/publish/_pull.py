@@ -9,17 +9,17 @@ from pathlib import Path
 from msgspec import structs
 
 from rocmbuild import _engine, _labels
-from rocmbuild._files import folder_if_idle, folder_in_use, sha256_of, write_atomic
+from rocmbuild._files import lock_folder_shared, sha256_of, try_lock_folder, write_atomic
 from rocmbuild._paths import state_dir, user_path
 from rocmbuild._reporter import Reporter
 from rocmbuild._text import format_size
-from rocmbuild.audit import audit_built_image, problem_lines
+from rocmbuild.audit import audit_built_image, format_problems
 from rocmbuild.catalog import Catalog, load_catalog
-from rocmbuild.container import emulation_refusal, failures_of
+from rocmbuild.container import blocking_failures, emulation_failed_error
 from rocmbuild.errors import DockerError, FailedError, InputError, MachineError, RocmbuildError
 from rocmbuild.publish import _documents, _own_files, _verdicts
 from rocmbuild.publish._http import TransientError, bad_answer
-from rocmbuild.publish._install_note import NOTE_FILE, install_note, is_install_note
+from rocmbuild.publish._install_note import INSTALL_FILE, install_note, is_install_note
 from rocmbuild.publish._oci import Descriptor
 from rocmbuild.publish._parts import manifest_of, read_parts
 from rocmbuild.publish._registry import Registry
@@ -28,15 +28,15 @@ from rocmbuild.records import (
     RECORD_FILE,
     Artifact,
     Record,
-    encode,
-    exclusive,
-    is_whole,
-    moved,
-    put_in_place,
-    record_in,
-    record_of_image,
-    remember,
-    store_lock,
+    artifacts_intact,
+    encode_json,
+    find_record,
+    process_lock,
+    record_for_image,
+    relocate,
+    replace_result_folder,
+    save_lock,
+    save_record,
 )
 
 _TRANSIENT = re.compile(r"toomanyrequests|\b(429|50[0234])\b|unexpected EOF|connection reset")
@@ -58,8 +58,8 @@ def pull(
     record, image = parts.record, parts.image
     parent = user_path(out).absolute() if out is not None else state_dir() / "pulled"
     folder = parent / release.plan.name
-    with exclusive(release.plan.name), _staging(folder) as staging:
-        there = record_in(folder)
+    with process_lock(release.plan.name), _staging(folder) as staging:
+        there = find_record(folder)
         files = [
             _download(registry, one, staging, folder)
             for one in release.artifacts
@@ -71,28 +71,28 @@ def pull(
         if image is not None:
             record = _with_image(record, release, registry, image, catalog or load_catalog())
         # Results of tests here are kept, and so are the files of a whole earlier copy.
-        if record.image_id and (earlier := record_of_image(record.image_id)):
+        if record.image_id and (earlier := record_for_image(record.image_id)):
             both = structs.replace(record, smoke=earlier.smoke)
             record = _verdicts.with_results(both, release.smoke)
             record = _verdicts.with_emulated_runs(record, earlier.emulation)
-            if out is None and earlier.created == record.created and is_whole(earlier):
-                record = structs.replace(moved(record, Path(earlier.folder)), log=earlier.log)
-        if failures := failures_of(record):
+            if out is None and earlier.created == record.created and artifacts_intact(earlier):
+                record = structs.replace(relocate(record, Path(earlier.folder)), log=earlier.log)
+        if failures := blocking_failures(record):
             outcome = "The image has not been tagged."
-            raise emulation_refusal(release.plan.name, record.image_id, failures[0], outcome)
+            raise emulation_failed_error(release.plan.name, record.image_id, failures[0], outcome)
         if record.folder == ".":
             if out is not None and there:
                 _note_replacement(there, record, registry)
-            record = put_in_place(record, files, folder)
-        remember(record)
+            record = replace_result_folder(record, files, folder)
+        save_record(record)
         if out is not None:
-            store_lock(record.plan, record.lock)
-            write_install_note(record, registry._reporter)
+            save_lock(record.plan, record.lock)
+            write_install_note(record, registry.reporter)
         if record.image and record.image_id:
             _engine.tag(record.image_id, record.image)
         # While the registry's name for it stays, removing the image's own would free nothing.
         if image is not None:
-            _engine.untag(f"{registry._address}@{image.digest}")
+            _engine.untag(f"{registry.address}@{image.digest}")
     return record
 
 
@@ -107,35 +107,35 @@ def pull_files(
     folder = user_path(folder).absolute()
     parts = read_parts(release, registry, overrides or {})
     bare = structs.replace(parts.record, image=None, image_id=None, image_size=None)
-    record = moved(bare, folder)
-    with exclusive(f"files-{_own_files.folder_key(folder)}"):
-        here = record_in(folder)
+    record = relocate(bare, folder)
+    with process_lock(f"files-{_own_files.folder_key(folder)}"):
+        here = find_record(folder)
         update = _own_files.Update(
             folder,
             _written_to(folder, here),
             {artifact.name: artifact for artifact in release.artifacts},
-            {NOTE_FILE: install_note(record, release).encode(), **parts.documents},
+            {INSTALL_FILE: install_note(record, release).encode(), **parts.documents},
         )
         _own_files.note_checksums(folder, update.claimed)
-        update.apply(registry._download, registry._reporter)
+        update.apply(registry.download, registry.reporter)
         # The record of a build in this very folder knows its image, and is worth more.
         if not (here and here.image_id and release_of(here).id == release.id):
-            write_atomic(folder / RECORD_FILE, encode(record))
+            write_atomic(folder / RECORD_FILE, encode_json(record))
     return record
 
 
 def write_install_note(record: Record, reporter: Reporter) -> None:
     """Write INSTALL.txt beside the results, unless a file of the user's has that name."""
     folder = Path(record.folder)
-    note = {NOTE_FILE: install_note(record, release_of(record)).encode()}
-    with exclusive(f"files-{_own_files.folder_key(folder)}"):
+    note = {INSTALL_FILE: install_note(record, release_of(record)).encode()}
+    with process_lock(f"files-{_own_files.folder_key(folder)}"):
         try:
             update = _own_files.Update(folder, _written_to(folder, record), {}, note)
         except InputError:
-            reporter.note(f"{folder / NOTE_FILE} is not as rocmbuild wrote it, so it stays.")
+            reporter.note(f"{folder / INSTALL_FILE} is not as rocmbuild wrote it, so it stays.")
             return
         _own_files.note_checksums(folder, update.claimed)
-        write_atomic(folder / NOTE_FILE, note[NOTE_FILE])
+        write_atomic(folder / INSTALL_FILE, note[INSTALL_FILE])
 
 
 def _written_to(folder: Path, record: Record | None) -> _own_files.Checksums:
@@ -143,8 +143,8 @@ def _written_to(folder: Path, record: Record | None) -> _own_files.Checksums:
     written = _own_files.noted_checksums(folder)
     if record is None:
         return written
-    if NOTE_FILE not in written and is_install_note(folder / NOTE_FILE, record):
-        written[NOTE_FILE] = ()
+    if INSTALL_FILE not in written and is_install_note(folder / INSTALL_FILE, record):
+        written[INSTALL_FILE] = ()
     for name in _documents.MEDIA_TYPES:
         if name not in written and _documents.describes(folder / name, record):
             written[name] = ()
@@ -153,7 +153,7 @@ def _written_to(folder: Path, record: Record | None) -> _own_files.Checksums:
 
 def _note_replacement(old: Record, new: Record, registry: Registry) -> None:
     if old.created != new.created:
-        registry._reporter.note(f"This replaces the build of {old.created} in {old.folder}.")
+        registry.reporter.note(f"This replaces the build of {old.created} in {old.folder}.")
 
 
 @contextmanager
@@ -162,11 +162,11 @@ def _staging(folder: Path) -> Iterator[Path]:
     pull uses it or removes it."""
     staging = folder.with_name(f".{folder.name}.pulling")
     for leftover in folder.parent.glob(".*-gfx*.pulling"):
-        with folder_if_idle(leftover) as idle:
+        with try_lock_folder(leftover) as idle:
             if idle and leftover != staging:
                 shutil.rmtree(leftover, ignore_errors=True)
     staging.mkdir(parents=True, exist_ok=True)
-    with folder_in_use(staging):
+    with lock_folder_shared(staging):
         for partial in staging.glob(".*.partial"):
             partial.unlink()
         yield staging
@@ -177,7 +177,7 @@ def _download(registry: Registry, artifact: Artifact, staging: Path, final: Path
     for path in (final / artifact.name, staging / artifact.name):
         if path.is_file() and sha256_of(path) == artifact.sha256:
             return path
-    registry._download(artifact, path)
+    registry.download(artifact, path)
     return path
 
 
@@ -185,13 +185,13 @@ def _with_image(
     record: Record, release: Release, registry: Registry, part: Descriptor, catalog: Catalog
 ) -> Record:
     """By digest, so that the engine checks every layer."""
-    repository = registry._repository
+    repository = registry.repository
     config = manifest_of(registry, release, part.digest).config
     reference = f"{repository.address}@{part.digest}"
     # An image's id is the digest of its config; with containerd, that of its manifest.
     image = (config and _engine.inspect_image(config.digest)) or _engine.inspect_image(part.digest)
     if image is None:
-        registry._reporter.step(f"Pull the image, {format_size(release.image_size or 0)}")
+        registry.reporter.step(f"Pull the image, {format_size(release.image_size or 0)}")
         tls = repository.connection.origin().startswith("https:")
         repository.connection.retry(lambda: _docker_pull(reference, repository.address.host, tls))
         image = _engine.inspect_image(reference)
@@ -208,14 +208,14 @@ def _with_image(
 def _audit(image: _engine.Image, release: Release, registry: Registry, catalog: Catalog) -> None:
     """The record's own verdict is only its writer's word."""
     plan = release.plan
-    registry._reporter.step("Audit the image")
+    registry.reporter.step("Audit the image")
     report = audit_built_image(image.id, plan.gfx, plan.rocm, catalog)
-    said = "\n".join([f"The audit of {plan.name} says {report.verdict}:", *problem_lines(report)])
+    said = "\n".join([f"The audit of {plan.name} says {report.verdict}:", *format_problems(report)])
     if report.verdict == "fail":
         remedy = "It has not been tagged. Tell its publisher, or build it with --registry ''."
         raise FailedError("audit-failed", said, remedy)
     if report.verdict != "ok":
-        registry._reporter.note(f"warning: {said}")
+        registry.reporter.note(f"warning: {said}")
 
 
 def _docker_pull(reference: str, host: str, tls: bool) -> None:

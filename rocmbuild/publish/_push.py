@@ -24,7 +24,7 @@ from rocmbuild.records import (
     Artifact,
     Record,
     emulation_failures,
-    encode,
+    encode_json,
 )
 
 _TITLE, _CREATED = f"{_documents.OCI}title", f"{_documents.OCI}created"
@@ -42,8 +42,8 @@ def push(record: Record, registry: Registry, mirrors: Sequence[str] = ()) -> Rel
     if targets := targets_without_pass(record):
         _require_local_parts(record)
         registry.require_writable()
-        record = with_passes(record, targets, mirrors, registry._reporter)
-    repository, release = registry._repository, release_of(record)
+        record = with_passes(record, targets, mirrors, registry.reporter)
+    repository, release = registry.repository, release_of(record)
     registry.refresh()
     if release.dated_in_future:
         repository.reporter.note(f"warning: this build is dated in the future, {release.created}.")
@@ -59,9 +59,9 @@ def push(record: Record, registry: Registry, mirrors: Sequence[str] = ()) -> Rel
         if not repository.is_complete(uploaded):
             raise repository.lost(f"A part of {release.fixed_tag} that has just been sent")
         # Only what has been uploaded from here is signed, and before any tag leads to it.
-        if registry._signer:
-            _cosign.sign(repository, repository.put_manifest(uploaded).digest, registry._signer)
-        if index is None or registry._signer or not repository.is_complete(index):
+        if registry.signer:
+            _cosign.sign(repository, repository.put_manifest(uploaded).digest, registry.signer)
+        if index is None or registry.signer or not repository.is_complete(index):
             index = uploaded
             repository.put_manifest(index, release.fixed_tag)
     _move_tag(release, index, repository)
@@ -69,8 +69,8 @@ def push(record: Record, registry: Registry, mirrors: Sequence[str] = ()) -> Rel
 
 
 def _lacks_signature(registry: Registry, release: Release) -> bool:
-    repository = registry._repository
-    digest = registry._signer and repository.digest_under(release.fixed_tag)
+    repository = registry.repository
+    digest = registry.signer and repository.digest_under(release.fixed_tag)
     return bool(digest and not _cosign.signatures(repository, digest))
 
 
@@ -78,7 +78,7 @@ def _move_tag(release: Release, index: Manifest, repository: Repository) -> None
     head = repository.manifest(release.tag)
     # This annotation is also there in a release of a later format.
     created = head.annotations.get(_CREATED, "") if head else ""
-    if created and recency(created) > release._recency:
+    if created and recency(created) > release.recency:
         repository.reporter.note(f"{release.tag} stays with the build of {created[:25]}.")
     elif head != index:
         repository.put_manifest(index, release.tag)
@@ -94,10 +94,10 @@ def attach(record: Record, registry: Registry) -> Release:
             f"{registry} does not hold this build of {record.plan.name} ({record.created}).",
             "Push it first; or pull the published one, and run `rocmbuild smoke` on that.",
         )
-    merged = release._with_results((*local.smoke, *local.emulation))
+    merged = release.with_results((*local.smoke, *local.emulation))
     for result in (*merged.smoke, *merged.emulation):
         if result not in (*release.smoke, *release.emulation):
-            registry._attach(release, result)
+            registry.add_result(release, result)
     return merged
 
 
@@ -160,7 +160,7 @@ def _require_local_parts(record: Record) -> None:
 def _upload(record: Record, release: Release, repository: Repository) -> Manifest:
     # The smallest part goes first, so that a wrong login shows before any layer is compressed.
     public = public_record(record)
-    content, annotations = encode(public), _documents.annotations(public)
+    content, annotations = encode_json(public), _documents.annotations(public)
     repository.put_bytes(content, RECORD_TYPE)
     image = upload_image(repository, record.image_id) if record.image_id else None
     files = [_upload_file(repository, one, _WHEEL_TYPE) for one in record.wheels]

@@ -25,7 +25,7 @@ from rocmbuild.publish._address import parse_address
 from rocmbuild.publish._http import BadAnswerError, bad_answer
 from rocmbuild.publish._oci import TAG, Manifest, Repository, digest_of
 from rocmbuild.publish._release import FIXED_TAG, Release, defect_of, moving_tag
-from rocmbuild.publish._verdicts import passed_on
+from rocmbuild.publish._verdicts import passed_targets
 from rocmbuild.records import Artifact, SmokeResult
 
 T = TypeVar("T")
@@ -63,113 +63,113 @@ class Registry:
         if sign:
             _cosign.signing_options(sign)
             _cosign.require_cosign()
-        self._signer = sign
-        self._trust = [one for one in (trusted_signers() if trust is None else trust) if one]
+        self.signer = sign
+        self.trust = [one for one in (trusted_signers() if trust is None else trust) if one]
         self._verified: dict[str, str | None] = {}
-        self._address = parse_address(address)
-        self._reporter = reporter or Reporter()
-        self._repository = Repository(self._address, writing, self._reporter, deleting)
+        self.address = parse_address(address)
+        self.reporter = reporter or Reporter()
+        self.repository = Repository(self.address, writing, self.reporter, deleting)
         self._listed: list[str] | None = None
-        self._passed_over: dict[str, BadAnswerError] = {}
+        self.skipped: dict[str, BadAnswerError] = {}
 
     def __enter__(self) -> "Registry":
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._repository.connection.close()
+        self.repository.connection.close()
 
     def __str__(self) -> str:
-        return self._address.typed
+        return self.address.typed
 
     def reference(self, tag: str) -> str:
         """What `docker pull` takes."""
-        return f"{self._address}:{tag}"
+        return f"{self.address}:{tag}"
 
     def refresh(self) -> None:
         self._listed = None
-        self._passed_over = {}
+        self.skipped = {}
 
     def releases(self, wanted: Callable[[str], bool] | None = None) -> list[Release]:
         """The newest of each name, or of each whose tag is ``wanted``. One that failed a smoke
         test is followed by its fallback."""
-        heads = sorted(filter(wanted, self._names()))
+        heads = sorted(filter(wanted, self.named_tags()))
         found = []
-        for head in _read_each(self._readable, heads):
+        for head in _read_each(self.try_release, heads):
             if head.dated_in_future:
-                self._reporter.note(
+                self.reporter.note(
                     f"warning: {head.fixed_tag} is dated in the future, so any other build of "
                     "that name comes first. Its builder's clock is wrong, or this machine's."
                 )
-                head = next(self._history(head.tag), head)
+                head = next(self.history(head.tag), head)
             found.append(head)
             if head.failed_on:
-                earlier = (one for one in self._history(head.tag) if one._recency < head._recency)
+                earlier = (one for one in self.history(head.tag) if one.recency < head.recency)
                 found += filter(None, [fallback_for(head, earlier)])
         return found
 
     def release(self, tag: str) -> Release | None:
         """The release under a moving or a fixed tag."""
-        index = self._repository.manifest(tag) if TAG.fullmatch(tag) else None
+        index = self.repository.manifest(tag) if TAG.fullmatch(tag) else None
         if index is None or RELEASE_NOTE not in index.annotations:
             return None
         text = index.annotations[RELEASE_NOTE].encode()
-        release = self._repository.decode(text, Release, f"a release, {tag},")
+        release = self.repository.decode(text, Release, f"a release, {tag},")
         if fault := defect_of(release):
-            raise bad_answer(self._address, f"a release, {tag}, that is refused: {fault}")
+            raise bad_answer(self.address, f"a release, {tag}, that is refused: {fault}")
         if tag not in (release.tag, release.fixed_tag):
-            raise bad_answer(self._address, f"the release {release.fixed_tag} under the tag {tag}")
-        return release._with_results(self._attached(release.id))
+            raise bad_answer(self.address, f"the release {release.fixed_tag} under the tag {tag}")
+        return release.with_results(self._attached(release.id))
 
     def made_from(self, plan: Plan) -> Iterator[Release]:
         """The releases of just this plan, newest first."""
-        history = self._history(moving_tag(plan.name), plan.digest[:8])
+        history = self.history(moving_tag(plan.name), plan.digest[:8])
         return (release for release in history if release.plan.digest == plan.digest)
 
     def require_writable(self) -> None:
         """Raises where a push would be refused, so that no compile of hours comes first."""
-        self._repository.require_writable()
+        self.repository.require_writable()
 
     def signer_of(self, release: Release) -> str | None:
         """Which of the trusted ones signed a release that has been pulled."""
         return self._verified.get(release.fixed_tag)
 
-    def _trusted_index(self, release: Release) -> Manifest:
+    def trusted_index(self, release: Release) -> Manifest:
         """By the digest that was verified, so that a tag which moves meanwhile changes nothing."""
-        repository, tag = self._repository, release.fixed_tag
+        repository, tag = self.repository, release.fixed_tag
         digest = repository.digest_under(tag)
         if digest is None or (index := repository.manifest(digest)) is None:
             raise repository.lost(f"A part of {tag}")
-        self._verified[tag] = _cosign.verify(repository, digest, release.plan.name, self._trust)
+        self._verified[tag] = _cosign.verify(repository, digest, release.plan.name, self.trust)
         return index
 
-    def _tags(self) -> list[str]:
+    def tags(self) -> list[str]:
         if self._listed is None:
-            self._listed = self._repository.tags()
+            self._listed = self.repository.tags()
         return self._listed
 
-    def _names(self) -> list[str]:
+    def named_tags(self) -> list[str]:
         """Return the moving tags, and those that users have added."""
-        return [tag for tag in self._tags() if not any(form.fullmatch(tag) for form in _NO_NAMES)]
+        return [tag for tag in self.tags() if not any(form.fullmatch(tag) for form in _NO_NAMES)]
 
-    def _readable(self, tag: str) -> Release | None:
+    def try_release(self, tag: str) -> Release | None:
         """One bad release, or one of a later format, must not hide the rest."""
         try:
             return self.release(tag)
         except BadAnswerError as error:
-            if self._passed_over.setdefault(tag, error) is error:
-                self._reporter.note(f"warning: passing over {tag}: {error.message}")
+            if self.skipped.setdefault(tag, error) is error:
+                self.reporter.note(f"warning: passing over {tag}: {error.message}")
             return None
 
-    def _history(self, moving: str, plan: str | None = None) -> Iterator[Release]:
+    def history(self, moving: str, plan: str | None = None) -> Iterator[Release]:
         """Newest first. A tag states only its day, so one day is read at a time."""
         days: dict[str, list[str]] = {}
-        for tag in self._tags():
+        for tag in self.tags():
             found = FIXED_TAG.fullmatch(tag)
             if found and found[1] == moving and plan in (None, found[2]):
                 days.setdefault(tag[len(moving) + 2 :][:8], []).append(tag)
         future = []
         for day in sorted(days, reverse=True):
-            releases = _read_each(self._readable, days[day])
+            releases = _read_each(self.try_release, days[day])
             for release in sorted(releases, key=lambda one: one.created)[::-1]:
                 if release.dated_in_future:
                     future.append(release)
@@ -177,26 +177,26 @@ class Registry:
                     yield release
         yield from future
 
-    def _download(self, artifact: Artifact, path: Path) -> None:
-        self._reporter.step(f"Download {artifact.name}, {format_size(artifact.size)}")
-        self._repository.download(artifact, path)
+    def download(self, artifact: Artifact, path: Path) -> None:
+        self.reporter.step(f"Download {artifact.name}, {format_size(artifact.size)}")
+        self.repository.download(artifact, path)
 
-    def _result_tags(self, release_id: str) -> list[str]:
-        matches = filter(None, map(_SMOKE_TAG.fullmatch, self._tags()))
+    def result_tags(self, release_id: str) -> list[str]:
+        matches = filter(None, map(_SMOKE_TAG.fullmatch, self.tags()))
         return [found[0] for found in matches if found[1] == release_id]
 
     def _attached(self, release_id: str) -> Iterator[SmokeResult]:
-        for tag in self._result_tags(release_id):
-            if manifest := self._repository.manifest(tag):
+        for tag in self.result_tags(release_id):
+            if manifest := self.repository.manifest(tag):
                 text = manifest.annotations.get(_SMOKE_NOTE, "").encode()
-                yield self._repository.decode(text, _Attachment, f"a result, {tag},").result
+                yield self.repository.decode(text, _Attachment, f"a result, {tag},").result
 
-    def _attach(self, release: Release, result: SmokeResult) -> None:
+    def add_result(self, release: Release, result: SmokeResult) -> None:
         content = msgspec.json.encode(_Attachment(release=release.id, result=result))
-        blob = self._repository.put_bytes(content, _SMOKE_TYPE)
+        blob = self.repository.put_bytes(content, _SMOKE_TYPE)
         kind = "emulated" if result.emulated_gfx else "smoke"
         tag = f"{kind}--{release.id}-{digest_of(content)[-12:]}"
-        self._repository.put_files(blob, [blob], {_SMOKE_NOTE: content.decode()}, tag)
+        self.repository.put_files(blob, [blob], {_SMOKE_NOTE: content.decode()}, tag)
         self.refresh()
 
 
@@ -206,7 +206,7 @@ def fallback_for(failed: Release, earlier: Iterable[Release]) -> Release | None:
     for release in earlier:
         if release.failed_on:
             doubted.add(release.plan.digest)
-        elif release.plan.digest not in doubted or passed_on(release.smoke):
+        elif release.plan.digest not in doubted or passed_targets(release.smoke):
             return release
     return None
 

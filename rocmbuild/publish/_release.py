@@ -10,11 +10,11 @@ from typing import Literal
 import msgspec
 from msgspec import structs
 
-from rocmbuild._secrets import without_login
+from rocmbuild._secrets import strip_credentials
 from rocmbuild.catalog import OVERRIDE, Target
 from rocmbuild.plan import EMULATED_LABELS, EvidenceLevel, Plan
 from rocmbuild.publish import _dates, _verdicts
-from rocmbuild.records import Artifact, Record, SmokeResult, emulation_failures, standing_failures
+from rocmbuild.records import Artifact, Record, SmokeResult, emulation_failures, unresolved_failures
 
 FIXED_TAG = re.compile(r"(.+)--\d{8}(?:-g[0-9a-f]{12})?-([0-9a-f]{8})-([0-9a-f]{12})")
 OWN_SOURCE = "built from its maker's own source"
@@ -56,27 +56,27 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
 
     def evidence_for(self, cards: Iterable[str]) -> EvidenceLevel:
         """A pass proves nothing of a card of another target."""
-        return "gpu-tested" if set(cards) <= _verdicts.passed_on(self.smoke) else "built"
+        return "gpu-tested" if set(cards) <= _verdicts.passed_targets(self.smoke) else "built"
 
     @property
     def failed_on(self) -> list[str]:
         """The targets whose latest smoke test failed, on a card or on the software GPU."""
         failures = emulation_failures(self.emulation)
-        played = [f"the software GPU as {result.emulated_gfx}" for result in failures]
-        return [*_verdicts.failed_on(self.smoke), *played]
+        emulated = [f"the software GPU as {result.emulated_gfx}" for result in failures]
+        return [*_verdicts.failed_on(self.smoke), *emulated]
 
-    def _failures_for(self, cards: Collection[str]) -> list[str]:
+    def failures_for(self, cards: Collection[str]) -> list[str]:
         """The failures that these cards should heed: all, until they have passed themselves, and
         have done so since any failure on the software GPU."""
-        passed = cards and set(cards) <= _verdicts.passed_on(self.smoke)
+        passed = cards and set(cards) <= _verdicts.passed_targets(self.smoke)
         results = sorted((*self.emulation, *self.smoke), key=lambda result: result.date)
-        return [] if passed and not standing_failures(results) else self.failed_on
+        return [] if passed and not unresolved_failures(results) else self.failed_on
 
-    def _with_results(self, results: Iterable[SmokeResult]) -> "Release":
+    def with_results(self, results: Iterable[SmokeResult]) -> "Release":
         """With more results, from cards or from the software GPU."""
         results = tuple(results)
-        played = (result for result in results if result.emulated_gfx)
-        emulation = _verdicts.public_emulation((*self.emulation, *played))
+        emulated = (result for result in results if result.emulated_gfx)
+        emulation = _verdicts.public_emulation((*self.emulation, *emulated))
         good = {result.emulated_gfx for result in emulation if result.status == "emulated"}
         return structs.replace(
             self,
@@ -100,7 +100,7 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
         return _dates.is_in_future(self.created)
 
     @property
-    def _recency(self) -> tuple[bool, str]:
+    def recency(self) -> tuple[bool, str]:
         return _dates.recency(self.created)
 
     @property
@@ -135,12 +135,7 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
         return tuple(found)
 
     @property
-    def oddities(self) -> tuple[str, ...]:
-        """The earlier name of ``deviations``."""
-        return self.deviations
-
-    @property
-    def _programs(self) -> tuple[Artifact, ...]:
+    def programs(self) -> tuple[Artifact, ...]:
         """Records list the archive of a stack's programs among the libraries."""
         return tuple(one for one in self.libraries if one.name.endswith("-programs.tar.gz"))
 
@@ -157,7 +152,7 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
         return f"{self.tag}--{self.time:%Y%m%d}{revision}-{self.plan.digest[:8]}-{self.id}"
 
 
-def emulation_in_words(release: Release) -> str:
+def format_emulation(release: Release) -> str:
     if release.emulated:
         return f"emulated: it {EMULATED_LABELS}"
     if failed := [str(result.emulated_gfx) for result in emulation_failures(release.emulation)]:
@@ -236,7 +231,7 @@ def _without_logins(value: object) -> object:
         return {key: _without_logins(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_without_logins(item) for item in value]
-    return without_login(value) if isinstance(value, str) else value
+    return strip_credentials(value) if isinstance(value, str) else value
 
 
 def defect_of(release: Release) -> str:
@@ -265,7 +260,7 @@ def defect_of(release: Release) -> str:
     try:
         datetime.fromisoformat(release.created)
     except ValueError:
-        return f"{release.created} is no date"
+        return f"{release.created} is not a date"
     if len({one.name for one in release.artifacts}) < len(release.artifacts):
         return "two of its files have one name"
     if any(one.size < 0 for one in release.artifacts):

@@ -24,7 +24,7 @@ from rocmbuild.publish._own_files import Checksums, Update
 from rocmbuild.publish._registry import Registry
 from rocmbuild.publish._release import Release
 from rocmbuild.publish._sources import Candidate
-from rocmbuild.records import Artifact, encode, exclusive
+from rocmbuild.records import Artifact, encode_json, process_lock
 
 _CONTENTS = "catalogue.json"
 _PAGES_LIMIT = 1e9
@@ -67,7 +67,7 @@ def write_site(
     and only what an earlier run wrote is ever replaced or removed."""
     reporter, out = reporter or Reporter(), user_path(options.out)
     urls = _urls(source, options)
-    with exclusive(f"site-{_own_files.folder_key(out)}"):
+    with process_lock(f"site-{_own_files.folder_key(out)}"):
         earlier = _read_site(out)
         chosen = _newest(_candidates(source, reporter), reporter)
         published = _published_wheels(earlier)
@@ -92,7 +92,7 @@ def write_site(
             _own_files.note_checksums(folder, outside.claimed)
             outside.apply(fetch, reporter)
         claimed = structs.replace(earlier or Site(), checksums=update.claimed)
-        write_atomic(out / _CONTENTS, encode(claimed))
+        write_atomic(out / _CONTENTS, encode_json(claimed))
         update.apply(fetch, reporter)
         # Lock files name a wheel by its address, so a newer build does not drive it out.
         offered = {_without_build_tag(name) for name in held if name.endswith(".whl")}
@@ -111,7 +111,7 @@ def write_site(
             size=sum((out / name).stat().st_size for name in checksums),
             checksums=checksums,
         )
-        write_atomic(out / _CONTENTS, encode(site))
+        write_atomic(out / _CONTENTS, encode_json(site))
     if site.size > _PAGES_LIMIT:
         reporter.note(
             f"warning: the site is {format_size(site.size)}, and GitHub Pages holds 1 GB. "
@@ -226,7 +226,7 @@ def _newest(candidates: Iterable[Candidate], reporter: Reporter) -> list[Candida
     """One release of each name. Wheels share one folder, so each file name has one content."""
     kept: dict[str, Candidate] = {}
     files: dict[str, str] = {}
-    for one in sorted(candidates, key=lambda one: one.release._recency, reverse=True):
+    for one in sorted(candidates, key=lambda one: one.release.recency, reverse=True):
         name, own = one.release.plan.name, {file.name: file.sha256 for file in one.release.wheels}
         if name in kept:
             continue

@@ -32,7 +32,7 @@ class Candidate:
 def in_registry(registry: Registry) -> Iterator[Candidate]:
     """A release that cannot be read raises, since the site would lose its wheels."""
     releases = registry.releases()
-    for tag, error in registry._passed_over.items():
+    for tag, error in registry.skipped.items():
         if isinstance(error, UnreadableError):
             raise FailedError(
                 error.id,
@@ -41,13 +41,13 @@ def in_registry(registry: Registry) -> Iterator[Candidate]:
             )
     for release in releases:
         if cards := release.failed_on:
-            registry._reporter.note(
+            registry.reporter.note(
                 f"Left out: {release.fixed_tag} failed its smoke test on {', '.join(cards)}."
             )
         else:
-            if registry._trust:
+            if registry.trust:
                 read_parts(release, registry, {})
-            yield Candidate(release, registry._download)
+            yield Candidate(release, registry.download)
 
 
 def in_folder(folder: Path, reporter: Reporter) -> Iterator[Candidate]:
@@ -57,7 +57,9 @@ def in_folder(folder: Path, reporter: Reporter) -> Iterator[Candidate]:
         raise error
 
     if not folder.is_dir():
-        raise InputError("bad-path", f"{folder} is no folder.", "Name one that `build` wrote to.")
+        raise InputError(
+            "bad-path", f"{folder} is not a folder.", "Name one that `build` wrote to."
+        )
     for parent, children, names in os.walk(folder, onerror=fail):
         children[:] = sorted(
             child for child in children if not child.startswith(".") and child != "lost+found"

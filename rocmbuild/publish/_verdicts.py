@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import structs
 
-from rocmbuild.container import with_result
+from rocmbuild.container import with_smoke_result
 from rocmbuild.publish._dates import recency
-from rocmbuild.records import Card, Record, SmokeResult, proving_cards, with_emulation
+from rocmbuild.records import Card, Record, SmokeResult, passing_cards, with_emulated_result
 
 
 def public_results(results: Iterable[SmokeResult]) -> tuple[SmokeResult, ...]:
@@ -38,7 +38,7 @@ def with_results(record: Record, published: Sequence[SmokeResult]) -> Record:
     results = [*record.smoke, *(one for one in published if one not in known)]
     record = structs.replace(record, smoke=(), evidence="built")
     for result in sorted(results, key=_order):
-        record = with_result(record, result)
+        record = with_smoke_result(record, result)
     return record
 
 
@@ -48,16 +48,16 @@ def with_emulated_runs(record: Record, results: Iterable[SmokeResult]) -> Record
         return record
     record = structs.replace(record, emulation=(), emulated=False)
     for run in runs:
-        record = with_emulation(record, run)
+        record = with_emulated_result(record, run)
     return record
 
 
-def passed_on(results: Sequence[SmokeResult]) -> set[str]:
+def passed_targets(results: Sequence[SmokeResult]) -> set[str]:
     """The targets of which a card passed, and none failed."""
-    return {card.gfx for card in proving_cards(results) if card.gfx} - set(failed_on(results))
+    return {card.gfx for card in passing_cards(results) if card.gfx} - set(failed_on(results))
 
 
-def failures(results: Sequence[SmokeResult]) -> list[SmokeResult]:
+def card_failures(results: Sequence[SmokeResult]) -> list[SmokeResult]:
     """The failures that no later pass has undone. Any good run undoes one without a card."""
     latest: dict[Card | None, SmokeResult] = {}
     for result in results:
@@ -69,5 +69,5 @@ def failures(results: Sequence[SmokeResult]) -> list[SmokeResult]:
 
 
 def failed_on(results: Sequence[SmokeResult]) -> list[str]:
-    cards = (result.card for result in failures(results))
+    cards = (result.card for result in card_failures(results))
     return sorted({(card.gfx or card.name) if card else "the CPU" for card in cards})

@@ -9,7 +9,7 @@ from rocmbuild.records._record import Record
 from rocmbuild.records._smoke import SmokeResult
 
 
-def with_emulation(record: Record, result: SmokeResult) -> Record:
+def with_emulated_result(record: Record, result: SmokeResult) -> Record:
     """The record with ``result`` as its target's latest.
 
     An inconclusive run says nothing about the image, so it leaves an earlier verdict in place.

@@ -6,7 +6,7 @@ from rocmbuild.catalog import Target
 from rocmbuild.records._smoke import Card, SmokeResult
 
 
-def standing_failures(results: Sequence[SmokeResult]) -> list[SmokeResult]:
+def unresolved_failures(results: Sequence[SmokeResult]) -> list[SmokeResult]:
     """Return the failures on the software GPU whose target has not passed since, there or on a
     card."""
     failed: dict[str, SmokeResult] = {}
@@ -28,7 +28,7 @@ def failure_on(card: Card, target: str, results: Sequence[SmokeResult]) -> Smoke
     ]
     if own and own[-1].status == "failed":
         return own[-1]
-    return next((one for one in standing_failures(results) if one.emulated_gfx == target), None)
+    return next((one for one in unresolved_failures(results) if one.emulated_gfx == target), None)
 
 
 def _ran_code_of(result: SmokeResult, target: str) -> bool:

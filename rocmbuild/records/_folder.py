@@ -11,19 +11,19 @@ from rocmbuild.records._record import (
     RECORD_FILE,
     SBOM_FILE,
     Record,
-    moved,
     read_record,
+    relocate,
 )
-from rocmbuild.records._store import write_beside_results
+from rocmbuild.records._store import write_record_files
 
 
-def record_in(folder: Path) -> Record | None:
+def find_record(folder: Path) -> Record | None:
     """None where there is none. One that cannot be read raises."""
     path = folder / RECORD_FILE
     return read_record(path) if os.path.lexists(path) else None
 
 
-def is_whole(record: Record) -> bool:
+def artifacts_intact(record: Record) -> bool:
     return all(
         os.path.isfile(one.path) and sha256_of(Path(one.path)) == one.sha256
         for one in record.artifacts
@@ -36,29 +36,29 @@ def _places(folder: Path) -> tuple[Path, Path, Path]:
     return real, real.with_name(f".{real.name}.new"), real.with_name(f".{real.name}.old")
 
 
-def put_in_place(record: Record, files: Iterable[Path], folder: Path) -> Record:
+def replace_result_folder(record: Record, files: Iterable[Path], folder: Path) -> Record:
     """Fills a folder beside ``folder`` and then swaps the two, so that earlier results stay whole
     until the new ones are. The caller holds the lock on this name."""
-    recover(folder)
-    record_in(folder)
-    record = moved(record, folder)
+    recover_result_folder(folder)
+    find_record(folder)
+    record = relocate(record, folder)
     folder, fresh, old = _places(folder)
     fresh.mkdir(parents=True)
     try:
         for path in files:
             shutil.copyfile(path, fresh / path.name)
-        write_beside_results(record, fresh)
+        write_record_files(record, fresh)
     except BaseException:
         shutil.rmtree(fresh, ignore_errors=True)
         raise
     if folder.exists():
         folder.rename(old)
     fresh.rename(folder)
-    recover(folder)
+    recover_result_folder(folder)
     return record
 
 
-def recover(folder: Path) -> None:
+def recover_result_folder(folder: Path) -> None:
     """Finish or undo a swap, also one that was cut short. Files that the user added are kept."""
     folder, fresh, old = _places(folder)
     shutil.rmtree(fresh, ignore_errors=True)
@@ -69,7 +69,7 @@ def recover(folder: Path) -> None:
     if not folder.exists():
         old.rename(folder)
         return
-    earlier = record_in(old)
+    earlier = find_record(old)
     replaced = {one.name for one in earlier.artifacts} if earlier else set()
     # A pull's documents describe that build alone.
     replaced |= {SBOM_FILE, PROVENANCE_FILE} if earlier and earlier.log is None else set()

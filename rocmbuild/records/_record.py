@@ -8,7 +8,7 @@ import msgspec
 
 from rocmbuild.errors import InputError
 from rocmbuild.plan import EvidenceLevel, Plan, Summary
-from rocmbuild.records._smoke import SmokeResult, proving_cards
+from rocmbuild.records._smoke import SmokeResult, passing_cards
 
 T = TypeVar("T")
 
@@ -85,11 +85,11 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
         return (*self.wheels, *self.libraries)
 
 
-def now() -> str:
+def utc_now() -> str:
     return datetime.now(timezone.utc).isoformat(timespec="seconds")
 
 
-def encode(value: msgspec.Struct) -> bytes:
+def encode_json(value: msgspec.Struct) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
 
 
@@ -107,10 +107,10 @@ def decode_file(path: Path, model: type[T]) -> T:
 def read_record(path: str | Path) -> Record:
     """Read a record.json. Its paths are those of the folder that it is in now."""
     path = Path(path).absolute()
-    return moved(decode_file(path, Record), path.parent)
+    return relocate(decode_file(path, Record), path.parent)
 
 
-def moved(record: Record, folder: Path) -> Record:
+def relocate(record: Record, folder: Path) -> Record:
     """The record as it is with its files in ``folder``."""
 
     def there(artifacts: tuple[Artifact, ...]) -> tuple[Artifact, ...]:
@@ -140,5 +140,5 @@ def summary_of(record: Record) -> Summary:
         date=record.created[:10],
         rocmbuild=record.rocmbuild,
         artifacts={artifact.name: artifact.sha256 for artifact in record.artifacts},
-        cards=tuple(card.name for card in proving_cards(record.smoke)),
+        cards=tuple(card.name for card in passing_cards(record.smoke)),
     )

@@ -38,7 +38,7 @@ class SkippedCheck(msgspec.Struct, frozen=True, kw_only=True):
 
 class SmokeResult(msgspec.Struct, frozen=True, kw_only=True):
     """One run. ``device`` is what the framework says that it ran on, and ``emulated_gfx`` the
-    target that the software GPU played, if the run was on it. ``emulator`` then says which
+    target that the software GPU emulated, if the run was on it. ``emulator`` then says which
     software GPU that was."""
 
     status: SmokeStatus
@@ -63,7 +63,7 @@ class SmokeResult(msgspec.Struct, frozen=True, kw_only=True):
     log: str | None = None
 
 
-def proving_cards(results: Iterable[SmokeResult]) -> list[Card]:
+def passing_cards(results: Iterable[SmokeResult]) -> list[Card]:
     """The cards whose latest verdict is a pass."""
     verdicts = (one for one in results if one.status in ("passed", "failed"))
     latest = {one.card: one for one in verdicts}

@@ -23,7 +23,7 @@ from rocmbuild.records._record import (
     Lock,
     Record,
     decode_file,
-    encode,
+    encode_json,
     summary_of,
 )
 from rocmbuild.records._smoke import SmokeResult
@@ -48,21 +48,21 @@ def _read(path: Path, model: type[T]) -> T | None:
     return decode_file(path, model) if os.path.lexists(path) else None
 
 
-def exclusive(key: str) -> FileLock:
+def process_lock(key: str) -> FileLock:
     """A lock between processes, which the system frees when its holder dies."""
     return FileLock(_place("running", key, ".lock"))
 
 
-def remember(record: Record) -> None:
-    write_atomic(_place("records", record.image_id or record.plan.digest), encode(record))
+def save_record(record: Record) -> None:
+    write_atomic(_place("records", record.image_id or record.plan.digest), encode_json(record))
 
 
-def write_beside_results(record: Record, folder: Path) -> None:
-    write_atomic(folder / SUMMARY_FILE, encode(summary_of(record)))
-    write_atomic(folder / RECORD_FILE, encode(record))
+def write_record_files(record: Record, folder: Path) -> None:
+    write_atomic(folder / SUMMARY_FILE, encode_json(summary_of(record)))
+    write_atomic(folder / RECORD_FILE, encode_json(record))
 
 
-def record_of_image(image_id: str) -> Record | None:
+def record_for_image(image_id: str) -> Record | None:
     return _read(_place("records", image_id), Record)
 
 
@@ -84,25 +84,25 @@ def _warn_once(text: str) -> None:
 
 def update_record(image_id: str, change: Callable[[Record], Record]) -> Record | None:
     """Change an image's record, and the copy beside its wheels if that is still of this image."""
-    with exclusive(f"record-{image_id}"):
-        if (record := record_of_image(image_id)) is None:
+    with process_lock(f"record-{image_id}"):
+        if (record := record_for_image(image_id)) is None:
             return None
         record = change(record)
-        remember(record)
+        save_record(record)
         beside = _read(Path(record.folder, RECORD_FILE), Record)
         if beside is not None and beside.image_id == image_id:
-            write_beside_results(record, Path(record.folder))
+            write_record_files(record, Path(record.folder))
         return record
 
 
-def note_result(
+def save_smoke_result(
     image_id: str, result: SmokeResult, add: Callable[[Record, SmokeResult], Record]
 ) -> None:
     """Keep a smoke test's result: in the image's record by ``add``, or else on its own."""
     if update_record(image_id, lambda record: add(record, result)) is None:
-        with exclusive(f"record-{image_id}"):
+        with process_lock(f"record-{image_id}"):
             results = (*_unrecorded(image_id), result)
-            write_atomic(_place("verdicts", image_id), encode(Verdicts(results=results)))
+            write_atomic(_place("verdicts", image_id), encode_json(Verdicts(results=results)))
 
 
 def _unrecorded(image_id: str) -> tuple[SmokeResult, ...]:
@@ -111,7 +111,7 @@ def _unrecorded(image_id: str) -> tuple[SmokeResult, ...]:
 
 def known_results(image_id: str, *more: SmokeResult) -> list[SmokeResult]:
     """Return the results that this machine knows of an image, and ``more``, oldest first."""
-    record = record_of_image(image_id)
+    record = record_for_image(image_id)
     recorded = (*record.emulation, *record.smoke) if record else ()
     results = dict.fromkeys((*_unrecorded(image_id), *recorded, *more))
     return sorted((one for one in results if one.status != "inconclusive"), key=attrgetter("date"))
@@ -124,9 +124,9 @@ def _lock_file(plan: Plan, rehearsal: bool) -> Path:
     )
 
 
-def stored_lock(plan: Plan, rehearsal: bool = False) -> Lock | None:
+def load_lock(plan: Plan, rehearsal: bool = False) -> Lock | None:
     return _read(_lock_file(plan, rehearsal), Lock)
 
 
-def store_lock(plan: Plan, lock: Lock, rehearsal: bool = False) -> None:
-    write_atomic(_lock_file(plan, rehearsal), encode(lock))
+def save_lock(plan: Plan, lock: Lock, rehearsal: bool = False) -> None:
+    write_atomic(_lock_file(plan, rehearsal), encode_json(lock))

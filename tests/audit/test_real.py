@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from rocmbuild import _engine
+from rocmbuild._engine import _client
 from rocmbuild.audit import _archive, _stream, audit
 from rocmbuild.errors import InputError
 from tests.audit.conftest import outcome
@@ -45,7 +46,7 @@ chmod -R a+rwX .
 @pytest.fixture(scope="module")
 def compiled(compiler_image, tmp_path_factory):
     out = tmp_path_factory.mktemp("compiled")
-    _engine.call("run", "--rm", "-v", f"{out}:/out", compiler_image, "bash", "-c", COMPILE)
+    _client.call("run", "--rm", "-v", f"{out}:/out", compiler_image, "bash", "-c", COMPILE)
     return out
 
 
@@ -84,20 +85,20 @@ def test_a_cpu_guard_is_read_from_its_calls(compiled):
 
 @pytest.mark.docker
 def test_an_image_local_and_saved(base_image, compiled, tmp_path, monkeypatch):
-    container = _engine.call("create", base_image, "true").strip()
+    container = _client.call("create", base_image, "true").strip()
     try:
-        _engine.call("cp", str(compiled / "libboth.so"), f"{container}:/opt/libboth.so")
-        image = _engine.call("commit", container).strip()
+        _client.call("cp", str(compiled / "libboth.so"), f"{container}:/opt/libboth.so")
+        image = _client.call("commit", container).strip()
     finally:
-        _engine.call("rm", container)
+        _client.call("rm", container)
     try:
-        _engine.call("save", "-o", str(tmp_path / "saved.tar"), image)
+        _client.call("save", "-o", str(tmp_path / "saved.tar"), image)
         saved = audit(tmp_path / "saved.tar", ["gfx803", "gfx900"])
         # Holding little makes the largest libraries come from the engine a second time.
         monkeypatch.setattr(_archive, "_HEAD_BYTES", 0)
         monkeypatch.setattr(_stream.Lookback, "TAIL", 4 << 20)
         local = audit(image, ["gfx803", "gfx900"])
-        assert _engine.call("ps", "-aq", "--filter", f"ancestor={image}") == ""
+        assert _client.call("ps", "-aq", "--filter", f"ancestor={image}") == ""
     finally:
         _engine.untag(image)
     assert (local.files, local.problems, local.warnings) == (saved.files, saved.problems, ())
@@ -163,7 +164,7 @@ def test_debians_rocrand(downloads, base_image):
     if not any(downloads.glob("librocrand1_5.7*.deb")):
         fetch = "apt-get update -qq && cd /out && apt-get download librocrand1"
         options = ["--rm", "--network=host", "-v", f"{downloads}:/out"]
-        _engine.call("run", *options, base_image, "sh", "-c", fetch)
+        _client.call("run", *options, base_image, "sh", "-c", fetch)
     report = audit(next(downloads.glob("librocrand1_5.7*.deb")), ["gfx803"], "5.7-debian")
     assert report.verdict == "ok"
     assert list(map(numbers, report.files)) == ["803 900 906 908 90a 1010 1030 1100 1101 1102"]

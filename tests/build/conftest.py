@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from rocmbuild import _engine
+from rocmbuild._engine import _client
 from rocmbuild._files import sha256_of
 from tests.stack import install_library, write_files, write_stack
 
@@ -115,7 +116,7 @@ class TinyBuilds:
 @pytest.fixture
 def tiny(cli, tmp_path, server, tiny_archive, base_image):
     yield TinyBuilds(cli, tmp_path, server, tiny_archive, base_image)
-    for name in _engine.call("images", "rocmbuild/tiny", "--format={{.Tag}}").split():
+    for name in _client.call("images", "rocmbuild/tiny", "--format={{.Tag}}").split():
         _engine.untag(f"rocmbuild/tiny:{name}")
 
 

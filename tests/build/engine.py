@@ -5,7 +5,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from rocmbuild import _engine
+from rocmbuild._engine import _client
 from tests.build.conftest import wait_until
 
 
@@ -22,7 +22,7 @@ class Engine:
         self.image, self.size = image, size
 
     def __enter__(self):
-        self.driver = _engine.call("info", "--format={{.Driver}}").strip()
+        self.driver = _client.call("info", "--format={{.Driver}}").strip()
         with ExitStack() as stack:
             # A socket's path must be short.
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="rb")))
@@ -38,7 +38,7 @@ class Engine:
             stack.callback(self.stop)
             self.start()
             if self.image:
-                _engine.call("save", f"--output={folder}/base.tar", self.image)
+                _client.call("save", f"--output={folder}/base.tar", self.image)
                 run("docker", f"--host={self.host}", "load", "-q", f"--input={folder}/base.tar")
             self.cleanup = stack.pop_all()
         return self

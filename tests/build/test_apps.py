@@ -12,6 +12,7 @@ import pytest
 import requests
 
 from rocmbuild import _engine
+from rocmbuild._engine import _client
 from rocmbuild._network import certificates
 from tests.build.conftest import wait_until
 from tests.stack import write_files
@@ -49,7 +50,7 @@ def app(stock, tmp_path_factory):
     files = {"Dockerfile": dockerfile, "requirements.txt": "cupy\nidna\n", "app.py": REPORT}
     write_files(folder, files)
     (folder / "ca").write_bytes(certificates())
-    _engine.call("build", "--network=host", f"--tag={APP}", str(folder))
+    _client.call("build", "--network=host", f"--tag={APP}", str(folder))
     yield folder
     _engine.untag(APP)
 
@@ -72,7 +73,7 @@ def test_a_dev_container(app):
     write_files(app, {".devcontainer/devcontainer.json": block("json")})
     tool, here = ["npx", "--yes", "@devcontainers/cli@0.92.0"], "--workspace-folder=."
     container = json.loads(output(*tool, "up", here, cwd=app, GPU_GROUP="4321"))["containerId"]
-    image = _engine.call("inspect", "--format={{.Config.Image}}", container).strip()
+    image = _client.call("inspect", "--format={{.Config.Image}}", container).strip()
     try:
         said = output(*tool, "exec", here, "python", "app.py", cwd=app, GPU_GROUP="4321")
     finally:
@@ -99,14 +100,14 @@ def test_jupyter(stock, cli, tmp_path):
         wait_until(lambda: server.poll() is not None or "?token=" in log.read_text())
         assert server.poll() is None, log.read_text()
         token = re.search(r"\?token=(\w+)", log.read_text())[1]
-        container = _engine.call("ps", "--quiet", f"--filter=ancestor={lab}").strip()
-        saved = f"http://{_engine.call('port', container, '8888').strip()}/api/contents/a.ipynb"
+        container = _client.call("ps", "--quiet", f"--filter=ancestor={lab}").strip()
+        saved = f"http://{_client.call('port', container, '8888').strip()}/api/contents/a.ipynb"
         body = {"type": "notebook", "content": notebook}
         assert requests.put(saved, json=body).status_code == 403
         assert requests.put(saved, json=body, params={"token": token}).status_code == 201
-        _engine.call("exec", container, "jupyter", "execute", "--inplace", "a.ipynb")
+        _client.call("exec", container, "jupyter", "execute", "--inplace", "a.ipynb")
     finally:
-        for container in _engine.call("ps", "--quiet", f"--filter=ancestor={lab}").split():
+        for container in _client.call("ps", "--quiet", f"--filter=ancestor={lab}").split():
             _engine.remove_container(container)
         server.wait()
         _engine.untag(lab)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from rocmbuild import _engine, _labels
+from rocmbuild._engine import _client
 from rocmbuild._files import sha256_of
 from rocmbuild._network import ca_bundle
 from rocmbuild.audit import audit
@@ -137,10 +138,10 @@ def sabotaged(stock):
         container = name.replace("/", "-").replace(":", "-")
         script = f"--volume={Path(__file__).with_name('sabotage.py')}:/sabotage.py:ro"
         try:
-            _engine.call(
+            _client.call(
                 "run", f"--name={container}", script, stock["image"], "python", "/sabotage.py", *how
             )
-            _engine.call("commit", *(f"--change={one}" for one in changes), container, name)
+            _client.call("commit", *(f"--change={one}" for one in changes), container, name)
         finally:
             _engine.remove_container(container)
         return name
@@ -283,7 +284,7 @@ def test_the_catalogs_targets_are_those_of_debians_libraries(stock, cli, base_im
     cli("render", "--rocm", "5.7-debian", "--gfx", "803", "--framework", "cupy", "--out", tmp_path)
     name = "rocmbuild-tests/debian-rocm:whole"
     base = f"--build-arg=BASE_IMAGE={base_image}"
-    _engine.call(
+    _client.call(
         "build", base, "--build-arg=REFRESHED=", "--target=rocm", "-t", name, str(tmp_path)
     )
     try:

@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from rocmbuild import _engine
+from rocmbuild._engine import _client
 from tests.build.conftest import archive
 from tests.conftest import ROOT
 from tests.publish.servers import registry
@@ -26,7 +27,7 @@ def build(cli, base_image, tmp_path):
         return cli("build", "--json", "--recipes", recipes, *SELECT, *where)
 
     yield run
-    for name in _engine.call("images", "rocmbuild/saxpy", "--format={{.Tag}}").split():
+    for name in _client.call("images", "rocmbuild/saxpy", "--format={{.Tag}}").split():
         _engine.untag(f"rocmbuild/saxpy:{name}")
 
 
@@ -79,4 +80,4 @@ def test_a_wrong_kernel_fails_its_own_smoke_test_and_gets_no_tag(build, tmp_path
     result = build(tmp_path / "recipes")
     assert result.code == 1
     assert "The wheel's result is wrong" in result.json["error"]["message"]
-    assert _engine.call("images", "rocmbuild/saxpy", "--quiet") == ""
+    assert _client.call("images", "rocmbuild/saxpy", "--quiet") == ""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rocmbuild import _engine
+from rocmbuild._engine import _client
 
 pytestmark = [pytest.mark.docker, pytest.mark.network]
 
@@ -28,7 +28,7 @@ def test_a_secret_in_a_layer_costs_the_tag_though_a_later_one_deletes_it(tiny, s
     result = tiny(env=proxy, runtime=[{"steps": steps}])
     assert (result.code, result.json["error"]["id"]) == (1, "secret-leaked")
     assert "/tmp/leak" in result.json["error"]["message"]
-    assert _engine.call("images", "--quiet", "rocmbuild/tiny") == ""
+    assert _client.call("images", "--quiet", "rocmbuild/tiny") == ""
     (log,) = filter(Path.is_file, tiny.out.rglob("*"))
     assert "127.0.0.1:1" in log.read_text()
     assert password not in log.read_text() + result.out + result.err

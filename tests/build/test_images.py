@@ -9,6 +9,7 @@ import pytest
 import rattler
 
 from rocmbuild import _engine
+from rocmbuild._engine import _client
 from tests.build.conftest import in_image
 from tests.stack import DIFF, install_library, write_files
 
@@ -40,7 +41,7 @@ def test_patch_mirror_rebuild_conda_python_and_reuse(tiny, server, tiny_archive,
     show = "import os, sys, tiny; print(sys.version[:4], tiny.NOTE, os.environ['AWKWARD'])"
     shown = in_image(record["image"], f'python -c "{show}"; env; ls /run/secrets /cache/*')
     assert shown.stdout.splitlines()[0] == f"3.11 new {awkward}"
-    traces = shown.stdout + _engine.call("history", "--no-trunc", record["image"]) + result.err
+    traces = shown.stdout + _client.call("history", "--no-trunc", record["image"]) + result.err
     traces += (folder / "record.json").read_text() + Path(record["log"]).read_text()
     assert "hunter2" not in traces
     assert "Search for the build's passwords" in result.err
@@ -51,7 +52,7 @@ def test_patch_mirror_rebuild_conda_python_and_reuse(tiny, server, tiny_archive,
     assert in_image(record["image"], "pip install --no-index tiny-alias").returncode == 0
 
     server.requests.clear()
-    _engine.call("tag", record["image"], "rocmbuild/tiny:kept")
+    _client.call("tag", record["image"], "rocmbuild/tiny:kept")
     _engine.untag(record["image"])
     tiny.out = tmp_path / "elsewhere"
     again = tiny(*flags, **stack).json
@@ -66,7 +67,7 @@ def test_a_wheel_for_the_wrong_target_is_kept_aside_and_gets_no_tag(tiny):
     error = result.json["error"]
     assert (result.code, error["id"]) == (1, "audit-failed")
     assert "tiny/libkernel.so" in error["message"]
-    assert _engine.call("images", "--quiet", "rocmbuild/tiny") == ""
+    assert _client.call("images", "--quiet", "rocmbuild/tiny") == ""
     (wheel,) = tiny.out.rglob("*.whl")
     assert wheel.parent.parent.name == "rejected"
     assert json.loads((wheel.parent / "record.json").read_text())["evidence"] == "untested"
@@ -104,7 +105,7 @@ def test_plain_docker_build_accepts_a_rendering(tiny, cli, tiny_archive, tmp_pat
     assert rendered.code == 0, rendered.err
     base = f"--build-arg=BASE_IMAGE={tiny.base_image}"
     command = ["build", base, "--network=host", "--target=artifacts", "--output=out", "."]
-    with _engine.start(command, cwd=context, stderr=subprocess.PIPE) as build:
+    with _client.start(command, cwd=context, stderr=subprocess.PIPE) as build:
         complaints = build.communicate()[1].decode()
     assert build.returncode == 0, complaints
     assert len(list((context / "out").glob("tinylib-*.tar.gz"))) == 1

@@ -3,6 +3,7 @@
 import pytest
 
 from rocmbuild import _engine
+from rocmbuild._engine import _client
 from rocmbuild.build import Options, Reporter, _lock
 from rocmbuild.catalog import load_catalog
 
@@ -48,6 +49,6 @@ def test_another_builder_is_never_sent_a_local_name(tiny, tmp_path, monkeypatch)
     monkeypatch.setenv("BUILDX_CONFIG", str(tmp_path / "buildx"))
     unknown = tiny("--builder", "far")
     assert (unknown.code, unknown.json["error"]["id"]) == (2, "unknown-builder")
-    _engine.call("buildx", "create", "--name=far", "--driver=remote", "tcp://127.0.0.1:1")
+    _client.call("buildx", "create", "--name=far", "--driver=remote", "tcp://127.0.0.1:1")
     refused = tiny("--builder", "far")
     assert (refused.code, refused.json["error"]["id"]) == (3, "no-base-image")

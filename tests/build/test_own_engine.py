@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rocmbuild import _engine
+from rocmbuild._engine import _client
 from tests.build.conftest import running, script, start, wait_until
 from tests.build.engine import Engine
 from tests.stack import write_files
@@ -44,7 +44,7 @@ def test_clearing_frees_ours_and_spares_a_foreign_cache(own_engine, tiny, cli, t
 
     def foreign_build(visit):
         output = f"--output=type=local,dest={tmp_path}/{visit}"
-        _engine.call("build", "--network=host", f"--build-arg=VISIT={visit}", output, str(context))
+        _client.call("build", "--network=host", f"--build-arg=VISIT={visit}", output, str(context))
         return (tmp_path / visit / "runs").read_text().split()
 
     assert foreign_build("first") == ["ran"]
@@ -55,7 +55,7 @@ def test_clearing_frees_ours_and_spares_a_foreign_cache(own_engine, tiny, cli, t
 
     after = cli("cache", "--clear", "--json").json
     assert (after["layers"], after["compiler_and_downloads"]) == (0, 0)
-    assert "step " not in _engine.call("system", "df", "-v", "--format={{json .BuildCache}}")
+    assert "step " not in _client.call("system", "df", "-v", "--format={{json .BuildCache}}")
     assert tiny.base_image in after["images"]
     assert Path(built.json["libraries"][0]["path"]).is_file()
     # Its layer is not made again, and its cache mount still holds the first visit.

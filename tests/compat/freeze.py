@@ -16,7 +16,7 @@ from msgspec import structs
 import rocmbuild
 from rocmbuild import _labels
 from rocmbuild._paths import DATA
-from rocmbuild.container._smoke import with_result
+from rocmbuild.container._smoke import with_smoke_result
 from rocmbuild.publish import Registry, attach, push
 from rocmbuild.records import _store, read_record
 from tests.audit import forge
@@ -76,8 +76,8 @@ def write_files(registry, mirror):
     answers["run"] = outcome(run("run", record.image, "--no-gpu", "--print", "--json"))
     # No card is at hand, so these two results are made up.
     first, later = builds.smoke("failed", log=None), builds.smoke(date=record.created, log=None)
-    record = _store.update_record(record.image_id, lambda one: with_result(one, first))
-    record = _store.update_record(record.image_id, lambda one: with_result(one, later))
+    record = _store.update_record(record.image_id, lambda one: with_smoke_result(one, first))
+    record = _store.update_record(record.image_id, lambda one: with_smoke_result(one, later))
     small = with_small_image(record)
     with Registry(registry, writing=True) as target:
         push(structs.replace(small, smoke=(), evidence="built"), target)

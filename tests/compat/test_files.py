@@ -61,10 +61,10 @@ def test_every_value_is_read(pattern, model):
 
 def test_the_state_folder_is_read(files):
     was = stored(f"dist/{NAME}/record.json")
-    assert within(_store.record_of_image(was["image_id"]), was) == was
+    assert within(_store.record_for_image(was["image_id"]), was) == was
     assert {record.plan.name for record in _store.local_records()} == {NAME, LIBRARY}
-    plan = _store.record_of_image(was["image_id"]).plan
-    assert within(_store.stored_lock(plan), was["lock"]) == was["lock"]
+    plan = _store.record_for_image(was["image_id"]).plan
+    assert within(_store.load_lock(plan), was["lock"]) == was["lock"]
 
 
 def test_a_report_and_its_results_open(files):

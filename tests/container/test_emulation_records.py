@@ -3,7 +3,7 @@ from functools import reduce
 import pytest
 from msgspec import structs
 
-from rocmbuild.records import SmokeResult, emulation_failures, failure_on, with_emulation
+from rocmbuild.records import SmokeResult, emulation_failures, failure_on, with_emulated_result
 from tests.container.records import built_record
 from tests.publish.builds import smoke
 
@@ -25,14 +25,14 @@ def result(status, gfx="gfx803"):
     ],
 )
 def test_emulation_stands_beside_the_evidence(tmp_path, gfx, results, emulated, failed):
-    record = reduce(with_emulation, results, built_record(gfx, tmp_path))
+    record = reduce(with_emulated_result, results, built_record(gfx, tmp_path))
     assert (record.evidence, record.smoke, record.emulated) == ("built", (), emulated)
     assert [one.emulated_gfx for one in emulation_failures(record.emulation)] == failed
 
 
 def test_a_rehearsal_is_never_emulated(tmp_path):
     record = built_record("gfx803", tmp_path, rehearsal=True, evidence="rehearsed")
-    assert not with_emulation(record, result("emulated")).emulated
+    assert not with_emulated_result(record, result("emulated")).emulated
 
 
 CARD = smoke(gfx="gfx1031").card

@@ -9,10 +9,11 @@ import msgspec
 import pytest
 
 from rocmbuild import _engine, _labels
+from rocmbuild._engine import _client
 from rocmbuild._paths import PAYLOAD
-from rocmbuild.container import with_result
-from rocmbuild.records import SmokeResult, note_result
-from rocmbuild.records._store import record_of_image, remember
+from rocmbuild.container import with_smoke_result
+from rocmbuild.records import SmokeResult, save_smoke_result
+from rocmbuild.records._store import record_for_image, save_record
 from tests.container.records import built_record
 from tests.host.machines import raphael, rx580, rx6700
 from tests.smoke.conftest import STANDIN
@@ -58,14 +59,14 @@ def image(base_image, tmp_path_factory):
 def test_a_pass_is_bound_to_the_image_and_the_card(cli, image, cards, tmp_path):
     cards(rx580())
     image_id = _engine.inspect_image(image()).id
-    remember(built_record("gfx803", tmp_path, image_id=image_id))
+    save_record(built_record("gfx803", tmp_path, image_id=image_id))
     assert cli("smoke", image(), "--cpu", "--json").json["status"] == "self-test"
-    assert record_of_image(image_id).evidence == "built"
+    assert record_for_image(image_id).evidence == "built"
     result = cli("smoke", image())
     assert result.code == 0, result.out
     assert "passed: " in result.out
     assert "matrix products: ok" in result.err
-    record = record_of_image(image_id)
+    record = record_for_image(image_id)
     assert (record.evidence, record.smoke[-1].image_id) == ("gpu-tested", image_id)
     assert record.smoke[-1].card.pci_address == "0000:03:00.0"
 
@@ -78,7 +79,7 @@ def test_run_refuses_an_image_that_has_failed_on_this_card(
     cards(rx580(), rx580())
     name, image_id = image("high"), _engine.inspect_image(image("high")).id
     if has_record:
-        remember(built_record("gfx803", tmp_path, image_id=image_id))
+        save_record(built_record("gfx803", tmp_path, image_id=image_id))
 
     def run(*flags):
         return cli("run", name, *flags, "--", "echo", "started")
@@ -89,7 +90,9 @@ def test_run_refuses_an_image_that_has_failed_on_this_card(
         assert "rocBLAS" in refused.err
         assert "--allow-failed" in refused.err
     assert [run(flag).out for flag in ("--allow-failed", "--gpu=0")] == ["started\n"] * 2
-    note_result(image_id, msgspec.convert(failure | {"status": "passed"}, SmokeResult), with_result)
+    save_smoke_result(
+        image_id, msgspec.convert(failure | {"status": "passed"}, SmokeResult), with_smoke_result
+    )
     assert run().out == "started\n"
 
 
@@ -124,7 +127,7 @@ def test_a_hang_fails_and_leaves_no_container(cli, image, cards):
     result = cli("smoke", image("hang"), "--timeout=3", "--json")
     assert (result.code, result.json["status"]) == (1, "failed")
     assert "hung" in result.json["message"]
-    assert not _engine.call("ps", "-aq", f"--filter=ancestor={image('hang')}")
+    assert not _client.call("ps", "-aq", f"--filter=ancestor={image('hang')}")
 
 
 def test_images_that_cannot_be_tested(cli, base_image):

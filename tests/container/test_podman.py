@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from rocmbuild import _engine, _labels
+from rocmbuild._engine import _client
 from tests.audit import forge
 from tests.container.test_engine import image
 from tests.host.machines import rx580
@@ -51,7 +52,7 @@ def test_it_pulls_audits_tests_and_runs_but_does_not_build(cli, image, cards, po
     dockerfile = f"FROM {image()}\nCOPY lib.so /opt/\nLABEL {_labels.DIGEST}={plan.digest}\n"
     write_files(tmp_path, {"context/Dockerfile": dockerfile})
     (tmp_path / "context/lib.so").write_bytes(forge.library("gfx803"))
-    made = _engine.call("build", "--quiet", str(tmp_path / "context")).strip()
+    made = _client.call("build", "--quiet", str(tmp_path / "context")).strip()
     record = write_result(tmp_path / "built", plan, image_id=made)
     cards(rx580())
 

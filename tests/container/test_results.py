@@ -2,10 +2,10 @@ from functools import reduce
 
 import pytest
 
-from rocmbuild.container._exposure import expose
 from rocmbuild.container._result import result_of
-from rocmbuild.container._smoke import with_result
-from rocmbuild.container._watch import Report, Trial, _checked_report
+from rocmbuild.container._selection import select_gpus
+from rocmbuild.container._smoke import with_smoke_result
+from rocmbuild.container._watch import Report, SmokeOptions, _checked_report
 from rocmbuild.records._smoke import Card, SmokeResult
 from tests.container.records import built_record
 from tests.host.machines import rx580
@@ -34,13 +34,13 @@ PASS = result("passed", "gfx803")
     ],
 )
 def test_what_earns_gpu_tested(tmp_path, gfx, results, evidence):
-    record = reduce(with_result, results, built_record(gfx, tmp_path))
+    record = reduce(with_smoke_result, results, built_record(gfx, tmp_path))
     assert (record.evidence, list(record.smoke)) == (evidence, results)
 
 
 def test_a_rehearsal_earns_nothing(tmp_path):
     record = built_record("gfx803", tmp_path, rehearsal=True, evidence="rehearsed")
-    assert with_result(record, PASS).evidence == "rehearsed"
+    assert with_smoke_result(record, PASS).evidence == "rehearsed"
 
 
 @pytest.mark.parametrize(
@@ -70,4 +70,7 @@ def test_a_pass_on_another_card_does_not_count(host, tmp_path, seen, status):
     host(rx580())
     (tmp_path / "log").touch()
     report = Report(status="passed", message="", **seen)
-    assert result_of(report, Trial(), expose(["gfx803"]), tmp_path / "log").status == status
+    assert (
+        result_of(report, SmokeOptions(), select_gpus(["gfx803"]), tmp_path / "log").status
+        == status
+    )

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._run import command
 from rocmbuild.container import _options
-from rocmbuild.container._exposure import expose, one_by_one
+from rocmbuild.container._selection import select_each_gpu, select_gpus
 from rocmbuild.errors import InputError, MachineError
 from tests.host.machines import raphael, rx580, rx5700, rx6700, rx6800
 
@@ -45,8 +45,8 @@ def printed(monkeypatch):
 )
 def test_which_cards_are_exposed(host, cards, targets, asked, exposed, override):
     host(*cards)
-    exposure = expose(targets, asked)
-    assert ([gpu.index for gpu in exposure.gpus], exposure.override) == (exposed, override)
+    selection = select_gpus(targets, asked)
+    assert ([gpu.index for gpu in selection.gpus], selection.override) == (exposed, override)
 
 
 @pytest.mark.parametrize(
@@ -63,14 +63,14 @@ def test_which_cards_are_exposed(host, cards, targets, asked, exposed, override)
 def test_refusals(host, cards, asked, error, message):
     host(*cards)
     with pytest.raises(error, match=message):
-        expose(["gfx803", "gfx1030"], asked)
+        select_gpus(["gfx803", "gfx1030"], asked)
 
 
 def test_cards_are_tested_one_at_a_time(host):
     host(raphael(), rx580(), rx6800())
-    each = one_by_one(["gfx1030"], (), every=True)
+    each = select_each_gpu(["gfx1030"], (), every=True)
     assert [(one.gpus[0].index, one.override) for one in each] == [(2, None), (0, "10.3.0")]
-    assert one_by_one(["gfx1030"], (), every=False) == each[:1]
+    assert select_each_gpu(["gfx1030"], (), every=False) == each[:1]
 
 
 def test_the_printed_line(host, printed, tmp_path, monkeypatch):
@@ -123,9 +123,9 @@ def test_wrong_requests(host, printed, arguments, error):
 def test_a_runtime_without_the_override_serves_no_sibling(host):
     host(rx6700())
     old = next(name for name, one in load_catalog().rocm.items() if one.has_override is False)
-    assert expose(["gfx1030"], rocm="5.7-debian").override == "10.3.0"
+    assert select_gpus(["gfx1030"], rocm="5.7-debian").override == "10.3.0"
     with pytest.raises(MachineError, match="serves none of"):
-        expose(["gfx1030"], rocm=old)
+        select_gpus(["gfx1030"], rocm=old)
 
 
 def test_a_rootless_engine_needs_devices_that_are_open_to_the_user(host, monkeypatch):
@@ -136,9 +136,9 @@ def test_a_rootless_engine_needs_devices_that_are_open_to_the_user(host, monkeyp
     for device in devices:
         device.chmod(0o660)
     with pytest.raises(MachineError, match="Only a group may open") as error:
-        _options.base_container("image", expose(["gfx803"]))
+        _options.base_container("image", select_gpus(["gfx803"]))
     assert "setfacl -m u:ada:rw" in error.value.remedy
     for device in devices:
         device.chmod(0o666)
-    container = _options.base_container("image", expose(["gfx803"]))
+    container = _options.base_container("image", select_gpus(["gfx803"]))
     assert (container.user, container.groups) == ("0:0", [])

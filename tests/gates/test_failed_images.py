@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from rocmbuild import _engine
+from rocmbuild._engine import _client
 from rocmbuild.catalog import load_catalog
-from rocmbuild.container import with_result
+from rocmbuild.container import with_smoke_result
 from rocmbuild.publish import _proof
-from rocmbuild.records import note_result, now, read_record
+from rocmbuild.records import read_record, save_smoke_result, utc_now
 from tests.host.machines import rx580
 from tests.publish.builds import smoke
 from tests.publish.test_round_trip import tags_of
@@ -66,8 +67,8 @@ def stack(tiny, command, monkeypatch, gpu_library, tmp_path_factory):
     monkeypatch.setenv("ROCMBUILD_EMULATE_RACES", "0")
     yield Stack(tiny, command, monkeypatch)
     label = "--filter=label=org.rocmbuild.framework=gated"
-    if images := _engine.call("images", "--quiet", label).split():
-        _engine.attempt("image", "rm", "--force", *images)
+    if images := _client.call("images", "--quiet", label).split():
+        _client.attempt("image", "rm", "--force", *images)
 
 
 def error_of(result):
@@ -87,7 +88,7 @@ def test_a_failed_image_has_no_tag_until_it_passes(stack, cli, cards, monkeypatc
     assert "2 is not 3" in refused.json["error"]["message"]
     aside = read_record(f"dist/rejected/{stack.name}/record.json")
     assert (aside.image, Path(aside.wheels[0].path).is_file()) == (None, True)
-    assert _engine.call("inspect", "--format={{.RepoTags}}", aside.image_id).strip() == "[]"
+    assert _client.call("inspect", "--format={{.RepoTags}}", aside.image_id).strip() == "[]"
 
     # Neither skipping the test, nor a run that cannot tell, nor lacking the software GPU helps.
     for verdict, flags in (("pass", ["--no-smoke"]), ("unknown", [])):
@@ -137,7 +138,7 @@ def test_a_later_failure_takes_the_tag_and_a_card_gives_it_back(stack, address):
     pulled = stack("pass", "pull", stack.name, "--registry", address, "--recipes", stack.recipes)
     assert (error_of(pulled), stack.holder) == ((1, "emulation-failed"), None)
 
-    note_result(image, smoke(date=now()), with_result)
+    save_smoke_result(image, smoke(date=utc_now()), with_smoke_result)
     overruled = stack.build("fail")
     assert (overruled.code, stack.holder, was_emulated(overruled)) == (0, image, False)
     pushed = stack("pass", "push", stack.image, "--registry", address)

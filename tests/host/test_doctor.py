@@ -8,12 +8,12 @@ from click.testing import CliRunner
 from rocmbuild import _engine
 from rocmbuild.cli._doctor import command
 from rocmbuild.errors import MachineError
-from rocmbuild.host._doctor import examine
+from rocmbuild.host._doctor import run_doctor
 from tests.host.machines import GIB, Card, machine, raphael, rx580, rx5700, rx6700, write
 
 
 def problems(root):
-    return [problem.id for problem in examine(root).problems]
+    return [problem.id for problem in run_doctor(root).problems]
 
 
 def doctor(*arguments):
@@ -83,7 +83,7 @@ def test_problems(tmp_path, cards, settings, expected):
 )
 def test_overrides(tmp_path, monkeypatch, cards, value, harmful):
     monkeypatch.setenv("HSA_OVERRIDE_GFX_VERSION", value)
-    found = examine(machine(tmp_path, *cards))
+    found = run_doctor(machine(tmp_path, *cards))
     assert [problem.id for problem in found.problems] == ["wrong-gfx-override"] * harmful
     assert found.next.startswith("unset") == harmful
 
@@ -95,19 +95,19 @@ def test_a_device_that_may_not_be_opened(tmp_path, monkeypatch, mode, advice):
     os.chown(kfd, -1, os.getgid() or 44)
     # Root and the file's owner are never refused.
     monkeypatch.setattr(os, "access", lambda path, _: path != kfd)
-    (problem,) = examine(tmp_path).problems
+    (problem,) = run_doctor(tmp_path).problems
     assert problem.id == "kfd-permission"
     assert advice in problem.remedy
 
 
 def test_a_card_kept_out_of_a_container_is_not_blamed_on_its_slot(tmp_path):
     write(machine(tmp_path, rx580(), rx580()) / "sys/class/kfd/kfd/topology/nodes/2/properties", "")
-    found = examine(tmp_path)
+    found = run_doctor(tmp_path)
     assert (found.problems, [note.id for note in found.notes]) == ((), ["gpu-hidden"])
 
 
 def test_a_lost_card_does_not_hold_up_a_working_one(tmp_path):
-    found = examine(machine(tmp_path, rx580(in_kfd=False), rx5700()))
+    found = run_doctor(machine(tmp_path, rx580(in_kfd=False), rx5700()))
     assert [problem.severity for problem in found.problems] == ["warning"]
     assert found.next == "rocmbuild build --gfx gfx1010"
 
@@ -124,7 +124,7 @@ def test_docker_is_checked(tmp_path, monkeypatch):
         raise MachineError("no-buildx", "", "")
 
     monkeypatch.setattr(_engine, "require_buildkit", no_buildx)
-    assert (problems(tmp_path), examine(tmp_path).next) == (["no-buildx"], "rocmbuild setup")
+    assert (problems(tmp_path), run_doctor(tmp_path).next) == (["no-buildx"], "rocmbuild setup")
 
     def no_engine():
         raise MachineError("no-engine", "", "")
@@ -141,7 +141,7 @@ def test_a_rootless_engine_needs_more_than_a_group(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "getuid", lambda: 54321)
     monkeypatch.setattr(os, "getgid", lambda: 54321)
     assert problems(tmp_path) == ["rootless-permission"]
-    assert examine(tmp_path).next.startswith("sudo setfacl")
+    assert run_doctor(tmp_path).next.startswith("sudo setfacl")
     for name in ("kfd", "dri/renderD128"):
         (tmp_path / "dev" / name).chmod(0o666)
     assert problems(tmp_path) == []
@@ -149,7 +149,7 @@ def test_a_rootless_engine_needs_more_than_a_group(tmp_path, monkeypatch):
 
 def test_a_card_without_its_render_node_is_not_counted(tmp_path):
     (machine(tmp_path, rx580(), rx5700()) / "dev/dri/renderD128").unlink()
-    found = examine(tmp_path)
+    found = run_doctor(tmp_path)
     assert [(gpu.index, gpu.gfx, gpu.usable) for gpu in found.gpus] == [
         (0, "gfx1010", True),
         (1, "gfx803", False),

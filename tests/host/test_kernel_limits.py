@@ -6,7 +6,7 @@ from msgspec import structs
 from rocmbuild import _engine, _labels
 from rocmbuild.catalog import load_catalog
 from rocmbuild.errors import MachineError
-from rocmbuild.host import _kernel_limits, examine, kernel_warning, require_fitting_kernel
+from rocmbuild.host import _kernel_limits, kernel_warning, require_supported_kernel, run_doctor
 from rocmbuild.host._knowledge import knowledge
 from rocmbuild.plan import Request, resolve
 from tests.host.machines import machine, rx580, rx5700
@@ -31,7 +31,7 @@ def local_image(monkeypatch):
 
 
 def findings(root):
-    found = examine(root)
+    found = run_doctor(root)
     return {one.id: one for one in (*found.problems, *found.notes)}
 
 
@@ -56,9 +56,9 @@ def test_an_image_is_judged_by_its_labels(tmp_path, monkeypatch, found, kernel, 
     monkeypatch.setenv("ROCMBUILD_SYSROOT", str(machine(tmp_path, kernel=kernel)))
     if refused:
         with pytest.raises(MachineError, match="cannot use a card from Linux 6"):
-            require_fitting_kernel("old", found)
+            require_supported_kernel("old", found)
     else:
-        require_fitting_kernel("old", found)
+        require_supported_kernel("old", found)
 
 
 @pytest.mark.parametrize(("kernel", "severity"), [("6.12.38", "warning"), ("6.8.0", "harmless")])

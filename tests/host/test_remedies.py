@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from rocmbuild.host._doctor import examine
+from rocmbuild.host._doctor import run_doctor
 from rocmbuild.host._knowledge import knowledge
 from tests.host.machines import machine, rx580, write
 from tests.host.test_doctor import doctor
@@ -17,7 +17,7 @@ def without_driver(root, os_release="ID=debian", driver=None):
 
 
 def missing(root):
-    return next(problem for problem in examine(root).problems if problem.id == "kfd-missing")
+    return next(problem for problem in run_doctor(root).problems if problem.id == "kfd-missing")
 
 
 def edit(commands, root):
@@ -88,7 +88,7 @@ def test_a_device_without_a_group_is_given_one(tmp_path, monkeypatch):
     kfd = machine(tmp_path, rx580()) / "dev/kfd"
     kfd.chmod(0o600)
     monkeypatch.setattr(os, "access", lambda path, _: path != kfd)
-    (problem,) = examine(tmp_path).problems
+    (problem,) = run_doctor(tmp_path).problems
     assert 'GROUP="render"' in problem.commands[1]
     assert problem.commands[-1] == "sudo usermod -aG render $USER"
 

@@ -13,7 +13,7 @@ from rocmbuild.catalog import load_catalog
 from rocmbuild.matrix import RunOptions, read_matrix, run_cells
 from rocmbuild.publish import Registry
 from rocmbuild.records import Lock, _store
-from rocmbuild.records._record import now
+from rocmbuild.records._record import utc_now
 from tests.host.machines import machine, rx580, rx5700
 from tests.publish.builds import plan_for, smoke
 from tests.publish.servers import serving
@@ -45,14 +45,14 @@ class Nights:
     def build(self, job):
         self.refreshes.append(job.options.refresh)
         lock = Lock(base_image="", base_id="", commits={"tiny": self.commit})
-        _store.store_lock(job.plan, lock)
+        _store.save_lock(job.plan, lock)
         time = datetime.now(timezone.utc) - self.age + timedelta(seconds=len(self.refreshes))
         created = time.isoformat(timespec="seconds")
         return self.built(job.plan, lock=lock, created=created, emulated=job.options.smoke)
 
     def smoke_test(self, image, **options):
         self.tests += 1
-        result = smoke(self.verdict, date=now().replace("+", f".{self.tests}+"))
+        result = smoke(self.verdict, date=utc_now().replace("+", f".{self.tests}+"))
         _store.update_record(
             _engine.inspect_image(image).id,
             lambda one: structs.replace(one, smoke=(*one.smoke, result)),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from rocmbuild import _engine
+from rocmbuild._engine import _client
 from tests.stack import own_smoke_test, write_stack
 
 pytestmark = [pytest.mark.docker, pytest.mark.network]
@@ -34,8 +34,8 @@ def flags(tmp_path, server, tiny_archive, base_image, address):
 
 
 def remove_images():
-    if images := _engine.call("images", "--quiet", "rocmbuild/nightly").split():
-        _engine.attempt("image", "rm", "--force", *images)
+    if images := _client.call("images", "--quiet", "rocmbuild/nightly").split():
+        _client.attempt("image", "rm", "--force", *images)
 
 
 @pytest.mark.long
@@ -69,7 +69,7 @@ def test_nights(command, flags, server, tmp_path, monkeypatch):
     second = command(*run)
     assert (second.code, statuses(second)) == (0, ["skipped"])
     assert second.json["cells"][0]["release"] == first.json["cells"][1]["release"]
-    assert not _engine.call("images", "--quiet", "rocmbuild/nightly")
+    assert not _client.call("images", "--quiet", "rocmbuild/nightly")
 
     # Once that is too old, a link that has died is noticed although the download is cached.
     del server.files["tiny.tar.gz"]

@@ -13,7 +13,7 @@ import requests
 import trustme
 
 from rocmbuild._secrets import Secrets
-from rocmbuild.offline import Folder, Proxy
+from rocmbuild.offline import OfflineFolder, Proxy
 
 LOGIN = "user:s3cret-Passw0rd"
 
@@ -64,9 +64,9 @@ def site(tmp_path, monkeypatch):
 
 @pytest.fixture
 def proxy(tmp_path):
-    folder = Folder(tmp_path / "kept")
+    folder = OfflineFolder(tmp_path / "kept")
     folder.prepare()
-    return lambda answers=None: Proxy(folder, Secrets([f"https://{LOGIN}@host"]).hide, answers)
+    return lambda answers=None: Proxy(folder, Secrets([f"https://{LOGIN}@host"]).redact, answers)
 
 
 def trust_file(proxy):

@@ -92,5 +92,5 @@ def write_result(out, plan=None, image_bytes=0, library=b"library", **changes):
         "log": str(folder / "build.log"),
     }
     record = Record(**fields | changes)
-    _store.write_beside_results(record, folder)
+    _store.write_record_files(record, folder)
     return record

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from rocmbuild import _engine
+from rocmbuild._engine import _client
 from rocmbuild.cli import main
 from rocmbuild.publish import _http
 from tests.conftest import Result
@@ -35,7 +35,7 @@ def command(capsys):
             main(list(map(str, words)))
         signal.signal(signal.SIGTERM, handler)
         result = Result(stop.value.code, *capsys.readouterr())
-        assert "a fault of its own" not in result.err
+        assert "Internal error" not in result.err
         return result
 
     return run
@@ -72,9 +72,9 @@ def built(tmp_path):
         return made[-1]
 
     yield make
-    names = _engine.call("images", f"rocmbuild/{NAME}", "--format={{.Repository}}:{{.Tag}}").split()
+    names = _client.call("images", f"rocmbuild/{NAME}", "--format={{.Repository}}:{{.Tag}}").split()
     if images := [*names, *(record.image_id for record in made)]:
-        _engine.attempt("image", "rm", "--force", *images)
+        _client.attempt("image", "rm", "--force", *images)
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from msgspec import structs
 
 from rocmbuild import emulator
 from rocmbuild.plan import Request, resolve
-from rocmbuild.publish import Registry, published
+from rocmbuild.publish import Registry, find_exact
 from rocmbuild.publish._proof import targets_without_pass
-from rocmbuild.records import read_record, remember, with_emulation, write_beside_results
+from rocmbuild.records import read_record, save_record, with_emulated_result, write_record_files
 from tests.container.records import built_record
 from tests.publish.builds import emulated_run, plan_for, smoke, wheels_only, write_result
 from tests.publish.test_match import best, release
@@ -21,8 +21,8 @@ LATER = "2026-02-01T00:00:00+00:00"
 
 def after(record, *runs):
     for run in runs:
-        record = with_emulation(record, run)
-    write_beside_results(record, Path(record.folder))
+        record = with_emulated_result(record, run)
+    write_record_files(record, Path(record.folder))
     return record
 
 
@@ -52,7 +52,7 @@ def test_an_own_recipe_is_pushed_without_a_pass_and_marked(
     assert "/home/someone" not in Path("dist", plan.name, "record.json").read_text()
 
 
-PRESENT = {"emulator": emulator.identity()}
+PRESENT = {"emulator": emulator.fingerprint()}
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_a_failure_is_neither_pushed_nor_indexed(command, address, tmp_path):
     plan = structs.replace(plan_for(), require_emulation=False)
     record = write_result(tmp_path / "dist", plan, image_id="sha256:" + "0" * 64)
     # The folder is a copy that was made before the run.
-    remember(with_emulation(record, emulated_run("failed")))
+    save_record(with_emulated_result(record, emulated_run("failed")))
     refused = command("push", record.folder, "--registry", address, "--json")
     assert (refused.code, refused.json["error"]["id"]) == (1, "emulation-failed")
     assert tags_of(address) == []
@@ -102,7 +102,7 @@ def test_later_runs_reach_a_published_release(command, address, tmp_path):
     refused = command("pull", plan.name, "--registry", address)
     assert "failed its smoke test on the software GPU as gfx803" in refused.err
     with Registry(address) as registry:
-        assert published(plan, registry) is None
+        assert find_exact(plan, registry) is None
 
 
 def test_the_catalogue_says_which_is_emulated(command, tmp_path):
@@ -136,9 +136,9 @@ def test_a_release_matches_by_the_digest_of_its_image(command, address, tmp_path
     command("push", write_result(tmp_path / "built", plan).folder, "--registry", address)
     listener = type("Listener", (), {"note": notes.append})
     with Registry(address, reporter=listener) as registry:
-        assert published(structs.replace(plan, evidence="untested", warnings=("new",)), registry)
+        assert find_exact(structs.replace(plan, evidence="untested", warnings=("new",)), registry)
         other_image = structs.replace(plan, digest="0" * 64)
-        assert published(other_image, registry) is None
-        assert published(structs.replace(other_image, compile_digest="0" * 64), registry) is None
+        assert find_exact(other_image, registry) is None
+        assert find_exact(structs.replace(other_image, compile_digest="0" * 64), registry) is None
     assert notes[-2].endswith("takes the same compile in another image.")
     assert notes[-1].endswith("takes one from other recipes.")

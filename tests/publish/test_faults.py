@@ -11,6 +11,7 @@ import pytest
 from msgspec import structs
 
 from rocmbuild import _engine
+from rocmbuild._engine import _client
 from rocmbuild.publish import Registry, _http, _oci, push
 from rocmbuild.publish._registry import RECORD_TYPE, RELEASE_NOTE
 from rocmbuild.publish._release import public_record
@@ -67,7 +68,7 @@ def test_a_push_that_stops_at_any_write_leaves_no_partial_release(command, built
             address = f"{registry_host}/{name}"
             tag_counts.append(len(tags_of(address)))
             for tag in tags_of(address):
-                _engine.call("pull", f"{address}:{tag}")
+                _client.call("pull", f"{address}:{tag}")
                 _engine.untag(f"{address}:{tag}")
                 assert command("pull", tag, "--registry", address, "--out", name).code == 0
             if code == 0:
@@ -149,7 +150,7 @@ def test_the_login_does_not_follow_a_redirect(command, record, address, tmp_path
 def republish(address, tag, change):
     """Puts a changed index under both tags of a release."""
     with Registry(address, writing=True) as registry:
-        repository, release = registry._repository, registry.release(tag)
+        repository, release = registry.repository, registry.release(tag)
         index = change(repository, repository.manifest(tag), release)
         for name in (release.tag, release.fixed_tag):
             repository.put_manifest(index, name)

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from rocmbuild import _engine
+from rocmbuild._engine import _client
 from rocmbuild.errors import InputError, MachineError
 from rocmbuild.publish import Registry, _logins
 from tests.publish import servers
@@ -42,7 +43,7 @@ def test_docker_login_is_enough_and_leaks_nowhere(command, built, guarded, tmp_p
     login = ["docker", "login", host, "--username", USER, "--password-stdin"]
     subprocess.run(login, input=PASSWORD.encode(), check=True, capture_output=True)
     pushed = command("push", record.folder, "--registry", host, "--debug")
-    _engine.call("image", "rm", "--force", record.image_id)
+    _client.call("image", "rm", "--force", record.image_id)
     pulled = command("pull", "--gfx", "gfx803", "--registry", host, "--debug")
     assert (pushed.code, pulled.code) == (0, 0)
     assert _engine.inspect_image(record.image).id == record.image_id
@@ -82,7 +83,7 @@ def test_tokens(command, built, keys, tmp_path, monkeypatch):
             assert asked == ["repository:rocmbuild:pull,push"]
 
             log_in(tmp_path / "docker", monkeypatch, {})
-            _engine.call("image", "rm", "--force", record.image_id)
+            _client.call("image", "rm", "--force", record.image_id)
             assert command("pull", "--gfx", "gfx803", "--registry", host).code == 0
             assert set(asked[1:]) == {"repository:rocmbuild:pull"}
 

@@ -13,6 +13,7 @@ import requests
 from msgspec import structs
 
 from rocmbuild import _engine
+from rocmbuild._engine import _client
 from rocmbuild.plan import Request, resolve
 from rocmbuild.publish import Registry, push
 from rocmbuild.publish._image import upload_archive
@@ -31,11 +32,11 @@ def tags_of(address):
 
 
 def layers_of(image):
-    return json.loads(_engine.call("image", "inspect", "--format={{json .RootFS.Layers}}", image))
+    return json.loads(_client.call("image", "inspect", "--format={{json .RootFS.Layers}}", image))
 
 
 def remove_image(record):
-    _engine.call("image", "rm", "--force", record.image_id)
+    _client.call("image", "rm", "--force", record.image_id)
 
 
 def test_a_machine_with_a_card_pulls_without_any_option(
@@ -60,7 +61,7 @@ def test_a_machine_with_a_card_pulls_without_any_option(
     assert [one["path"] for one in pulled.json["wheels"]] == [here.wheels[0].path]
     for theirs, ours in zip(record.artifacts, here.artifacts, strict=True):
         assert Path(ours.path).read_bytes() == Path(theirs.path).read_bytes()
-    assert _store.record_of_image(record.image_id).folder == here.folder
+    assert _store.record_for_image(record.image_id).folder == here.folder
     again = command("pull")
     assert (again.code, "Download" in again.err, "Pull the image" in again.err) == (0, False, False)
 
@@ -77,7 +78,7 @@ def test_plain_docker_pulls_the_same_tag(command, built, address):
     tag = command("push", record.folder, "--registry", address, "--json").json["tags"][0]
     layers = layers_of(record.image)
     remove_image(record)
-    _engine.call("pull", tag)
+    _client.call("pull", tag)
     pulled = layers_of(tag)
     _engine.untag(tag)
     assert pulled == layers
@@ -167,7 +168,7 @@ def test_later_smoke_results_are_attached_and_heeded(command, built, address):
     test_here(smoke("failed", date="2026-03-02T00:00:00+00:00"))
     # The earlier build of the same plan is as doubtful, until it has passed.
     assert "failed its smoke test on gfx803" in command(*pull).json["error"]["remedy"]
-    _store.remember(old)
+    _store.save_record(old)
     test_here(smoke(), old.image_id)
     assert "--20260102-" in command(*pull).json["source"]
     assert "FAILED on gfx803" in command("list", "--registry", address).out
@@ -216,10 +217,10 @@ def test_an_archive_as_newer_engines_save_it_is_uploaded(address):
     files = {name(data): data for data in (*reversed(layers), config)}
     saved = tar(files | {"index.json": b"{}", "manifest.json": listing})
     with Registry(address, writing=True) as registry:
-        manifest = upload_archive(registry._repository, io.BytesIO(saved))
-        reference = f"{address}@{registry._repository.put_manifest(manifest).digest}"
+        manifest = upload_archive(registry.repository, io.BytesIO(saved))
+        reference = f"{address}@{registry.repository.put_manifest(manifest).digest}"
     assert manifest.layers[2].size == len(layers[2])
-    _engine.call("pull", reference)
+    _client.call("pull", reference)
     pulled = layers_of(reference)
     _engine.untag(reference)
     assert pulled == ids

@@ -12,7 +12,7 @@ from msgspec import structs
 
 from rocmbuild import _engine
 from rocmbuild.errors import MachineError
-from rocmbuild.publish import Registry, _dates, _http, _oci, _upload, published, push
+from rocmbuild.publish import Registry, _dates, _http, _oci, _upload, find_exact, push
 from tests.build.conftest import start, wait_until
 from tests.publish.builds import CREATED, plan_for, smoke, wheels_only, write_result
 from tests.publish.servers import forward, serving
@@ -104,7 +104,7 @@ def test_a_date_in_the_future_hides_nothing(command, address, tmp_path, monkeypa
 def test_a_pass_dated_in_the_future_hides_no_failure(record, address):
     release = publish(structs.replace(record, smoke=(smoke(date=FUTURE),)), address)
     with Registry(address, writing=True) as registry:
-        registry._attach(release, smoke("failed"))
+        registry.add_result(release, smoke("failed"))
         assert registry.release(release.tag).failed_on == ["gfx803"]
 
 
@@ -203,7 +203,7 @@ def test_a_pause_does_not_end_an_upload(tmp_path, registry_host, repository, mon
     ):
         registry.releases()
         monkeypatch.setattr(_http, "CONNECT_SECONDS", 0.3)
-        registry._repository.put_bytes(content, "")
+        registry.repository.put_bytes(content, "")
     assert methods[-3:] == ["HEAD", "POST", "PUT"]
 
 
@@ -330,7 +330,7 @@ def test_a_registry_that_takes_only_images_types(record, pulled, registry_host, 
 
     with serving(choosy) as front, Registry(f"{front}/{repository}", writing=True) as registry:
         release = push(record, registry)
-        registry._attach(release, smoke())
+        registry.add_result(release, smoke())
         assert registry.release(release.tag).evidence == "gpu-tested"
         assert pulled(f"{front}/{repository}")
 
@@ -347,6 +347,6 @@ def test_a_build_is_told_that_a_denied_repository_may_not_exist():
         Registry(host) as registry,
         pytest.raises(MachineError) as raised,
     ):
-        published(plan_for(), registry)
+        find_exact(plan_for(), registry)
     assert "does not exist yet" in raised.value.remedy
     assert "--registry ''" in raised.value.remedy

@@ -75,7 +75,7 @@ def test_a_signature_does_not_carry_over_to_another_release(built, publish, pull
     signed = publish(built(), "--sign", private)["tags"][1].rpartition(":")[2]
     forged = publish(built(out="other", created="2026-02-02T00:00:00+00:00"))["tags"][1]
     with Registry(address, writing=True) as registry:
-        repository = registry._repository
+        repository = registry.repository
         tags = [repository.digest_under(one) for one in (signed, forged.rpartition(":")[2])]
         genuine, wanted = (digest.replace(":", "-") for digest in tags)
         repository.put_manifest(repository.manifest(genuine), wanted)
@@ -119,7 +119,7 @@ def test_each_release_has_an_sbom_its_provenance_and_annotations(
     inputs = statement["predicate"]["buildDefinition"]["resolvedDependencies"]
     assert inputs[1]["digest"] == {"gitCommit": "a" * 40}
     with Registry(address) as registry:
-        index = registry._repository.manifest(record.plan.name)
+        index = registry.repository.manifest(record.plan.name)
     assert statement["subject"][-1]["digest"]["sha256"] in index.manifests[0].digest
     assert index.annotations["org.opencontainers.image.source"] == "https://example.org/owner/repo"
     assert pull("--wheels=w").code == 0
@@ -162,7 +162,7 @@ def test_prune_keeps_the_newest_of_each_name(command, publish, keys, address, tm
 
     def tags():
         with Registry(address) as registry:
-            return set(registry._tags())
+            return set(registry.tags())
 
     before, prune = tags(), ["prune", "--registry", address, "--json"]
     assert command(*prune).json == {"schema": 1, "old": old[::-1], "removed": []}

@@ -17,7 +17,7 @@ import pytest
 
 from rocmbuild._files import sha256_of
 from rocmbuild._paths import DATA
-from rocmbuild.offline import Folder, Proxy
+from rocmbuild.offline import OfflineFolder, Proxy
 from tests.recipes.test_clamp import KEEP_CLAMP, llvm_12
 from tests.recipes.test_tensorflow_upstream import MOVED, admitted, apply_fixes, configure, resolved
 from tests.recipes.upstream import apply_fix, unpack
@@ -223,7 +223,7 @@ def test_mirrors_and_the_users_certificates_reach_bazel(project, server):
 
 
 def test_without_building_it_downloads_through_the_recording_proxy(project, server, tmp_path):
-    folder = Folder(tmp_path / "fetched")
+    folder = OfflineFolder(tmp_path / "fetched")
     folder.prepare()
     project.depend_on(f"{server.url}/icu.tar", server.sha256)
 

@@ -8,7 +8,7 @@ from functools import cache
 import msgspec
 import requests
 
-from rocmbuild._files import replacing
+from rocmbuild._files import atomic_path
 from rocmbuild.payload.build import fix
 from rocmbuild.payload.build.report import sha256_of
 from rocmbuild.plan import Request, resolve
@@ -75,7 +75,7 @@ def unpack(downloads, base_image, name, tree, *members):
         url = f"{_pool(base_image)}/{name[0]}/{name.partition('_')[0]}/{name}"
         response = requests.get(url, timeout=300)
         response.raise_for_status()
-        with replacing(path) as partial:
+        with atomic_path(path) as partial:
             partial.write_bytes(response.content)
     assert sha256_of(path) == TARBALLS[name]
     tree.mkdir(parents=True, exist_ok=True)
@@ -95,7 +95,7 @@ def headers(downloads, requirement, pattern, tree):
                 for short, name in names.items()
                 if re.fullmatch(pattern, short)
             }
-        with replacing(kept) as partial:
+        with atomic_path(kept) as partial:
             partial.write_text(json.dumps(found))
     for name, text in json.loads(kept.read_text()).items():
         path = tree / "include" / name

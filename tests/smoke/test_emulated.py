@@ -8,8 +8,13 @@ import sys
 import pytest
 
 from rocmbuild._paths import PAYLOAD
-from rocmbuild.container import Trial, emulated_smoke_test_local, smoke_test_local, targets_to_play
-from rocmbuild.container._result import as_emulated
+from rocmbuild.container import (
+    SmokeOptions,
+    emulated_smoke_test_local,
+    smoke_test_local,
+    targets_to_emulate,
+)
+from rocmbuild.container._result import emulated_report
 from rocmbuild.container._watch import Report
 from rocmbuild.errors import InputError, MachineError
 from rocmbuild.payload.smoke import _driver
@@ -33,7 +38,7 @@ def emulate(standin, library, monkeypatch):
 
     def run(words, timeout=600):
         standin(words)
-        trial = Trial(timeout=timeout)
+        trial = SmokeOptions(timeout=timeout)
         (result,) = emulated_smoke_test_local(["cupy"], sys.executable, ["gfx803"], trial)
         assert (result.emulated_gfx, result.card) == ("gfx803", None)
         return result
@@ -67,7 +72,7 @@ def test_a_wrong_result_outweighs_a_later_unknown_instruction(tmp_path):
     (tmp_path / "log").write_text("")
     checks = (Check(name="sums", library="rocPRIM", ok=False, detail=""),)
     stopped = Report(status="inconclusive", message="v_new", emulated_gfx="gfx803", checks=checks)
-    report = as_emulated(stopped, "gfx803", tmp_path / "log")
+    report = emulated_report(stopped, "gfx803", tmp_path / "log")
     assert (report.status, "sums (rocPRIM)" in report.message) == ("failed", True)
 
 
@@ -89,7 +94,7 @@ def test_a_preloaded_software_gpu_does_not_speak_for_the_card(
     monkeypatch.setenv("LD_PRELOAD", str(tmp_path / "gpu.so"))
     monkeypatch.setenv("ROCMBUILD_EMULATE", "gfx803")
     monkeypatch.setenv("ROCMBUILD_SYSROOT", str(machine(tmp_path / "root", rx580())))
-    (result,) = smoke_test_local(["cupy"], sys.executable, (), False, Trial())
+    (result,) = smoke_test_local(["cupy"], sys.executable, (), False, SmokeOptions())
     assert (result.card, result.emulated_gfx) == (None, "gfx803")
 
 
@@ -153,7 +158,7 @@ def test_a_frameworks_own_test(library, tmp_path, words, script, flags, code, st
 )
 def test_which_cards_are_played(served, wanted, played):
     if isinstance(played, tuple):
-        assert targets_to_play(served, wanted) == played
+        assert targets_to_emulate(served, wanted) == played
     else:
         with pytest.raises(played):
-            targets_to_play(served, wanted)
+            targets_to_emulate(served, wanted)

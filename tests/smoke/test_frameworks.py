@@ -12,7 +12,7 @@ import rattler
 
 from rocmbuild._paths import PAYLOAD
 from rocmbuild.container._local import smoke_test_local
-from rocmbuild.container._watch import Trial
+from rocmbuild.container._watch import SmokeOptions
 from tests.smoke import faults
 
 pytestmark = pytest.mark.network
@@ -67,12 +67,12 @@ def _no_cards(tmp_path, monkeypatch):
 @pytest.mark.parametrize("stack", EACH_STACK)
 def test_self_test_on_the_cpu_and_no_gpu_without_the_option(stack, downloads):
     python, backends = python_with(stack, downloads), ["cupy", "pytorch", "tensorflow"]
-    (result,) = smoke_test_local(backends, python, (), False, Trial(cpu=True))
+    (result,) = smoke_test_local(backends, python, (), False, SmokeOptions(cpu=True))
     assert result.status == "self-test", Path(result.log).read_text()
     assert result.framework.startswith(f"{stack}.")
     assert result.drift < 1e-5
     assert [check.name for check in result.skipped] == ["freed memory"]
-    (result,) = smoke_test_local([STACKS[stack][0]], python, (), False, Trial())
+    (result,) = smoke_test_local([STACKS[stack][0]], python, (), False, SmokeOptions())
     assert result.status == "no-gpu"
     assert "not a ROCm build" in result.message
 
@@ -122,7 +122,7 @@ def test_the_benchmark_checks_and_times_its_work(stack, downloads, tmp_path):
 
 
 def test_a_profiler_that_sees_no_gpu_kernel_fails(downloads):
-    python, trial = python_with("TensorFlow 2.2", downloads), Trial(cpu=True, profiler=True)
+    python, trial = python_with("TensorFlow 2.2", downloads), SmokeOptions(cpu=True, profiler=True)
     (result,) = smoke_test_local(["tensorflow"], python, (), False, trial)
     assert result.status == "failed"
     assert [check.name for check in result.checks if not check.ok] == ["profiler"]

@@ -12,7 +12,7 @@ _ASK_DOCTOR = "`rocmbuild doctor` says why."
 
 
 @dataclass(frozen=True)
-class Exposure:
+class GpuSelection:
     """Cards that can share a process, and the HSA_OVERRIDE_GFX_VERSION that they need."""
 
     gpus: tuple[HostGpu, ...]
@@ -50,7 +50,7 @@ def image_targets(image: _engine.Image) -> tuple[str, ...]:
     return tuple(filter(None, image.labels.get(_labels.GFX, "").split(",")))
 
 
-def served_gpus(
+def compatible_gpus(
     targets: Sequence[str], rocm: str | None = None, catalog: Catalog | None = None
 ) -> tuple[HostGpu, ...]:
     """This machine's usable cards that run code for ``targets``, discrete ones first.
@@ -66,10 +66,10 @@ def served_gpus(
 
 
 def no_gpu_error(targets: Sequence[str]) -> MachineError:
-    """Why ``served_gpus`` is empty."""
+    """Why ``compatible_gpus`` is empty."""
     if not detect_gpus():
         return MachineError("no-gpu", "This machine shows no AMD GPU.", _ASK_DOCTOR)
-    others = served_gpus(())
+    others = compatible_gpus(())
     if not others:
         return MachineError("no-gpu", "No AMD GPU here is usable for computing.", _ASK_DOCTOR)
     return MachineError(
@@ -82,8 +82,8 @@ def no_gpu_error(targets: Sequence[str]) -> MachineError:
 
 def _chosen_gpus(code: _Code, indices: Sequence[int]) -> tuple[HostGpu, ...]:
     """The cards of those numbers, which must be served; without numbers, all that are."""
-    served = served_gpus(code.targets, code.rocm, code.catalog)
-    if not served and not (indices and served_gpus(())):
+    served = compatible_gpus(code.targets, code.rocm, code.catalog)
+    if not served and not (indices and compatible_gpus(())):
         raise no_gpu_error(code.targets)
     by_index = {gpu.index: gpu for gpu in detect_gpus(catalog=code.catalog)}
     for index in indices:
@@ -103,48 +103,48 @@ def _chosen_gpus(code: _Code, indices: Sequence[int]) -> tuple[HostGpu, ...]:
     return tuple(by_index[index] for index in dict.fromkeys(indices)) or served
 
 
-def _shared_exposure(gpus: Sequence[HostGpu], code: _Code) -> Exposure | None:
+def _shared_selection(gpus: Sequence[HostGpu], code: _Code) -> GpuSelection | None:
     """An override applies to every card in the process, so all must want the same code."""
     wanted = [code.runs_as(gpu) for gpu in gpus]
     if wanted == [gpu.gfx for gpu in gpus]:
-        return Exposure(tuple(gpus))
+        return GpuSelection(tuple(gpus))
     if len(set(wanted)) == 1 and wanted[0]:
-        return Exposure(tuple(gpus), Target(wanted[0]).override)
+        return GpuSelection(tuple(gpus), Target(wanted[0]).override)
     return None
 
 
-def expose(
+def select_gpus(
     targets: Sequence[str],
     indices: Sequence[int] = (),
     rocm: str | None = None,
     catalog: Catalog | None = None,
-) -> Exposure:
+) -> GpuSelection:
     """The numbered cards; by default, the first served one and all that can go with it."""
-    code, exposure = _Code(targets, rocm, catalog), Exposure(())
+    code, selection = _Code(targets, rocm, catalog), GpuSelection(())
     gpus = _chosen_gpus(code, indices)
     for gpu in gpus:
-        wider = _shared_exposure((*exposure.gpus, gpu), code)
+        wider = _shared_selection((*selection.gpus, gpu), code)
         if indices and wider is None:
             raise InputError(
                 "bad-gpu",
-                f"{gpu} cannot share a container with {exposure.gpus[0]}: "
+                f"{gpu} cannot share a container with {selection.gpus[0]}: "
                 f"the {OVERRIDE} that one needs would harm the other.",
                 "Start a container for each.",
             )
         # Frameworks spread work over all that they see, and an integrated GPU would hold it back.
         if wider and (indices or gpu.integrated == gpus[0].integrated):
-            exposure = wider
-    return exposure
+            selection = wider
+    return selection
 
 
-def one_by_one(
+def select_each_gpu(
     targets: Sequence[str],
     indices: Sequence[int],
     every: bool,
     rocm: str | None = None,
     catalog: Catalog | None = None,
-) -> list[Exposure]:
+) -> list[GpuSelection]:
     """Each card that is to be tested, on its own."""
     gpus = _chosen_gpus(_Code(targets, rocm, catalog), indices)
     tested = gpus if indices or every else gpus[:1]
-    return [expose(targets, [gpu.index], rocm, catalog) for gpu in tested]
+    return [select_gpus(targets, [gpu.index], rocm, catalog) for gpu in tested]
