@@ -1,10 +1,10 @@
 format: 2
-title: Use no gfx803 code that AMD's faulty compiler has made
+title: Rebuild the gfx803 code that AMD's faulty compiler produced
 component: rocm
 when: {distro: [ubuntu], rocm: [">=3.9, <5.2"], gfx: [gfx803]}
 symptom: >-
   AMD's libraries, and kernels that MIOpen has cached, were compiled without the fix
-  amd-compiler-clamp. A lost clamp leaves no trace in the code, so none can be shown sound.
+  amd-compiler-clamp. A lost clamp leaves no trace in the code, so none can be shown to be correct.
 links: [https://github.com/spy1134/rocm-gfx803]
 rebuilds: [rocblas, rocfft, rocrand, rocsolver, rocsparse, rccl]
 changes:

@@ -8,14 +8,4 @@ symptom: >-
 links: [https://github.com/cupy/cupy/blob/v13.6.0/install/cupy_builder/_command.py]
 tried_on: cupy-13.6.0.tar.gz
 changes:
-  - edit:
-      files: [install/cupy_builder/_command.py]
-      find: "        super().build_extensions()\n"
-      before: |2
-                self.extensions.sort(reverse=True, key=lambda ext: (
-                    ext.name.endswith('.thrust'),
-                    any(str(source).endswith('.cu') for source in ext.sources),
-                    sum(map(os.path.getsize, ext.sources))))
-checks:
-  - files: [install/cupy_builder/_command.py]
-    contains: '(?s)self\.extensions\.sort\(.*super\(\)\.build_extensions'
+  - diff: longest-first.patch

@@ -1,5 +1,5 @@
 format: 2
-title: Make CuPy's hilbert2 weigh both axes
+title: Make CuPy's hilbert2 apply its weights to both axes
 component: cupy
 when: {version: ["13"]}
 symptom: cupyx.scipy.signal.hilbert2 silently returns zeros.

@@ -1,5 +1,5 @@
 format: 2
-title: Keep CuPy's cached kernels apart by the fixes that they were compiled with
+title: Add the fixes to the key of CuPy's kernel cache
 component: cupy
 when: {version: ["13.6"]}
 symptom: >-

@@ -1,5 +1,5 @@
 format: 2
-title: Have CuPy refuse to join Navi cards through Debian's RCCL
+title: Make CuPy refuse several Navi cards with Debian's RCCL
 component: cupy
 when: {rocm: [5.7-debian], gfx: ["gfx101*", "gfx103[1-6]", "gfx11*"]}
 symptom: >-

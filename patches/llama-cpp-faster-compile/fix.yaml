@@ -1,5 +1,5 @@
 format: 2
-title: Spend no compile time on llama.cpp's kernels for NVIDIA's tensor cores
+title: Leave out llama.cpp's kernels for NVIDIA's tensor cores
 component: llama.cpp
 when: {version: ["0.3.16"]}
 symptom: >-
@@ -8,15 +8,5 @@ symptom: >-
 links: [https://github.com/ggml-org/llama.cpp/blob/master/ggml/src/ggml-cuda/common.cuh]
 tried_on: llama.cpp in llama-cpp-python 0.3.16
 changes:
-  - edit:
-      files: &common [ggml/src/ggml-cuda/common.cuh]
-      pattern: '^ +printf\(.*HIP kernel.*\n.*\n'
-      replace: ""
+  - diff: no-tensor-cores.patch
   - delete: ["ggml/src/ggml-cuda/template-instances/fattn-mma-*.cu"]
-  - edit:
-      files: &attention [ggml/src/ggml-cuda/fattn.cu]
-      find: ggml_cuda_flash_attn_ext_mma_f16(ctx, dst);
-      replace: GGML_ABORT("attention on tensor cores was not compiled");
-checks:
-  - {files: *common, lacks: HIP kernel}
-  - {files: *attention, lacks: 'ext_mma_f16\(ctx'}

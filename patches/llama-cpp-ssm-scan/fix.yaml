@@ -1,5 +1,5 @@
 format: 2
-title: Close a race in llama.cpp's scan for Mamba models
+title: Fix a race in llama.cpp's scan for Mamba models
 component: llama.cpp
 when: {version: ["0.3.16"]}
 symptom: >-
@@ -8,11 +8,4 @@ symptom: >-
 links: [https://github.com/ggml-org/llama.cpp/pull/24360]
 tried_on: llama.cpp in llama-cpp-python 0.3.16
 changes:
-  - edit:
-      files: &scan [ggml/src/ggml-cuda/ssm-scan.cu]
-      pattern: '(i < L; i\+\+\)\s+\{|i < n_tok; i\+\+\) \{)'
-      replace: '\1 __syncthreads();'
-      every: true
-checks:
-  - {files: *scan, contains: 'i < L; i\+\+\)\s+\{ __syncthreads'}
-  - {files: *scan, contains: 'i < n_tok; i\+\+\) \{ __syncthreads'}
+  - diff: barriers.patch

@@ -6,7 +6,9 @@ symptom: >-
   On cards with 64 lanes and a large batch (from 1.13, of more than 128), the gradients of GroupNorm's weight and bias
   are silently wrong: every other channel gets its neighbour's added.
 links: [https://github.com/pytorch/pytorch/pull/178872]
-tried_on: PyTorch 2.6.0, on the software GPU
+tried_on: >-
+  PyTorch 2.6.0, whose gradients on the software GPU are wrong before and right after. It also
+  applies to 1.13.1.
 changes:
   # The file's other sums are indented further, and are over a whole block.
   - edit:

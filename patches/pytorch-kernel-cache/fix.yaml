@@ -1,5 +1,5 @@
 format: 2
-title: Keep PyTorch's cached kernels apart by the fixes that they were compiled with
+title: Add the fixes to the key of PyTorch's kernel cache
 component: pytorch
 when: {rocm: [5.7-debian], version: ["2.6"]}
 symptom: >-

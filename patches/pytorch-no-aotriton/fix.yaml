@@ -6,10 +6,11 @@ symptom: >-
   Near its end the compile stops with "aotriton/flash.h: No such file or directory". This release asks
   for AOTriton even when flash attention is off. A revision that does not stays as it is.
 links: [https://github.com/pytorch/pytorch/issues/125230]
+# Not tried on 2.3.1's files. It leaves 2.6.0's unchanged.
 changes:
   - edit:
       files: &source [aten/src/ATen/native/transformers/cuda/sdp_utils.cpp]
-      # Each block that reaches for AOTriton within two lines, with no guard of its own.
+      # Each block that uses AOTriton within two lines, with no guard of its own.
       pattern: &unguarded '^#if USE_ROCM$(?=\n(?: .*\n)?.*aotriton[/:])'
       after: " && defined(USE_FLASH_ATTENTION)"
       every: true

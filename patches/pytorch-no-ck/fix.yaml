@@ -7,12 +7,7 @@ symptom: >-
   CK_BUFFER_RESOURCE_3RD_DWORD is undeclared. This release has no switch for those kernels, which
   run only for a program that asks for them. With the fix, it gets hipBLAS's.
 links: [https://github.com/ROCm/TheRock/issues/2723, https://github.com/pytorch/pytorch/pull/147993]
-tried_on: PyTorch 2.6.0's source
+tried_on: PyTorch 2.6.0, compiled on Debian's ROCm
 changes:
   - delete: [aten/src/ATen/native/hip/ck_*.hip, aten/src/ATen/native/hip/bgemm_kernels]
-  - edit:
-      files: &callers [aten/src/ATen/cuda/CUDABlas.cpp]
-      pattern: '^#ifdef USE_ROCM\n.*BlasBackend::Ck\) \{\n.*_internal_ck<.*\n *\}\n#endif\n'
-      replace: ""
-      every: true
-checks: [{files: *callers, lacks: _internal_ck<}]
+  - diff: callers.patch

@@ -6,6 +6,7 @@ symptom: >-
   After the whole compile, `import torch` fails with "undefined symbol: rsmi_init". PyTorch calls that
   library without linking it, which goes unnoticed only where RCCL brings it along.
 links: [https://github.com/pytorch/pytorch/issues/158725]
+# Tried only on 2.6.0's file, which is older than the fault.
 changes:
   - edit:
       files: &cmake [cmake/Dependencies.cmake]

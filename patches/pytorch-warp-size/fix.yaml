@@ -4,10 +4,12 @@ component: pytorch
 when: {version: [">=2.6"], gfx: [gfx803]}
 symptom: >-
   Softmax, norms and reductions silently return garbage or NaN, as kernels take every GPU outside
-  gfx9 for one with 32 lanes. The tag v2.6.0 is sound and stays as it is; AMD's release/2.6 and
+  gfx9 for one with 32 lanes. The tag v2.6.0 is correct and stays unchanged; AMD's release/2.6 and
   upstream from 2.8, which --source and --ref can bring in, are not.
 links: [https://github.com/pytorch/pytorch/pull/156979]
-tried_on: PyTorch 2.6.0's source and 2.9.1's header
+tried_on: >-
+  PyTorch 2.9.1's header, with which a gfx803 kernel stores 32 before and 64 after. 2.6.0 needs no
+  edit.
 changes:
   - edit:
       files: &header [c10/macros/Macros.h, torch/headeronly/macros/Macros.h]

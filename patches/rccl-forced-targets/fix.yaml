@@ -7,6 +7,7 @@ symptom: >-
   RCCL compiles for hours for a list of its own, and then fails the audit because the card is not on
   that list.
 links: [https://github.com/ROCm/rccl/issues/958]
+# Not tried on a release with the fault.
 changes:
   - edit:
       files: &project [CMakeLists.txt]

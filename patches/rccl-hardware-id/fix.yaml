@@ -7,6 +7,7 @@ symptom: >-
   The compiler stops with "invalid hardware register" at HW_REG_HW_ID. No GPU has it from gfx11 on,
   but the guard around it names only the discrete ones.
 links: [https://github.com/ROCm/TheRock/issues/150]
+# Not tried on a release with the fault.
 changes:
   - edit:
       files: &header [src/device/common.h]

@@ -7,7 +7,9 @@ symptom: >-
   The compiler stops with "instruction not supported on this GPU" at buffer_wbinvl1_vol. No GPU has it
   from gfx10 on, but the guard around it names only a few of those.
 links: [https://github.com/ROCm/rccl/pull/270]
-tried_on: RCCL 5.4.3's source
+tried_on: >-
+  RCCL 5.4.3's source. The guarded instruction compiles for gfx1010 only afterwards, and gfx906's
+  code stays the same.
 changes:
   - edit:
       files: &kernels ["src/collectives/device/*.h"]

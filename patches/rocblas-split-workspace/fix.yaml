@@ -9,15 +9,9 @@ links: [https://github.com/Schaka/rocm-gfx803/blob/46ddcaa437ad32c606ebda91e21d3
 wrong_result: >-
   On ROCm 6, rocBLAS's float products are wrong on gfx803: those that are small in every dimension,
   and others now and then.
-tried_on: rocBLAS 5.5.1 and 6.4.4, edited but not compiled
+tried_on: rocBLAS 5.5.1 and 6.4.4, changed but not compiled
 changes:
-  - edit:
-      files: [library/src/tensile_host.cpp]
-      find: "prob.handle->gsu_malloc_by_size(WorkspaceSize);\n"
-      after: |2
-                        if(WorkspaceSize && gsu_malloc)
-                            RETURN_IF_HIP_ERROR(hipMemsetAsync(
-                                prob.handle->gsu_workspace, 0, WorkspaceSize, prob.handle->get_stream()));
+  - diff: clear.patch
   - edit:
       files: [library/src/include/handle.hpp]
       pattern: '(auto gsu_malloc_by_size\(size_t (\w+)\)\s*\{\s*if\()this->gsu_workspace\)'
@@ -25,5 +19,4 @@ changes:
       # Older releases never reuse it.
       unless: '\A(?![\s\S]*return _gsu_malloc_by_size\(this\);)'
 checks:
-  - {files: [library/src/tensile_host.cpp], contains: 'hipMemsetAsync\(\s*prob.handle->gsu_workspace'}
   - {files: [library/src/include/handle.hpp], lacks: 'if\(this->gsu_workspace\)'}

@@ -1,11 +1,11 @@
 format: 2
-title: Keep only the sound rows of rocBLAS's index that the image's GPUs can use
+title: Trim rocBLAS's index to the correct kernels for the image's GPUs
 component: rocm
 when: {rocm: [5.7-debian]}
 replaces: [rocblas-r9nano-logic, tensile-fallback, tensile-fallback-gfx803]
 symptom: >-
   On gfx803 the index selects assembly kernels whose products are known to be wrong in other builds
-  of rocBLAS; without its row the portable kernels serve. On every GPU the first product takes
+  of rocBLAS; without its row the portable kernels are used. On every GPU the first product takes
   seconds and most of a gigabyte, to read an index of 117 MB that is nearly all about other GPUs.
 links: [https://github.com/ROCm/ROCm/issues/1265, https://github.com/ROCm/rocBLAS/issues/1218]
 tried_on: Debian 13's rocBLAS 5.5.1

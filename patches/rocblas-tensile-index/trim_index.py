@@ -25,12 +25,12 @@ def mappings(node):
 
 
 def processors(row):
-    return {one["value"] for one in mappings(row["predicate"]) if one.get("type") == "Processor"}
+    return {node["value"] for node in mappings(row["predicate"]) if node.get("type") == "Processor"}
 
 
 def solutions_named(rows):
     """Sizes and strides have an `index` too, and always a type other than Single."""
-    leaves = (one for one in mappings(rows) if one.get("type", "Single") == "Single")
+    leaves = (node for node in mappings(rows) if node.get("type", "Single") == "Single")
     return {leaf["index"] for leaf in leaves if "index" in leaf}
 
 

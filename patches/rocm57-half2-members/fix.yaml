@@ -1,5 +1,5 @@
 format: 2
-title: Make the members of HIP 5.7's half2 numbers, and halves round and compare rightly
+title: Fix half2's members, and the rounding and comparison of halves, in HIP 5.7
 component: rocm
 when: {rocm: [5.7-debian]}
 symptom: >-

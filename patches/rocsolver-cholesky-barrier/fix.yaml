@@ -1,5 +1,5 @@
 format: 2
-title: Close the race between waves in rocSOLVER's Cholesky
+title: Fix the race between waves in rocSOLVER's Cholesky
 component: rocsolver
 # The kernel came in March 2024, after 6.1 had branched. 7.2.4 still has the race.
 when: {distro: [ubuntu], rocm: [">=6.2, <7.3"]}
@@ -9,6 +9,7 @@ symptom: >-
 links:
   - https://github.com/ROCm/legacy-rocm-build/issues/6623
   - https://github.com/ROCm/rocm-libraries/pull/10909
+# Not tried on a release with the fault.
 changes:
   - edit:
       files: &kernel [library/src/specialized/roclapack_potf2_specialized_kernels.hpp]

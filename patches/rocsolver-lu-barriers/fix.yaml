@@ -1,5 +1,5 @@
 format: 2
-title: Close the races between waves in rocSOLVER's LU and inverse
+title: Fix the races between waves in rocSOLVER's LU and inverse
 component: rocsolver
 when: {distro: [ubuntu], rocm: [">=5"]}
 symptom: >-
@@ -23,8 +23,8 @@ changes:
   - edit:
       files: &getrf [library/src/lapack/roclapack_getrf.hpp]
       pattern: '^( +)(A\[idx1 [^\]]*\]) = (A\[idx2 [^\]]*\]);'
-      replace: '\1const T moved = \3;\n\1__syncthreads();\n\1\2 = moved;'
-  # These kernels take their 64 threads for one wave.
+      replace: '\1const T moved = \3; __syncthreads(); \2 = moved;'
+  # These kernels assume that their 64 threads are one wave.
   - edit:
       files: &inverse ["library/src/**/*getri*.hpp", "library/src/**/*trtri*.hpp"]
       pattern: '^( +)// (extract lower triangular column \(copy_and_zero\)|share current column and diagonal)$'

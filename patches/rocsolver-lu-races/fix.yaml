@@ -1,5 +1,5 @@
 format: 2
-title: Take the races and the wrong pivots out of rocSOLVER's LU and inverse
+title: Fix the races and the wrong pivots in rocSOLVER's LU and inverse
 component: rocsolver-overlay
 when: {rocm: [5.7-debian]}
 symptom: >-

@@ -1,5 +1,5 @@
 format: 2
-title: Close the races between waves in rocSOLVER's Jacobi and LDL routines
+title: Fix the races between waves in rocSOLVER's Jacobi and LDL routines
 component: rocsolver
 # On earlier releases only TensorFlow loads rocSOLVER.
 when: {distro: [ubuntu], rocm: [">=5.7"]}

@@ -1,5 +1,5 @@
 format: 2
-title: Take the races out of rocSOLVER's routines for symmetric matrices
+title: Fix the races in rocSOLVER's routines for symmetric matrices
 component: rocsolver-overlay
 when: {rocm: [5.7-debian]}
 symptom: >-

@@ -1,5 +1,5 @@
 format: 2
-title: Admit the card to TensorFlow's array of supported targets
+title: Add the card to TensorFlow's array of supported targets
 component: tensorflow
 # Also cards that some revisions list: the fork's branches drop targets as they move, and a second
 # entry does no harm.

@@ -1,5 +1,5 @@
 format: 2
-title: Admit the card to TensorFlow's list of supported targets
+title: Add the card to TensorFlow's list of supported targets
 component: tensorflow
 when:
   distro: [ubuntu]
@@ -9,10 +9,10 @@ symptom: >-
   TensorFlow logs "Ignoring visible gpu device ... with AMDGPU version" and runs on the CPU,
   although it holds kernels for the card.
 links: [https://github.com/xuhuisheng/rocm-gfx803/issues/33]
-doubt: The card is admitted, but AMD left it out of this release and may never have tested it.
+doubt: The card is accepted, but AMD left it out of this release and may never have tested it.
 tried_on: >-
   device_description.h in AMD's wheels 2.9.1, 2.11.0.540, 2.13.0.570 and 2.14.0.600, and in
-  tensorflow_2.14.1+dfsg.orig.tar.xz
+  tensorflow_2.14.1+dfsg.orig.tar.xz. The wheels' edited lists were compiled.
 changes:
   - edit:
       # It moved in 2.11.

@@ -6,7 +6,7 @@ symptom: >-
   The first GPU file stops with "undeclared inclusion(s)". TensorFlow lists the folders of each known
   clang, and ROCm 6.2 moved them to lib/llvm.
 links: [https://github.com/ROCm/tensorflow-upstream/pull/2619]
-tried_on: TensorFlow 2.14.1's source
+tried_on: TensorFlow 2.14.1's rules, not 2.16's
 changes:
   - edit:
       files: &rules ["**/third_party/gpus/rocm_configure.bzl"]

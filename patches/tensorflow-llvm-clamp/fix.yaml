@@ -9,20 +9,9 @@ symptom: >-
 links: [https://github.com/spy1134/rocm-gfx803]
 tried_on: LLVM 14.0.6's source, with Bazel 4.2.2; not the commits that TensorFlow pins
 changes:
-  # Every revision has Bazel apply this patch to LLVM, however it spells its list of them.
-  - edit:
-      files: &patch [third_party/llvm/macos_build_fix.patch]
-      pattern: '\A'
-      before: |
-        diff --git a/llvm/lib/Target/AMDGPU/SIFoldOperands.cpp b/llvm/lib/Target/AMDGPU/SIFoldOperands.cpp
-        --- a/llvm/lib/Target/AMDGPU/SIFoldOperands.cpp
-        +++ b/llvm/lib/Target/AMDGPU/SIFoldOperands.cpp
-        @@ -261,1 +261,1 @@
-        -    if (Liveness != MachineBasicBlock::LQR_Dead) {
-        +    if (Liveness != MachineBasicBlock::LQR_Dead || TII.hasModifiersSet(*MI, AMDGPU::OpName::clamp)) {
+  - diff: keep-clamp.patch
   - diff: check.patch
   # The recipe's compile.py builds this first.
   - build_env: {BAZEL_CHECKS: "//llvm_clamp:check"}
 checks:
-  - {files: *patch, contains: "OpName::clamp"}
   - {files: [third_party/llvm/workspace.bzl], contains: "//third_party/llvm:macos_build_fix.patch"}

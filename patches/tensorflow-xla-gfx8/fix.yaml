@@ -8,17 +8,18 @@ symptom: >-
   without that code stays as it is.
 links: [https://github.com/ROCm/tensorflow-upstream/blob/63b69987e82cbe29baf3a0a4aef5906a89398354/third_party/xla/xla/service/gpu/llvm_gpu_backend/amdgpu_backend.cc]
 doubt: The code was read in another branch of the fork than the one that is built.
+# Not tried on a real file.
 changes:
   - edit:
       files: &backend [third_party/xla/xla/service/gpu/llvm_gpu_backend/amdgpu_backend.cc,
                        third_party/xla/xla/service/gpu/llvm_gpu_backend/gpu_backend_lib.cc]
-      unless: &sound '\A(?![\s\S]*gfx_version\[3\] == ''9'')'
+      unless: &unaffected '\A(?![\s\S]*gfx_version\[3\] == ''9'')'
       find: "gfx_version[3] == '9'"
       before: "(gfx_version[3] == '8' || "
       after: ")"
       every: true
-  - edit: {files: *backend, unless: *sound, pattern: '^( +major = )9;', replace: "\\1gfx_version[3] - '0';"}
-  - edit: {files: *backend, unless: *sound, pattern: '("__oclc_wavefrontsize64",\s+major) == 9', replace: '\1 <= 9'}
+  - edit: {files: *backend, unless: *unaffected, pattern: '^( +major = )9;', replace: "\\1gfx_version[3] - '0';"}
+  - edit: {files: *backend, unless: *unaffected, pattern: '("__oclc_wavefrontsize64",\s+major) == 9', replace: '\1 <= 9'}
 checks:
   # The first edit without the others would silently give wrong kernels.
   - files: *backend

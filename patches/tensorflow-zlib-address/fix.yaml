@@ -6,6 +6,7 @@ symptom: >-
   Where TensorFlow's mirror fails, Bazel cannot download zlib: its site moves each release away when
   the next one appears.
 links: [https://github.com/tensorflow/tensorflow/commit/76b9fa22857148a562f3d9b5af6843402a93c15b]
+# Not tried on a release with the fault.
 changes:
   - edit:
       files: &workspace [tensorflow/workspace2.bzl]

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 name: cupy
 title: CuPy
 priority: 30
@@ -30,15 +30,15 @@ build:
       CUPY_INSTALL_USE_HIP: "1"
       CUPY_NUM_BUILD_JOBS: "{{jobs}}"
       ROCM_HOME: "{{prefix}}"
-      # setuptools appends CPPFLAGS to Python's own flags, so the optimisation level stays. Nobody
-      # reads the warnings on generated code, and with -MD ccache need not run the preprocessor.
+      # setuptools appends CPPFLAGS to Python's own flags, so the optimisation level stays. Warnings
+      # about generated code are noise, and with -MD ccache need not run the preprocessor.
       CPPFLAGS: -g0 -Wno-all -pipe -MD {{cpu_flags}}
       CCACHE_DEPEND: "1"
     steps:
       - name: Compile
         run: [python, -m, pip, wheel, --verbose, --no-deps, --no-build-isolation, -w, "{{out}}", .]
         progress: {pattern: "building .* extension", total: 62}
-  # clang makes the same objects with this allocator, a little sooner.
+  # clang makes the same objects with this allocator, a little faster.
   - {when: {rocm: [5.7-debian]}, packages: [libmimalloc3], env: {LD_PRELOAD: libmimalloc.so.3}}
 
 runtime:

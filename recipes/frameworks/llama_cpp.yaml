@@ -38,7 +38,7 @@ build:
       CMAKE_C_COMPILER_LAUNCHER: ccache
       CMAKE_CXX_COMPILER_LAUNCHER: ccache
       CMAKE_HIP_COMPILER_LAUNCHER: ccache
-      # clang makes the same objects with this allocator, a little sooner.
+      # clang makes the same objects with this allocator, a little faster.
       LD_PRELOAD: libmimalloc.so.3
       # With it, ggml asks neither for this machine's CPU nor for AVX2.
       SOURCE_DATE_EPOCH: "0"

@@ -1,6 +1,8 @@
-# docs/rocm-releases.md says where each fact was read. Sources are named by tag, and locked before
-# the build: the commit that a stock wheel reports is not always its tag's.
-format: 1
+# Libraries and variables are from LoadHIP.cmake of 1.13.1, 2.3.1, 2.5.1, 2.6.0 and 2.9.1, and from
+# setup.py of 1.13.1 and 2.6.0 and of their torchvisions. Inferred: 1.7.1's CMake files, 2.9's
+# USE_ROCM_CK_* and USE_FBGEMM_GENAI, and that the old tags' submodules can still be fetched.
+# Sources are named by tag, since the commit that a stock wheel reports is not always its tag's.
+format: 2
 name: pytorch
 title: PyTorch
 aliases: [torch]
@@ -61,7 +63,7 @@ build:
       BLAS: OpenBLAS
       BUILD_TEST: "0"
       USE_MPI: "0"
-      # It would download a package of its own, past any mirror.
+      # It would download a package of its own, bypassing any mirror.
       USE_NNPACK: "0"
       USE_NCCL: "0"
       USE_RCCL: "0"
@@ -88,7 +90,7 @@ build:
       - *hipify
       - *configure
       - {name: Compile a share, file: pytorch/shard.sh, run: [bash, "{{file}}", "{{shard}}", "{{jobs}}"]}
-  # As in Schaka/rocm-gfx803: one such card has no use for it, and it is more to fail.
+  # As in Schaka/rocm-gfx803: a single card does not need it, and it is one more thing that can fail.
   - {when: {rocm: [">=6"], gfx: [gfx803]}, env: {USE_DISTRIBUTED: "0"}}
   # Only the cards that come in clusters get RCCL. The others have Gloo, and save its rebuild.
   - when: {distro: [ubuntu], version: [">=1.13"], gfx: [gfx906, gfx908, gfx90a, "gfx9[45]?"]}
@@ -121,7 +123,7 @@ build:
   - component: torchvision
     packages: [libpng-dev]
     env:
-      # With no GPU in sight, it would leave out its GPU operators.
+      # Without a GPU in the machine, it would leave out its GPU operators.
       FORCE_CUDA: "1"
       BUILD_VERSION: "{{values.vision}}"
       PYTORCH_VERSION: "{{version}}"
@@ -147,7 +149,7 @@ runtime:
   - *numpy2
 
 warnings:
-  - when: {rocm: [">=5.3, <6"], gfx: [gfx900, gfx906]}
+  - when: {distro: [ubuntu], rocm: [">=5.3, <6"], gfx: [gfx900, gfx906]}
     text: >-
       On this ROCm, PyTorch's kernels need PCIe atomics. In a slot without them they fail with
       "hostcall not supported" (pytorch/pytorch#103973); ROCm 5.2 does not.
@@ -158,5 +160,5 @@ warnings:
   - when: {rocm: ["6"], gfx: [gfx803]}
     text: >-
       The builds that are known to run on this card (Schaka/rocm-gfx803, robertrosenbusch/gfx803_rocm)
-      take AMD's fork, and do without rocFFT, rocRAND, rocSOLVER and rocSPARSE. This one takes
+      use AMD's fork, without rocFFT, rocRAND, rocSOLVER and rocSPARSE. This one uses
       upstream's tag and rebuilds those four, which adds hours and may fail.

@@ -36,7 +36,7 @@ build:
     libraries: [rocblas, hipblas, rocrand, hiprand, rocsparse, hipsparse, rocfft, hipfft, rocsolver,
                 rccl, roctx, rocprim, hipcub, rocthrust, hiprtc]
     packages:
-      # The CPU half, which must be of the very revision above.
+      # The CPU half, which must be of exactly the revision above.
       - libtorch2.6=2.6.0+dfsg-7
       - flatbuffers-compiler-dev
       - libcpp-httplib-dev
@@ -68,7 +68,7 @@ build:
       CC: /usr/bin/clang-17
       CXX: /usr/bin/clang++-17
       CCACHE_PREFIX: /usr/local/bin/precompile
-      # clang makes the same objects with this allocator, a little sooner.
+      # clang makes the same objects with this allocator, a little faster.
       LD_PRELOAD: libmimalloc.so.3
       USE_SYSTEM_LIBS: "1"
       ONNX_NAMESPACE: onnx
@@ -116,7 +116,7 @@ build:
       CMAKE_BUILD_PARALLEL_LEVEL: "{{jobs}}"
       # It has no kernels for ROCm. Its transforms reach the GPU through PyTorch's operators.
       USE_ROCM: "0"
-      # Each would download a package of its own, past any mirror.
+      # Each would download a package of its own, bypassing any mirror.
       BUILD_SOX: "0"
       USE_FFMPEG: "0"
     steps: [*compile]

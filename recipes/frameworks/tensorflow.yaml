@@ -1,4 +1,10 @@
-# AMD's fork of TensorFlow. docs/tensorflow.md says where each fact was read.
+# AMD's fork of TensorFlow. The facts are from:
+# - commits, targets and requirements up to 2.14: AMD's tensorflow-rocm wheels, ROCm/ROCm#1880 and
+#   ROCm/tensorflow-upstream#2524
+# - pairings: the fork's rocm_docs/tensorflow-rocm-release.md, and from 2.16 AMD's installation guide
+# - commands and variables: the fork's build_rocm_python3, Dockerfile.rocm, .bazelrc and
+#   rocm_configure.bzl at nearby revisions, and from 2.18 AMD's HPCTrainingDock
+# - pins and the fork's tags: Spack's py_tensorflow/package.py
 format: 2
 name: tensorflow
 title: TensorFlow
@@ -182,7 +188,7 @@ build:
   - when: {version: [">=2.16"]}
     packages: [lld]
     env: {CLANG_COMPILER_PATH: "{{prefix}}/lib/llvm/bin/clang"}
-  # These branches still move, and the fork is changing to this profiler (ROCm/tensorflow-upstream#3073).
+  # Inferred: the fork is moving these branches to this profiler (ROCm/tensorflow-upstream#3073).
   - {when: {version: [">=2.18"]}, libraries: [rocprofiler-sdk]}
 
   # Without this, Bazel compiles TensorFlow twice. Later it is the default (tensorflow/tensorflow#50318).
@@ -196,13 +202,15 @@ build:
     args: [--copt=-Wno-error=c23-extensions, --repo_env=WHEEL_NAME=tensorflow_rocm,
            --repo_env=ML_WHEEL_TYPE=release, "//tensorflow/tools/pip_package:wheel"]
 
-  # The Bazel is the one that the source asks for. The checksum is that of the default.
+  # The source says which Bazel it needs. Each checksum is the default's, as other projects pin the
+  # same file: JAX, PyTorch and cashapp/hermit-packages among them.
   - when: {version: ["1.10"]}
     sources:
       bazel:
         url: &bazel https://github.com/bazelbuild/bazel/releases/download/{{lookup}}/bazel-{{lookup}}-linux-x86_64
         unpack: false
-        lookup: {file: &asks tensorflow/.bazelversion, default: 0.15.0}
+        lookup: {file: &asks tensorflow/.bazelversion, default: 0.15.2}
+        sha256: 3e18f78e194acc5d05968a0c1d7708bd6fb6b99a2bcc1a3cd46e642f51d0a277
   - when: {version: ["1.13"]}
     sources: {bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 0.19.2},
                       sha256: 2ee9f23b49fb47725f725579c47f4f50272f4f9d23643e32add1fdef6aa0c5e0}}
@@ -210,7 +218,8 @@ build:
     sources: {bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 0.26.1},
                       sha256: 6c50e142a0a405d3d8598050d6c1b3920c8cdb82a7ffca6fc067cb474275148f}}
   - when: {version: ["2.1"]}
-    sources: {bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 0.27.1}}}
+    sources: {bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 0.29.1},
+                      sha256: da3031d811f42f6208d24a87984b5b07e1c75afede184cad86eb02bef6c3b9b0}}
   - when: {version: ["2.2"]}
     sources: {bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 2.0.0},
                       sha256: 4df79462c6c3ecdeeee7af99fc269b52ab1aa4828ef3bc359c1837d3fafeeee7}}
@@ -252,7 +261,7 @@ runtime:
   - steps: [{name: Import TensorFlow, file: tensorflow/check.py, run: [python, "{{file}}"]}]
   - when: {distro: [ubuntu], version: [">=1.15"]}
     steps: [{name: Open ROCm as TensorFlow does, file: tensorflow/opens.py, run: [python, "{{file}}"]}]
-  # No wheel of these is left from which to learn how they open the libraries.
+  # Their wheels are withdrawn, so how they open the libraries is not known.
   - when: {version: ["<1.15"]}
     steps:
       - name: Open ROCm's libraries

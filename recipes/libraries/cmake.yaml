@@ -1,4 +1,6 @@
-# How ROCm's libraries are built. Each adds its own `args`.
+# How ROCm's libraries are built. Each adds its own `args`, which are from its CMakeLists.txt (5.4 to
+# 6.4), Gentoo's ebuilds and rocSOLVER's install.sh. Inferred: the options before 5.4 and from 7.0,
+# and that each library has each release's tag.
 format: 2
 name: cmake
 abstract: true
@@ -30,7 +32,7 @@ build:
     # AMD's, rocFFT's device libraries among them.
     env: {ROCM_LIBPATCH_VERSION: "{{values.suffix}}"}
     args: ["-DROCM_PATH={{prefix}}", -DCMAKE_INSTALL_LIBDIR=lib]
-  # Ubuntu 18.04's CMake is too old, 3.21 mistakes hipcc, and 4 refuses these sources.
+  # Ubuntu 18.04's CMake is too old, 3.21 misidentifies hipcc, and 4 refuses these sources.
   - {when: {rocm: [">=3.5, <5.7"]}, requirements: [cmake==3.16.8]}
   - {when: {distro: [ubuntu], rocm: [">=5.7"]}, requirements: [cmake==3.27.9]}
   # rocBLAS and rocSPARSE enable Fortran, which Ubuntu 18.04's Ninja cannot build.

@@ -1,4 +1,5 @@
 # The options are those of rocBLAS's CMakeLists.txt (5.5.1, 6.4.4, 7.1) and of Spack's package.
+# Tensile's commits are from its tensile_tag.txt.
 format: 2
 name: rocblas
 extends: cmake

@@ -7,13 +7,13 @@ disk_gb: 6
 cpu_hours: 4
 build:
   - libraries: [rocblas, rocprim]
-  - {when: {rocm: [">=4.5"]}, packages: [libfmt-dev]}
+  - {when: {version: [">=4.5"]}, packages: [libfmt-dev]}
   # Ubuntu 20.04's fmt satisfies CMake, but is older than the one that rocSOLVER's install.sh fetches.
-  - when: {rocm: [">=4.5, <5.7"]}
+  - when: {distro: [ubuntu], version: [">=4.5, <5.7"]}
     sources: {fmt: {git: "https://github.com/fmtlib/fmt.git", ref: "7.1.3"}}
     args: [-DROCSOLVER_EMBED_FMT=ON, -DCMAKE_CXX_FLAGS=-I/src/fmt/include]
-  - {when: {rocm: [">=5.6"]}, libraries: [rocsparse]}
-  - when: {rocm: [">=3.5, <7.2"]}
+  - {when: {version: [">=5.6"]}, libraries: [rocsparse]}
+  - when: {distro: [ubuntu], rocm: [">=3.5, <7.2"]}
     sources: {rocsolver: {git: "https://github.com/ROCm/rocSOLVER.git", ref: "{{values.tag}}"}}
   - when: {rocm: [">=7.2"]}
     sources:

@@ -5,6 +5,7 @@ version: 5.7.1
 prefix: /usr
 base: {image: "debian:13", python: "3.13", bootstrap: trixie}
 disk_gb: 12
+values: {hip_compiler: /usr/bin/clang++-17}
 
 # What clang 17 compiles for and the 5.7 runtime knows.
 targets: [gfx803, gfx900, gfx902, gfx906, gfx908, gfx909, gfx90a, gfx90c, gfx1010, gfx1011, gfx1012,
@@ -96,7 +97,7 @@ runtime:
 build:
   - packages: [hipcc, g++, ccache]
     # hipcc takes its targets from the environment, which ccache cannot see. As hipcc's launcher,
-    # ccache sees --offload-arch, so no target is ever handed another's code.
+    # ccache sees --offload-arch, so one target never gets another's code.
     env: {HIP_CLANG_LAUNCHER: /usr/bin/ccache}
 
 preflight:
@@ -113,5 +114,5 @@ slim:
   roots: [/usr/lib]
   # Static archives and sanitizers come with the headers, and only a linker would read them.
   drop: ["/usr/lib/x86_64-linux-gnu/*.a", "/usr/lib/gcc/*.a", "lib[altu]*san.so*", "libhwasan.so*"]
-  # Those who install g++ later cannot link without these.
+  # A g++ that is installed later cannot link without these.
   keep: [libc_nonshared.a, libgcc.a, libgcc_eh.a, libpthread.a, libdl.a, librt.a, libutil.a]

@@ -25,7 +25,8 @@ libraries:
     never_launched: on a GPU that it lacks, the frameworks use rocBLAS instead.
   hipsolver: {packages: [hipsolver], dev_packages: [hipsolver-dev], needs: [rocsparse]}
   roctracer: {packages: [roctracer], dev_packages: [roctracer-dev]}
-# ccache knows HIP from 4.2, which Ubuntu has from 22.04.
+# ccache supports HIP from 4.2, which Ubuntu has from 22.04. clang and clang++ are links that it can
+# replace, as in PyTorch's .ci/docker/common/install_cache.sh.
 compiler_cache:
   - packages: [ccache]
     steps: [{name: Cache GPU code, run: [cache-clang, "{{prefix}}/bin/hipcc", "{{prefix}}/llvm/bin"]}]

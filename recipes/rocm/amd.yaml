@@ -1,4 +1,15 @@
-# What all of AMD's releases share. docs/rocm-releases.md says where each fact was read.
+# What all of AMD's releases share. The facts of this file and of those that extend it are from:
+# - repository lines, key and pin: PyTorch's .ci/docker/common/install_rocm.sh, ROCm/ROCm-docker, and
+#   published Dockerfiles and apt logs; for 7.2, ROCm/ROCm's tools/rocm-build/rocm-7.2.1.xml
+# - package names up to 3.9: ROCm/pytorch#581, xuhuisheng/rocm-build and
+#   Grench6/RX580-rocM-tensorflow-ubuntu20.4-guide
+# - the amdgpu/ directories, and package names from 5.0 to 6.0: the AUR's opencl-amd and opencl-amd-dev
+# - package names from 6.4: package-manager-integration.rst in ROCm/rocm-install-on-linux
+# - when MIOpen runs the compiler: miopen/config.h in AMD's tensorflow-rocm wheels
+# - targets: the libraries' defaults, ROCm/ROCm's tools/rocm-build/, ROCm/AMDMIGraphX#3517 and
+#   ROCm/rocBLAS#1331
+# Inferred: that AMD still serves the directories before 5.3, Ubuntu's package names, and which
+# packages depend on which.
 format: 2
 name: amd
 abstract: true
@@ -10,7 +21,7 @@ repositories:
     key: https://repo.radeon.com/rocm/rocm.gpg.key
     fingerprint: ca8bb4727a47b4d09b4ee8969386b48a1a693c5c
     pin: release o=repo.radeon.com
-values: {directory: "{{rocm}}", tag: "rocm-{{rocm}}"}
+values: {directory: "{{rocm}}", tag: "rocm-{{rocm}}", hip_compiler: "/opt/rocm/llvm/bin/clang++"}
 targets: [gfx900, gfx906]
 
 libraries:
@@ -60,7 +71,7 @@ slim:
   drop: [bin/hipify-clang, bin/rocgdb, hip/docs, hip/samples, "llvm/lib/lib*.a", llvm/include]
 
 wrong_results:
-  # Up to 5.1 the fixes amd-compiler-clamp and tensorflow-llvm-clamp cure it.
+  # Up to 5.1 the fixes amd-compiler-clamp and tensorflow-llvm-clamp prevent it.
   - when: {rocm: [">=5.2, <7"], gfx: [gfx803]}
     text: >-
       This ROCm's compiler drops the clamp of saturating subtractions for gfx803, which breaks sorts
