@@ -22,7 +22,7 @@ from transformers import pipeline
 
 def compare(model, call, *inputs):
     expected = call(model, *inputs)
-    found = call(model.cuda(), *(one.cuda() for one in inputs))
+    found = call(model.cuda(), *(tensor.cuda() for tensor in inputs))
     assert found.is_cuda
     torch.testing.assert_close(found.cpu(), expected, atol=1e-3, rtol=1e-3)
     print(type(model).__name__, "gives the CPU's result")

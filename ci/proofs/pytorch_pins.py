@@ -64,7 +64,7 @@ def proofs(scratch, versions):
             request = Request(
                 rocm=release.rocm[0], gfx="gfx906", framework=framework, python=python
             )
-            spec = resolve(request)._spec
+            spec = resolve(request).spec
             stock = [f"torch=={release.version}", f"torchvision=={release.values['vision']}"]
             asked = [need for wheel in stock for need in needs(scratch, wheel)]
             built_with = spec.components[0].stage.requirements

@@ -58,7 +58,7 @@ def proofs(scratch, versions):
             request = Request(
                 rocm=release.rocm[0], gfx="gfx906", framework=framework, python=python
             )
-            spec = resolve(request)._spec
+            spec = resolve(request).spec
             # PyPI has no tensorflow-cpu before 1.15.
             name = "tensorflow" if numbers(release.version) < (1, 15) else "tensorflow-cpu"
             stock = f"{name}=={release.version}"

@@ -36,7 +36,7 @@ def run_all(options, number):
         code, output = in_image(options, command, f"job-{number}.log")
         if code == 0:
             return
-        last = next((one for one in results.unfinished() if one["job"] == number), None)
+        last = next((result for result in results.unfinished() if result["job"] == number), None)
         if last is None:
             sys.exit(f"{output[-3000:]}\nThe process ended with exit code {code}, in no test.")
         results.add(last | {"message": why_it_ended(code, output)})
@@ -46,7 +46,7 @@ def agreeing(results, kind):
     """The names of which a test has passed, and none has failed."""
 
     def names(outcomes):
-        tests = (one["test"].split("::") for one in results if one["outcome"] in outcomes)
+        tests = (result["test"].split("::") for result in results if result["outcome"] in outcomes)
         return {parts[1] for parts in tests if parts[0] == kind}
 
     return names(["passed"]) - names(FAILURES)

@@ -51,7 +51,9 @@ def test_each_compiler_loses_the_clamp_until_it_is_edited(downloads, tmp_path):
     assemble = [llvm / "bin/clang", *KEEP_CLAMP["CLANG_OPTIONS"], "-emit-llvm", "-xir", "-"]
     subprocess.run([*assemble, "-o", source], input=KEEP_CLAMP["EXAMPLE"], text=True, check=True)
     commands = KEEP_CLAMP["compilers"](tmp_path, source, result).values()
-    assert [KEEP_CLAMP["keeps_clamp"](tmp_path, one, result) for one in commands] == [False] * 4
+    assert [KEEP_CLAMP["keeps_clamp"](tmp_path, command, result) for command in commands] == [
+        False
+    ] * 4
     stock = run()
     assert stock.returncode == 1
     assert "clang drops the clamp" in stock.stderr

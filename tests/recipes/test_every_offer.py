@@ -91,13 +91,36 @@ def test_every_offer_has_a_dockerfile_and_a_name_of_its_own(rendered):
     assert not [plan.name for plan in plans if plan.custom]
 
 
+def test_every_downloaded_file_has_a_checksum(rendered):
+    sources = {
+        (source.name, source.origin.sha256)
+        for resolution in rendered.values()
+        for source in resolution.spec.sources
+        if source.origin and (source.origin.url or source.origin.file)
+    }
+    assert "bazel" in dict(sources)
+    assert [name for name, checksum in sources if not checksum] == []
+
+
+def test_tensorflow_runs_with_the_numpy_that_it_was_built_with(rendered):
+    for resolution in rendered.values():
+        spec = resolution.spec
+        if resolution.plan.framework.name == "tensorflow" and spec.repositories:
+            built, run = (
+                [line for line in stage.requirements if line.startswith("numpy")]
+                for stage in (spec.components[0].stage, spec.image.stage)
+            )
+            assert (len(built), built) == (1, run), resolution.plan.name
+
+
 def test_every_dockerfile_is_sound(parsed):
     assert {fault for commands in parsed.values() for fault in structural_faults(commands)} == set()
 
 
 def test_what_fetch_renders_is_sound_and_installs_every_package(rendered):
     one_each = {
-        (one.plan.rocm, one.plan.framework, one.plan.rebuild): one for one in rendered.values()
+        (resolution.plan.rocm, resolution.plan.framework, resolution.plan.rebuild): resolution
+        for resolution in rendered.values()
     }
     for resolution in one_each.values():
         texts = [dockerfile(resolution, None, name) for name in ("fetch.j2", "Dockerfile.j2")]
@@ -134,7 +157,7 @@ def test_every_command_and_script_passes_shellcheck(rendered, parsed, tmp_path):
         for shell, option, script in zip(line, line[1:], line[2:], strict=False)
         if shell in ("sh", "bash") and re.fullmatch(r"-\w*c", option)
     }
-    files = {item for one in rendered.values() for item in one._spec.files.items()}
+    files = {item for resolution in rendered.values() for item in resolution.spec.files.items()}
     scripts = [text for name, text in files if name.endswith(".sh")]
     scripts += [path.read_text() for path in (PAYLOAD / "bin").iterdir()]
     # SC2016 objects to `$` in single quotes, which is how a word is kept from the outer shell.
@@ -145,9 +168,9 @@ def test_every_command_and_script_passes_shellcheck(rendered, parsed, tmp_path):
 
 def test_every_python_script_parses_on_the_oldest_python_that_runs_it(rendered):
     scripts = {
-        (text, int(one.plan.python.partition(".")[2]))
-        for one in rendered.values()
-        for name, text in one._spec.files.items()
+        (text, int(resolution.plan.python.partition(".")[2]))
+        for resolution in rendered.values()
+        for name, text in resolution.spec.files.items()
         if name.endswith(".py")
     }
     assert scripts
@@ -156,7 +179,9 @@ def test_every_python_script_parses_on_the_oldest_python_that_runs_it(rendered):
 
 
 def test_every_release_has_a_trial_that_shares_the_builds_rocm(rendered):
-    for resolution in {one.plan.rocm: one for one in rendered.values()}.values():
+    for resolution in {
+        resolution.plan.rocm: resolution for resolution in rendered.values()
+    }.values():
         text = dockerfile(resolution, template="preflight.j2")
         assert list(structural_faults(buildkit.parse_string(text))) == []
         trial, build = read_stages(text), read_stages(dockerfile(resolution))

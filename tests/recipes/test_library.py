@@ -51,7 +51,7 @@ def test_a_fix_for_the_compile_alone_causes_no_rebuild(gfx, rebuilt):
 def test_a_library_that_a_package_brings_along_counts(tmp_path):
     (tmp_path / "frameworks").mkdir()
     (tmp_path / "frameworks/mine.yaml").write_text(
-        "{format: 1, name: mine, components: [mine], smoke: cupy, build: [{libraries: [hipblas]}],"
+        "{format: 2, name: mine, components: [mine], smoke: cupy, build: [{libraries: [hipblas]}],"
         " releases: [{version: '1', rocm: [5.2.3], python: ['3.8'],"
         " sources: {mine: {git: 'http://127.0.0.1:1/mine', ref: main}}}]}"
     )
@@ -63,28 +63,6 @@ def options(library):
     """As CMake reads them: the last of a name counts."""
     words = command_of(library.stage, "Configure")
     return dict(word[2:].split("=", 1) for word in words if word.startswith("-D"))
-
-
-@pytest.mark.parametrize(
-    ("rocm", "gfx", "name", "value"),
-    [
-        ("3.8", "gfx803", "Tensile_ARCHITECTURE", "gfx803"),
-        ("3.8", "gfx803,gfx900", "Tensile_ARCHITECTURE", "all"),
-        ("3.8", "gfx803", "Tensile_LIBRARY_FORMAT", "yaml"),
-        ("5.1", "gfx803", "Tensile_LIBRARY_FORMAT", "msgpack"),
-        ("5.1", "gfx803", "Tensile_SEPARATE_ARCHITECTURES", None),
-        ("5.4", "gfx803", "Tensile_SEPARATE_ARCHITECTURES", "OFF"),
-        ("5.4", "gfx803", "Tensile_CODE_OBJECT_VERSION", "V3"),
-        ("5.7.1", "gfx1010", "Tensile_LAZY_LIBRARY_LOADING", "OFF"),
-        ("5.7.1", "gfx1010", "Tensile_CODE_OBJECT_VERSION", None),
-        ("6.2", "gfx1010", "Tensile_LAZY_LIBRARY_LOADING", None),
-        ("7.2", "gfx900,gfx906", "GPU_TARGETS", "gfx900;gfx906"),
-    ],
-)
-def test_rocblas_options(rocm, gfx, name, value):
-    (library,) = spec_of(rocm=rocm, gfx=gfx, library="rocblas").libraries
-    assert options(library).get(name) == value
-    assert [source.name for source in library.sources] == ["rocblas", "tensile"]
 
 
 @pytest.mark.docker
@@ -131,103 +109,32 @@ def test_rocblas_fixes(tarball, rocm, downloads, base_image, tmp_path):
     assert {path.name for path in (tmp_path / LOGIC).iterdir()} == {"hip", "vega10"}
 
 
-REDUCES = """
-#include <hip/hip_runtime.h>
-#include "reductions.h"
-__global__ void largest(int *x) { rocsparse_wfreduce_max<32>(x + threadIdx.x); }
-"""
-
-
 @pytest.mark.docker
 @pytest.mark.network
-def test_rocsparse_reduces_on_navi(downloads, base_image, compiler_image, tmp_path):
-    """No release with the fault is in reach, so 5.7's reductions get the old guard back."""
-    name = "library/src/include/common.h"
-    tarball = "rocsparse_5.7.1.orig.tar.gz"
-    header = unpack(downloads, base_image, tarball, tmp_path, name) / name
-    spec = spec_of(rocm="5.2", gfx="gfx1010", library="rocsparse")
-    sound = header.read_text()
-    apply_fix(spec, "rocsparse-dpp", tmp_path)
-    assert header.read_text() == sound
-
-    guarded = re.search(r"(?s)#if ROCSPARSE_USE_MOVE_DPP\n(.*)#endif /\* ROCSPARSE_USE_MOVE", sound)
-    body = guarded[1].replace("ROCSPARSE_USE_MOVE_DPP", "")
-    for guard in ("#ifndef __gfx1030__", "#if (!defined(__gfx1030__)) && (!defined(__gfx1011__))"):
-        faulty = f"{guard}\n{body}#endif\n"
-        header.write_text(faulty)
-        apply_fix(spec, "rocsparse-dpp", tmp_path)
-    for folder, text in (("faulty", faulty), ("fixed", header.read_text())):
-        (tmp_path / folder).mkdir()
-        (tmp_path / folder / "reductions.h").write_text(text)
-    (tmp_path / "reduce.cpp").write_text(REDUCES)
-    script = """
-        cd /case
-        assembly() { hipcc -O1 --cuda-device-only -S -o - --offload-arch=$1 -I$2 reduce.cpp; }
-        assembly gfx1010 faulty 2>&1 || true; echo @@@
-        assembly gfx1010 fixed; echo @@@
-        assembly gfx906 fixed
-    """
-    before, after, vega = in_container(compiler_image, tmp_path, script).split("@@@")
-    assert "Invalid dpp_ctrl value" in before
-    assert "ds_bpermute" in after
-    assert "row_bcast" in vega
-
-
-@pytest.mark.docker
-@pytest.mark.network
-def test_rccl_compiles_for_the_gpus_that_its_guards_forget(
-    downloads, base_image, compiler_image, tmp_path
-):
-    """The register's guard is a stand-in: no release that has it is in reach."""
+def test_rccl_flushes_no_cache_on_navi(downloads, base_image, compiler_image, tmp_path):
     name = "src/collectives/device/prims_ll128.h"
-    real = unpack(downloads, base_image, "rccl_5.4.3.orig.tar.gz", tmp_path, "src/*") / name
-    stand_in = tmp_path / "src/device/common.h"
-    stand_in.parent.mkdir()
-    stand_in.write_text(
-        "#if defined(__gfx1100__)\n#define __trace_hwreg()\n#else\n"
-        '#define __trace_hwreg() __asm volatile("s_getreg_b32 s0, hwreg(HW_REG_HW_ID)")\n#endif\n'
-    )
+    header = unpack(downloads, base_image, "rccl_5.4.3.orig.tar.gz", tmp_path, "src/*") / name
 
     def keep(state):
-        flush = re.search(r"#if.*\n.*buffer_wbinvl1_vol.*\n#endif\n", real.read_text())[0]
-        kernel = f"kernel void k(int tid) {{\n{flush}__trace_hwreg();\n}}\n"
-        (tmp_path / f"{state}.cl").write_text(stand_in.read_text() + kernel)
+        flush = re.search(r"#if.*\n.*buffer_wbinvl1_vol.*\n#endif\n", header.read_text())[0]
+        (tmp_path / f"{state}.cl").write_text(f"kernel void k(int tid) {{\n{flush}}}\n")
 
     keep("before")
     apply_fix(spec_of(rocm="5.4", gfx="gfx1010", library="rccl"), "rccl-navi-cache", tmp_path)
-    apply_fix(spec_of(rocm="7.2", gfx="gfx1103", library="rccl"), "rccl-hardware-id", tmp_path)
     keep("after")
     script = """
-        for gfx in gfx1010 gfx1103 gfx906; do for state in before after; do
+        for gfx in gfx1010 gfx906; do for state in before after; do
             clang-17 -target amdgcn--amdhsa -mcpu=$gfx -nogpulib -c -o k.o /case/$state.cl 2>&1 &&
                 llvm-objdump-17 -d k.o
             echo @@@
         done; done
     """
-    navi, navi_fixed, apu, apu_fixed, vega, vega_fixed, _ = in_container(
-        compiler_image, tmp_path, script
-    ).split("@@@")
+    output = in_container(compiler_image, tmp_path, script)
+    navi, navi_fixed, vega, vega_fixed, _ = output.split("@@@")
     assert "instruction not supported" in navi
-    assert "register is not supported" in apu
-    assert "error" not in navi_fixed + apu_fixed
+    assert "s_endpgm" in navi_fixed
     assert "buffer_wbinvl1_vol" in vega
     assert vega_fixed == vega
-
-
-def test_rccl_keeps_the_targets_that_it_is_given(tmp_path):
-    spec = spec_of(rocm="5.7.1", gfx="gfx1010", library="rccl")
-    project = tmp_path / "CMakeLists.txt"
-    lines = 'set(AMDGPU_TARGETS "${A}" CACHE STRING "a"%s)\nset(B b CACHE STRING "b" FORCE)\n'
-    project.write_text(lines % " FORCE")
-    for _ in ("faulty", "already sound"):
-        apply_fix(spec, "rccl-forced-targets", tmp_path)
-        assert project.read_text() == lines % ""
-
-
-@pytest.mark.parametrize(("rocm", "value"), [("5.4", None), ("7.0", "ON"), ("7.2", None)])
-def test_rocfft_takes_ubuntus_sqlite_only_where_it_is_new_enough(rocm, value):
-    (library,) = spec_of(rocm=rocm, gfx="gfx900", library="rocfft").libraries
-    assert options(library).get("SQLITE_USE_SYSTEM_PACKAGE") == value
 
 
 @pytest.mark.docker

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rocmbuild.plan import Request, resolve
-from tests.recipes.upstream import apply_fix, in_container, spec_of, unpack
+from tests.recipes.upstream import apply_fix, in_container, pinned_source, spec_of
 
 STACK = {"rocm": "5.7-debian", "gfx": "gfx803", "framework": "pytorch"}
 LAUNCHER = Path(__file__).parents[2] / "recipes/frameworks/pytorch/precompile.py"
@@ -21,7 +21,7 @@ def test_the_plan_says_whose_cpu_half_it_is():
         r"pytorch_(.+)\.debian\.tar\.xz", pytorch.sources[0].origin.packaging.file
     )
     assert f"libtorch2.6={revision[1]}" in pytorch.stage.packages
-    (warning,) = (one for one in resolution.plan.warnings if "CPU half" in one)
+    (warning,) = (text for text in resolution.plan.warnings if "CPU half" in text)
     assert f"Debian's binary from libtorch2.6 {revision[1]}" in warning
 
 
@@ -60,10 +60,7 @@ def slot_of_synchronize(tree, *defines):
 def test_the_fixes_apply_and_align_the_virtual_table(downloads, base_image, tmp_path):
     spec = spec_of(**STACK)
     source = spec.components[0].sources[0]
-    tree = unpack(downloads, base_image, source.origin.file, tmp_path, "*")
-    packaging = unpack(downloads, base_image, source.origin.packaging.file, tree / "debian", "*")
-    for name in (packaging / "patches/series").read_text().split():
-        subprocess.run(["patch", "-sp1", "-i", packaging / "patches" / name], cwd=tree, check=True)
+    tree = pinned_source(downloads, base_image, source.origin, tmp_path)
 
     debians = slot_of_synchronize(tree)
     assert slot_of_synchronize(tree, "-DUSE_ROCM") != debians

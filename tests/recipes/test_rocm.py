@@ -14,28 +14,6 @@ from tests.recipes.upstream import apply_fix, headers, in_container, spec_of
 RELEASES = {name: rocm for name, rocm in load_catalog().rocm.items() if "-" not in name}
 
 
-@pytest.mark.parametrize(
-    ("rocm", "line", "companion", "base", "prefix"),
-    [
-        ("2.9", "2.9.0 xenial", None, "18.04", "/opt/rocm"),
-        ("2.10", "2.10.0 xenial", None, "18.04", "/opt/rocm"),
-        ("3.3", "3.3 xenial", None, "18.04", "/opt/rocm-3.3.0"),
-        ("3.5", "3.5.1 xenial", None, "18.04", "/opt/rocm-3.5.1"),
-        ("3.9", "3.9 xenial", None, "18.04", "/opt/rocm-3.9.0"),
-        ("5.1", "5.1.3 ubuntu", "amdgpu/22.10.3/ubuntu focal", "20.04", "/opt/rocm-5.1.3"),
-        ("5.4", "5.4.3 focal", "amdgpu/5.4.3/ubuntu focal", "20.04", "/opt/rocm-5.4.3"),
-        ("6.4", "6.4.4 jammy", "amdgpu/6.4.4/ubuntu jammy", "22.04", "/opt/rocm-6.4.4"),
-        ("7.2", "7.2.4 noble", "graphics/7.2.4/ubuntu noble", "24.04", "/opt/rocm-7.2.4"),
-    ],
-)
-def test_where_a_release_comes_from(rocm, line, companion, base, prefix):
-    spec = spec_of(rocm=rocm, gfx="gfx906")
-    lines = [f"{one.url} {one.suite}" for one in spec.repositories]
-    expected = filter(None, [f"rocm/apt/{line}", companion])
-    assert lines == [f"https://repo.radeon.com/{one}" for one in expected]
-    assert (spec.base.image, spec.prefix) == (f"ubuntu:{base}", prefix)
-
-
 @pytest.mark.parametrize("rocm", RELEASES.values(), ids=RELEASES)
 def test_a_release_agrees_with_itself(rocm):
     major, minor, patch = map(int, rocm.version.split("."))
@@ -65,8 +43,12 @@ def test_what_cannot_work_is_refused(asked, reason, nearest):
 
 
 def test_the_compiler_stage_is_the_same_for_every_card():
-    one, other = (spec_of(rocm="6.2", gfx=gfx) for gfx in ("gfx803", "gfx1010"))
-    assert (one.runtime, one.sdk, one.sdk_fixes) == (other.runtime, other.sdk, other.sdk_fixes)
+    first, other = (spec_of(rocm="6.2", gfx=gfx) for gfx in ("gfx803", "gfx1010"))
+    assert (first.runtime, first.sdk, first.sdk_fixes) == (
+        other.runtime,
+        other.sdk,
+        other.sdk_fixes,
+    )
 
 
 def settle(root, prefix="/opt/rocm-3.5.1"):

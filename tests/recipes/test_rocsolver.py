@@ -7,7 +7,6 @@ import pytest
 
 from rocmbuild import _engine, emulator
 from tests.recipes.upstream import apply_fix, spec_of, unpack
-from tests.stack import write_files
 
 KERNELS = {
     "getf2_small_kernel": "specialized/roclapack_getf2_specialized_kernels.hpp",
@@ -15,7 +14,6 @@ KERNELS = {
     "getrf_row_permutate": "lapack/roclapack_getrf.hpp",
     "getri_kernel_small": "specialized/roclapack_getri_specialized_kernels.hpp",
 }
-CHOLESKY = "library/src/specialized/roclapack_potf2_specialized_kernels.hpp"
 
 
 def kernels(tree):
@@ -50,7 +48,10 @@ def test_the_lu_is_right_with_the_barriers(
 
     targets = ("gfx900", "gfx1030")
     for name in ("stock", "fixed"):
-        options = [f'-DKERNELS="/out/{name}.h"', *(f"--offload-arch={one}" for one in targets)]
+        options = [
+            f'-DKERNELS="/out/{name}.h"',
+            *(f"--offload-arch={target}" for target in targets),
+        ]
         command = ["clang++-17", "-O2", *options, "/lu.hip", "-lamdhip64", "-o", f"/out/{name}"]
         done = _engine.run_container(container(*command))
         assert done.returncode == 0, done.stderr
@@ -79,15 +80,3 @@ def test_the_symmetric_routines_get_their_barriers(downloads, base_image, tmp_pa
         "rocauxiliary_lasyf": 8,
         "roclapack_sytrf": 1,
     }
-
-
-def test_cholesky_waits_after_each_read_of_the_diagonal(tmp_path):
-    """No release with this kernel is to be had, so only its line stands here."""
-    read = "    auto const akk = std::real(A[kk]);\n"
-    spec = spec_of(rocm="7.2", gfx="gfx1201", framework="pytorch")
-    apply_fix(spec, "rocsolver-cholesky-barrier", write_files(tmp_path, {CHOLESKY: read * 2}))
-    assert (tmp_path / CHOLESKY).read_text() == f"{read}    __syncthreads();\n" * 2
-
-    write_files(tmp_path, {CHOLESKY: read + read.replace("auto const", "const auto")})
-    with pytest.raises(SystemExit, match="did not take effect"):
-        apply_fix(spec, "rocsolver-cholesky-barrier", tmp_path)

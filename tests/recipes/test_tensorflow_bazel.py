@@ -245,18 +245,18 @@ def test_without_building_it_downloads_through_the_recording_proxy(project, serv
 def test_shards_compile_each_library_once_and_the_last_job_none(project, server):
     project.depend_on(f"{server.url}/icu.tar", server.sha256)
     package = project.tree / "tensorflow/tools/pip_package"
-    libraries = "".join(f'cc_library(name = "{one}", srcs = ["{one}.c"])\n' for one in "abc")
+    libraries = "".join(f'cc_library(name = "{name}", srcs = ["{name}.c"])\n' for name in "abc")
     text = (package / "BUILD").read_text().replace('[":kernel"]', '[":kernel", ":a", ":b", ":c"]')
-    write_files(package, {"BUILD": text + libraries} | {f"{one}.c": "int x;" for one in "abc"})
+    write_files(package, {"BUILD": text + libraries} | {f"{name}.c": "int x;" for name in "abc"})
     write_files(project.tree, RULE_SETS)
     with (project.tree / "WORKSPACE").open("a") as workspace:
         for name in ("rules_cc", "rules_java"):
             print(f'local_repository(name = "{name}", path = "rule_sets")', file=workspace)
 
     def cached_objects():
-        files = (one for one in (project.root / "cache/objects").rglob("*") if one.is_file())
+        files = (path for path in (project.root / "cache/objects").rglob("*") if path.is_file())
         return sum(
-            one.read_bytes()[:4] == b"\x7fELF" and one.read_bytes()[16] == 1 for one in files
+            path.read_bytes()[:4] == b"\x7fELF" and path.read_bytes()[16] == 1 for path in files
         )
 
     project.compile(mode=["--shard=1/2"])

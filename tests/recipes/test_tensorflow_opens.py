@@ -20,7 +20,7 @@ OLD = {"hip_hcc": "Hip", "MIOpen": "Miopen"} | {
     name: name.title() for name in ("rocblas", "rocfft", "rocrand")
 }
 # With hcc, HIP is linked.
-HCC = {name: one for name, one in OLD.items() if one != "Hip"}
+HCC = {name: title for name, title in OLD.items() if title != "Hip"}
 NEW = {"amdhip64": "Hip", "MIOpen": "Miopen", "roctracer64": "Roctracer"} | {
     name: name.title() for name in ("hipfft", "hipsparse", "rocblas", "rocrand", "rocsolver")
 }
@@ -53,7 +53,9 @@ def stand_ins_for_what_is_linked(libraries, folder):
     versions = {version: [] for _, version in symbols if version}
     for name, version in set(symbols):
         versions.get(version, []).append(name)
-    script = "".join(f"{one} {{ {'; '.join(names)}; }};\n" for one, names in versions.items())
+    script = "".join(
+        f"{version} {{ {'; '.join(names)}; }};\n" for version, names in versions.items()
+    )
     source = "".join(f"long {name}(void) {{ return 0; }}\n" for name in dict(symbols))
     write_files(folder, {"stand-in.c": source, "versions": script or "{ *; };"})
     for soname in set(re.findall(ROCM_LIBRARY, linked)):
@@ -79,7 +81,9 @@ def test_it_fails_for_each_missing_file(
     shutil.copytree(conda_package(downloads, f"python {python}.* *_cp*"), tmp_path / "python", True)
     shutil.copy(DATA / "recipes/frameworks/tensorflow/opens.py", tmp_path)
     library = stand_ins_for_what_is_linked(libraries, tmp_path / "rocm/lib").read_bytes()
-    files = {f"lib/lib{name}.so": f"cannot open its {one} library" for name, one in opened.items()}
+    files = {
+        f"lib/lib{name}.so": f"cannot open its {title} library" for name, title in opened.items()
+    }
     write_files(tmp_path / "rocm", dict.fromkeys(files, library))
     if bitcode:
         write_files(tmp_path / "rocm", {bitcode: "", "llvm/bin/ld.lld": "#!/bin/sh\n"})

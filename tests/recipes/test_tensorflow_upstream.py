@@ -12,7 +12,6 @@ import pytest
 from rocmbuild.payload.build import fix
 from rocmbuild.plan import Request, resolve
 from tests.rehearsal.packages import wheel_member
-from tests.stack import write_files
 
 OLD = "tensorflow/stream_executor/device_description.h"
 MOVED = "tensorflow/compiler/xla/stream_executor/device_description.h"
@@ -38,17 +37,16 @@ namespace absl { using std::string_view; }
 %s
 int main() { for (auto name : %s) std::cout << name << " "; }
 """
-ZLIB = 'urls = tf_mirror_urls("https://zlib.net/%szlib-1.2.13.tar.gz")'
 
 
 def resolved(version, gfx, **options):
     request = Request(gfx=gfx, framework=f"tensorflow=={version}", native=True, **options)
-    return resolve(request)._spec
+    return resolve(request).spec
 
 
 def apply_fixes(spec, tree, *words):
-    for one in spec.sources:
-        for known in one.fixes if one.name == "tensorflow" else ():
+    for source in spec.sources:
+        for known in source.fixes if source.name == "tensorflow" else ():
             if any(word in known.id for word in words):
                 fix.apply(tree, json.loads(msgspec.json.encode(known)))
 
@@ -93,9 +91,9 @@ def test_the_missing_comma(gfx, downloads, tmp_path):
     )
     assert {name for name in admitted(header) if "gfx1" in name} == {"gfx1030", "gfx1100"}
     # A later commit, which has the comma, is left as it is.
-    mended = header.read_text()
+    fixed = header.read_text()
     apply_fixes(resolved("2.14", gfx, rocm="6", allow_unsupported=True), tmp_path, "comma")
-    assert header.read_text() == mended
+    assert header.read_text() == fixed
 
 
 def test_a_source_without_the_list_stops_the_build(tmp_path):
@@ -103,18 +101,6 @@ def test_a_source_without_the_list_stops_the_build(tmp_path):
     (tmp_path / MOVED).write_text('std::set<std::string> other() { return {"gfx803"}; }')
     with pytest.raises(SystemExit, match="tensorflow-allow-list did not take effect"):
         apply_fixes(resolved("2.13", "gfx1010"), tmp_path, "allow-list")
-
-
-@pytest.mark.parametrize("folder", ["", "fossils/"])
-def test_zlib_gets_its_lasting_address_and_keeps_its_mirror(folder, tmp_path):
-    workspace = tmp_path / "tensorflow/workspace2.bzl"
-    workspace.parent.mkdir()
-    workspace.write_text(ZLIB % folder)
-    apply_fixes(resolved("2.9", "gfx906"), tmp_path, "zlib")
-    names = {"tf_mirror_urls": lambda url: ["mirror", url]}
-    exec(workspace.read_text(), names)
-    assert names["urls"][0] == "mirror"
-    assert names["urls"].count("https://zlib.net/fossils/zlib-1.2.13.tar.gz") == 1
 
 
 def configure(spec, tree, scratch, bazel):
@@ -140,39 +126,3 @@ def test_a_configure_that_gives_up_with_status_0_stops_the_build(tmp_path):
     done = configure(resolved("2.2", "gfx803"), tmp_path, tmp_path, "/bin/true")
     assert done.returncode == 1
     assert "configure stopped" in done.stderr
-
-
-# The fork's file is out of reach, so this stand-in makes the same three assumptions.
-READS_THE_TARGET = """
-#include <cstdio>
-#include <string>
-void control(const char *name, int value) { printf("%d ", value); }
-int main(int, char **words) {
-  std::string gfx_version = words[1];
-  if (!(gfx_version[3] == '9' || gfx_version[3] == '1')) return 1;
-  int major = 10;
-  if (gfx_version[3] == '9') {
-    major = 9;
-  }
-  control("major", major);
-  control("__oclc_wavefrontsize64", major == 9);
-}
-"""
-
-
-def test_xla_reads_gfx803_as_a_card_of_64_lanes(tmp_path):
-    spec = resolved("2.18", "gfx803", allow_unsupported=True)
-    name = "third_party/xla/xla/service/gpu/llvm_gpu_backend/gpu_backend_lib.cc"
-
-    def fixed(text):
-        apply_fixes(spec, write_files(tmp_path, {name: text}), "xla-gfx8")
-        return (tmp_path / name).read_text()
-
-    assert fixed("int sound;") == "int sound;"
-    with pytest.raises(SystemExit):
-        fixed(READS_THE_TARGET.replace("major == 9", "9 == major"))
-    fixed(READS_THE_TARGET)
-    subprocess.run(["g++", tmp_path / name, "-o", tmp_path / "read"], check=True)
-    cards = ("gfx803", "gfx906", "gfx1030")
-    answers = [subprocess.check_output([tmp_path / "read", gfx], text=True) for gfx in cards]
-    assert answers == ["8 1 ", "9 1 ", "10 0 "]

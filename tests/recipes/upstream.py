@@ -11,8 +11,9 @@ import requests
 from rocmbuild._files import atomic_path
 from rocmbuild.payload.build import fix
 from rocmbuild.payload.build.report import sha256_of
+from rocmbuild.payload.build.series import apply_series
 from rocmbuild.plan import Request, resolve
-from tests.rehearsal.packages import remote_wheel
+from tests.rehearsal.packages import index_files, remote_wheel
 
 TARBALLS = {
     "llvm-toolchain-14_14.0.6.orig.tar.xz":
@@ -21,8 +22,6 @@ TARBALLS = {
         "d0355588b8528566d477e6ebf1b4d9d036a6fd75711339f66b27472ce5879dc7",
     "pytorch_2.6.0+dfsg.orig.tar.xz":
         "099a9601bc40d67656e75735c44abedb0fbe92d08817852ab7472eebb7e6ddff",
-    "pytorch_2.6.0+dfsg-7.debian.tar.xz":
-        "3290d4e5168b6e44191882213f61ad41c134a912fe11a44364c2e74f81f68af0",
     "rccl_5.4.3.orig.tar.gz":
         "a2524f602bd7b3b6afeb8ba9aff660216ee807fa836e46442d068b5ed5f51a4d",
     "rocblas_5.5.1+dfsg.orig.tar.xz":
@@ -44,13 +43,13 @@ TARBALLS = {
 
 def spec_of(**request):
     """Return the spec, of a refused plan too: its fixes serve --allow-unsupported."""
-    return resolve(Request(**{"allow_unsupported": True, **request}))._spec
+    return resolve(Request(**{"allow_unsupported": True, **request})).spec
 
 
 def apply_fix(spec, name, tree):
-    """As the build does it: the plan's own form of the fix, through the program in the image."""
-    planned = (*spec.sdk_fixes, *(one for source in spec.sources for one in source.fixes))
-    (chosen,) = (one for one in planned if one.id == name)
+    """Apply the plan's own form of the fix with the program that the build uses."""
+    planned = (*spec.sdk_fixes, *(known for source in spec.sources for known in source.fixes))
+    (chosen,) = (known for known in planned if known.id == name)
     fix.apply(tree, json.loads(msgspec.json.encode(chosen)))
 
 
@@ -68,16 +67,43 @@ def _pool(base_image):
     return re.search(r"^(?:deb|URIs:) (http\S+?)/?\s", listed.decode(), re.M)[1] + "/pool/main"
 
 
-def unpack(downloads, base_image, name, tree, *members):
-    """``members`` are patterns below the tarball's top folder."""
-    path = downloads / name
+def _download(path, checksum, locate):
     if not path.exists():
-        url = f"{_pool(base_image)}/{name[0]}/{name.partition('_')[0]}/{name}"
-        response = requests.get(url, timeout=300)
+        response = requests.get(locate(), timeout=300)
         response.raise_for_status()
         with atomic_path(path) as partial:
             partial.write_bytes(response.content)
-    assert sha256_of(path) == TARBALLS[name]
+    assert sha256_of(path) == checksum
+    return path
+
+
+def _from_debian(downloads, base_image, name, checksum):
+    folder = f"{name[0]}/{name.partition('_')[0]}"
+    return _download(downloads / name, checksum, lambda: f"{_pool(base_image)}/{folder}/{name}")
+
+
+def pinned_source(downloads, base_image, origin, tree):
+    """Unpack a recipe's source from Debian or PyPI, with Debian's patches but without our fixes."""
+
+    def on_pypi():
+        return next(url for url in index_files(origin.pypi) if url.endswith(f"/{origin.file}"))
+
+    if origin.pypi:
+        archive = _download(downloads / origin.file, origin.sha256, on_pypi)
+    else:
+        archive = _from_debian(downloads, base_image, origin.file, origin.sha256)
+    tree.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["tar", "-xf", archive, "-C", tree, "--strip-components=1"], check=True)
+    if packaging := origin.packaging:
+        archive = _from_debian(downloads, base_image, packaging.file, packaging.sha256)
+        subprocess.run(["tar", "-xf", archive, "-C", tree], check=True)
+        apply_series(tree, tree / "debian/patches/series", list(origin.skip_patches))
+    return tree / (origin.subfolder or "")
+
+
+def unpack(downloads, base_image, name, tree, *members):
+    """Unpack ``members``, which are patterns below the tarball's top folder."""
+    path = _from_debian(downloads, base_image, name, TARBALLS[name])
     tree.mkdir(parents=True, exist_ok=True)
     tar = ["tar", "-xf", path, "-C", tree, "--strip-components=1", "--wildcards"]
     subprocess.run([*tar, *(f"*/{member}" for member in members)], check=True)
@@ -85,7 +111,7 @@ def unpack(downloads, base_image, name, tree, *members):
 
 
 def headers(downloads, requirement, pattern, tree):
-    """The files of a wheel that match ``pattern`` below an include folder, under tree/include."""
+    """Copy a wheel's files that match ``pattern`` below an include folder to tree/include."""
     kept = downloads / re.sub(r"[^\w.]+", "-", f"{requirement}-{pattern}.json")
     if not kept.exists():
         with remote_wheel(requirement) as wheel:

@@ -23,7 +23,7 @@ HEADERS = {
 
 
 def spec_of(request):
-    return resolve(Request(**request))._spec
+    return resolve(Request(**request)).spec
 
 
 @pytest.fixture(scope="package")

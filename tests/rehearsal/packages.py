@@ -50,20 +50,21 @@ class _Remote(io.RawIOBase):
 
 
 @cache
-def _wheel_addresses(project):
+def index_files(project):
+    """Return the addresses of a project's files on the package index."""
     path = os.pathsep.join([str(Path(sys.executable).parent), str(PAYLOAD / "bin"), os.defpath])
     asked = ["bash", PAYLOAD / "bin/pip-index"]
     index = subprocess.check_output(asked, env={**os.environ, "PATH": path}, text=True)
     page = requests.get(f"{index.strip().rstrip('/')}/{project}/", timeout=60)
-    links = re.findall(r'href="([^"#]+linux[^"#]*x86_64\.whl)', page.text)
+    links = re.findall(r'href="([^"#]+)', page.text)
     return sorted(urljoin(page.url, html.unescape(link)) for link in links)
 
 
 def remote_wheel(requirement, read_ahead=1 << 18):
     """A Linux wheel of ``NAME==VERSION`` for Python 3.6 or later, downloaded as it is read."""
     project, _, version = requirement.partition("==")
-    addresses = _wheel_addresses(project)
-    url = next(one for one in addresses if f"-{version}-cp3" in one and "-cp35-" not in one)
+    addresses = [url for url in index_files(project) if re.search(r"linux[^/]*x86_64\.whl$", url)]
+    url = next(url for url in addresses if f"-{version}-cp3" in url and "-cp35-" not in url)
     return zipfile.ZipFile(io.BufferedReader(_Remote(url), read_ahead))
 
 
@@ -72,8 +73,10 @@ def wheel_member(downloads, requirement, pattern):
     kept = downloads / re.sub(r"[^\w.]+", "-", f"{requirement}-{pattern}")
     if not kept.exists():
         with remote_wheel(requirement) as wheel:
-            found = [one for one in wheel.infolist() if fnmatch.fnmatch(one.filename, pattern)]
-            kept.write_bytes(wheel.read(max(found, key=lambda one: one.file_size)))
+            found = [
+                entry for entry in wheel.infolist() if fnmatch.fnmatch(entry.filename, pattern)
+            ]
+            kept.write_bytes(wheel.read(max(found, key=lambda entry: entry.file_size)))
     return kept.read_text()
 
 

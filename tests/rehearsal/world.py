@@ -55,8 +55,13 @@ class World:
         linker, prefix = self.linkers[major], spec.prefix[1:]
         stages = [
             stage
-            for one in specs
-            for stage in (one.runtime, one.sdk, one.image.stage, *(c.stage for c in one.compiled))
+            for spec in specs
+            for stage in (
+                spec.runtime,
+                spec.sdk,
+                spec.image.stage,
+                *(c.stage for c in spec.compiled),
+            )
         ]
         packages = {name: {} for stage in stages for name in stage.packages}
         for name, number in SONAMES[major].items():
@@ -100,7 +105,7 @@ class World:
         """A commit that asks for that Bazel, and the Bazel. No stand-in has the checksum of a
         pinned Bazel, nor a pinned commit's hash: a tag takes its name."""
         (component,), (gfx,) = spec.components, spec.gfx
-        source, tool = (one.origin for one in component.sources)
+        source, tool = (entry.origin for entry in component.sources)
         tree = self.place(source.git)
         shutil.rmtree(tree / "wheels", ignore_errors=True)
         files = {

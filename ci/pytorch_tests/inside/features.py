@@ -16,7 +16,7 @@ close = partial(torch.testing.assert_close, rtol=1e-3, atol=1e-3, check_device=F
 
 
 def on_both(function, *tensors):
-    got = function(*(one.cuda() for one in tensors))
+    got = function(*(tensor.cuda() for tensor in tensors))
     assert got.is_cuda
     close(got, function(*tensors))
 
@@ -35,9 +35,9 @@ def integer_product_raises():
 
 
 def scaled_product_raises():
-    square, one = torch.ones(32, 32).cuda().to(torch.float8_e4m3fnuz), torch.ones(()).cuda()
+    square, scale = torch.ones(32, 32).cuda().to(torch.float8_e4m3fnuz), torch.ones(()).cuda()
     with raises("only supported on|hipBLASLt"):
-        torch._scaled_mm(square, square.t(), one, one, out_dtype=torch.float16)
+        torch._scaled_mm(square, square.t(), scale, scale, out_dtype=torch.float16)
 
 
 def preferring_hipblaslt():

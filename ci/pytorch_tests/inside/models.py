@@ -20,7 +20,7 @@ def training_step(model, images, labels):
     loss = torch.nn.functional.cross_entropy(model(images), labels)
     loss.backward()
     optimizer.step()
-    gradients = {f"{name}.grad": one.grad for name, one in model.named_parameters()}
+    gradients = {f"{name}.grad": weight.grad for name, weight in model.named_parameters()}
     return {"loss": loss, **gradients, **model.state_dict()}
 
 

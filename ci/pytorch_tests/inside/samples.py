@@ -36,51 +36,55 @@ def on_cpu(value):
 
 def all_on_cpu(tree):
     """A tensor that is given twice stays one."""
-    copies = {id(one): on_cpu(one) for one in tree_leaves(tree)}
-    return tree_map(lambda one: copies[id(one)], tree)
+    copies = {id(leaf): on_cpu(leaf) for leaf in tree_leaves(tree)}
+    return tree_map(lambda leaf: copies[id(leaf)], tree)
 
 
 def differentiable(tree):
-    return [one for one in tree_leaves(tree) if isinstance(one, torch.Tensor) and one.requires_grad]
+    return [
+        leaf for leaf in tree_leaves(tree) if isinstance(leaf, torch.Tensor) and leaf.requires_grad
+    ]
 
 
 def gradients(outputs, inputs):
     """Under weights that differ by element, so that a gradient in the wrong place shows."""
-    outputs = [one.to_dense() for one in differentiable(outputs)]
+    outputs = [output.to_dense() for output in differentiable(outputs)]
     if not outputs or not inputs:
         return []
-    weights = [torch.linspace(0.5, 1.5, one.numel()).view(one.shape).to(one) for one in outputs]
+    weights = [
+        torch.linspace(0.5, 1.5, output.numel()).view(output.shape).to(output) for output in outputs
+    ]
     return list(torch.autograd.grad(outputs, inputs, weights, allow_unused=True))
 
 
 def agree(got, expected, dtype):
     tolerance = TOLERANCES[dtype] or TOLERANCES[torch.float32]
-    for one, other in zip(tree_leaves(got), tree_leaves(expected), strict=True):
+    for value, other in zip(tree_leaves(got), tree_leaves(expected), strict=True):
         if isinstance(other, torch.Tensor):
             allowed = tolerance if other.is_floating_point() or other.is_complex() else 0
-            one, other = one.detach().cpu().to_dense(), other.detach().to_dense()
+            value, other = value.detach().cpu().to_dense(), other.detach().to_dense()
             scale = 1.0
             # A sum in half precision is as coarse as its largest term, and the GPU keeps the
             # statistics of norms in single precision.
             if other.dtype == torch.float16:
-                one, scale = (
-                    one.half(),
+                value, scale = (
+                    value.half(),
                     max([1, *other.nan_to_num(0, 0, 0).abs().flatten().tolist()]),
                 )
             torch.testing.assert_close(
-                one, other, rtol=allowed, atol=allowed * scale, equal_nan=True
+                value, other, rtol=allowed, atol=allowed * scale, equal_nan=True
             )
         elif isinstance(other, float):
-            torch.testing.assert_close(one, other, rtol=tolerance, atol=tolerance, equal_nan=True)
+            torch.testing.assert_close(value, other, rtol=tolerance, atol=tolerance, equal_nan=True)
         else:
-            assert one == other, f"{one} is not {other}"
+            assert value == other, f"{value} is not {other}"
 
 
 def is_not_compared(op):
     """PyTorch marks the operators whose results are random, uninitialised or not unique."""
-    marks = [one for one in op.decorators if getattr(one, "test_name", "") == "test_compare_cpu"]
+    marks = [mark for mark in op.decorators if getattr(mark, "test_name", "") == "test_compare_cpu"]
     return op.name.startswith(NOT_ON_BOTH) or any(
-        one.active_if and one.device_type in (None, "cuda") for one in marks
+        mark.active_if and mark.device_type in (None, "cuda") for mark in marks
     )
 
 
@@ -88,7 +92,7 @@ def compare_operator(op, dtype):
     if is_not_compared(op):
         raise SkipTest("PyTorch does not compare this operator with the CPU")
     backward = op.supports_autograd and dtype == torch.float32
-    backward &= all(dtype in op.supported_backward_dtypes(one) for one in ("cpu", "cuda"))
+    backward &= all(dtype in op.supported_backward_dtypes(device) for device in ("cpu", "cuda"))
     torch.manual_seed(0)
     samples = spread(op.sample_inputs("cuda", dtype, requires_grad=backward))
     if not samples:
@@ -114,7 +118,7 @@ def compare_layer(layer, training):
     made = layer.module_inputs_func(
         layer, device="cuda", dtype=torch.float32, requires_grad=True, training=training
     )
-    for sample in (one for one in made if one.forward_input):
+    for sample in (sample for sample in made if sample.forward_input):
         making = sample.constructor_input
         gpu = layer.module_cls(*making.args, **making.kwargs).to("cuda").train(training)
         given = (sample.forward_input.args, sample.forward_input.kwargs)

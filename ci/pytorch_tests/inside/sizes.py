@@ -106,7 +106,9 @@ def compare(function, values):
         output = placed(moved)
         inputs = differentiable([moved, list(placed.parameters()) if is_layer else []])
         results.append(
-            tree_map(lambda one: one.detach().cpu().double(), [output, gradients(output, inputs)])
+            tree_map(
+                lambda tensor: tensor.detach().cpu().double(), [output, gradients(output, inputs)]
+            )
         )
     for got, expected in zip(*map(tree_leaves, results), strict=True):
         error = (got - expected).norm()
