@@ -5,14 +5,13 @@ import re
 from pathlib import Path
 
 from rocmbuild import _yaml
+from rocmbuild.payload.build import diffs
 
 MAX_DIFF_BYTES = 16 << 20
 
 
 def read_diff(path: Path) -> str:
     """The diff as ``Change.diff`` holds it. Whether it fits is known only beside the source."""
-    from rocmbuild.payload.build import diffs
-
     diff = _as_first_written(path, _yaml.read_bytes(path, MAX_DIFF_BYTES))
     if missing := diffs.omission(diff):
         line = diff.count(b"\n", 0, diff.rindex(missing.line)) + 1
@@ -23,7 +22,7 @@ def read_diff(path: Path) -> str:
     if not diffs.is_diff(diff):
         remedy = "Make it with `git diff --no-color` or `diff -u`."
         raise _yaml.file_error(path, 1, "this is not a unified diff.", remedy)
-    return diffs.to_text(diff)
+    return diff.decode(errors="surrogateescape")
 
 
 def _as_first_written(path: Path, diff: bytes) -> bytes:

@@ -30,12 +30,12 @@ from rocmbuild.plan._resolve import find_cpu_level as find_cpu_level
 from rocmbuild.plan._selectors import Selectors as Selectors
 from rocmbuild.plan._selectors import find_framework as find_framework
 from rocmbuild.plan._selectors import read_selectors as read_selectors
+from rocmbuild.plan._source_trees import tree_entries as tree_entries
 from rocmbuild.plan._spec import PROGRAMS as PROGRAMS
 from rocmbuild.plan._spec import LibrarySpec as LibrarySpec
 from rocmbuild.plan._spec import SourceSpec as SourceSpec
 from rocmbuild.plan._spec import Spec as Spec
 from rocmbuild.plan._targets import OVERRIDE as OVERRIDE
-from rocmbuild.plan._user_inputs import tree_entries as tree_entries
 
 __all__ = [
     "Alternative",

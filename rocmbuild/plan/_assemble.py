@@ -13,6 +13,7 @@ from rocmbuild.plan._combination import Combination, applying
 from rocmbuild.plan._expand import Expander
 from rocmbuild.plan._payload import smoke_backends
 from rocmbuild.plan._request import Request
+from rocmbuild.plan._source_trees import content_hash
 from rocmbuild.plan._spec import (
     OWN_SMOKE,
     Component,
@@ -23,7 +24,7 @@ from rocmbuild.plan._spec import (
     SourceSpec,
     Spec,
 )
-from rocmbuild.plan._user_inputs import content_hash, known_name, read_patches, read_sources
+from rocmbuild.plan._user_inputs import known_name, read_patches, read_sources
 
 # Without it, hipcc would compile for whichever GPU the builder has.
 _COMPILE_ENV = {"HCC_AMDGPU_TARGET": "{{gfx}}"}

@@ -1,11 +1,12 @@
-"""Names for a changed compiler. Caches know a compiler by its program's file or its version, and a
-fix to its library changes neither."""
+"""Name a changed compiler. Caches know a compiler by its program's file or its version, and a fix
+to its library changes neither."""
 
 import hashlib
+from collections.abc import Iterable
 
 import msgspec
 
-from rocmbuild.plan._spec import Spec, Stage
+from rocmbuild.plan._spec import FixSpec, Spec, Stage
 
 
 def compiler_id(spec: Spec) -> str:
@@ -15,7 +16,7 @@ def compiler_id(spec: Spec) -> str:
     for compiler in spec.compilers:
         for source in compiler.sources:
             inputs.append(source.local or (source.origin and source.origin.sha256) or source.origin)
-            inputs += (change.diff or change for fix in source.fixes for change in fix.changes)
+            inputs += _changes(source.fixes)
         inputs += [compiler.stage.env, *_commands(compiler.stage)]
     return _hash(inputs)
 
@@ -23,11 +24,22 @@ def compiler_id(spec: Spec) -> str:
 def fixes_id(spec: Spec) -> str:
     """Return the key for kernels that are compiled at run time, which also depend on ROCm's and
     the framework's headers. It is empty where nothing is fixed."""
-    steps = _commands(spec.sdk_fix_steps)
-    steps += _commands(spec.image.runtime_fixes) if spec.image else []
-    steps += _commands(spec.sdk_fix_steps)
-    own = [fix for one in spec.components for source in one.sources for fix in source.fixes]
-    return _hash([*filter(None, [compiler_id(spec)]), *spec.sdk_fixes, *steps, *own])
+    inputs: list[object] = [*filter(None, [compiler_id(spec)]), *_changes(spec.sdk_fixes)]
+    inputs += _commands(spec.sdk_fix_steps)
+    if spec.image:
+        inputs += _commands(spec.image.runtime_fixes)
+    for component in spec.components:
+        for source in component.sources:
+            inputs += _changes(source.fixes)
+    return _hash(inputs)
+
+
+def _changes(fixes: Iterable[FixSpec]) -> list[object]:
+    return [
+        change.diff.encode(errors="backslashreplace").decode() if change.diff else change
+        for fix in fixes
+        for change in fix.changes
+    ]
 
 
 def _commands(stage: Stage) -> list[object]:

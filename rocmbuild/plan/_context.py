@@ -1,4 +1,4 @@
-"""The files that a rendered Dockerfile takes from its context."""
+"""List the files that a rendered Dockerfile takes from its context."""
 
 import json
 import shlex
@@ -8,9 +8,11 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
+from msgspec import structs
 
 from rocmbuild._paths import PAYLOAD
 from rocmbuild.plan import _payload
+from rocmbuild.plan._comments import strip_python, strip_shell
 from rocmbuild.plan._instructions import read_stages
 from rocmbuild.plan._spec import ImageSpec, Spec
 
@@ -23,13 +25,13 @@ class ContextFile:
 
 
 def context_files(spec: Spec, dockerfile: str) -> list[ContextFile]:
-    """All but the user's own sources and wheels, which go in ``local/``."""
+    """Return all but the user's own sources and wheels, which go in ``local/``."""
     paths = {path for stage in read_stages(dockerfile).values() for path in stage.context_paths}
     return [file for path in sorted(paths) for file in files_at(spec, path)]
 
 
 def files_at(spec: Spec, path: str) -> Iterator[ContextFile]:
-    """The file of the context that has this path, or those in the folder that has it."""
+    """Yield the file of the context that has this path, or those in the folder that has it."""
     folder, _, name = path.partition("/")
     if folder == "payload" and name == "smoke":
         assert spec.image is not None
@@ -40,7 +42,7 @@ def files_at(spec: Spec, path: str) -> Iterator[ContextFile]:
     elif folder == "files":
         yield ContextFile(path, spec.files[name].encode())
     elif folder == "fixes":
-        yield _fix_file(spec, path)
+        yield from _fix_files(spec, path)
     elif folder == "smoke":
         yield ContextFile(path, spec.files[name].encode(), executable=True)
     elif folder == "rocmbuild-smoke":
@@ -52,6 +54,10 @@ def files_at(spec: Spec, path: str) -> Iterator[ContextFile]:
 
 @cache
 def _read(path: Path) -> bytes:
+    if path.suffix == ".py":
+        return strip_python(path.read_text("utf-8")).encode()
+    if path.parent == PAYLOAD / "bin":
+        return strip_shell(path.read_text("utf-8")).encode()
     return path.read_bytes()
 
 
@@ -68,13 +74,21 @@ def _payload_files(name: str) -> list[ContextFile]:
     ]
 
 
-def _fix_file(spec: Spec, path: str) -> ContextFile:
+def _fix_files(spec: Spec, folder: str) -> Iterator[ContextFile]:
+    """Yield a fix's diffs, and the fix.json that names them."""
     owners = [("rocm", spec.sdk_fixes), *((source.name, source.fixes) for source in spec.sources)]
     fix = next(
-        fix for owner, fixes in owners for fix in fixes if path == f"fixes/{owner}.{fix.id}.json"
+        fix for owner, fixes in owners for fix in fixes if folder == f"fixes/{owner}.{fix.id}"
     )
-    content = {"id": fix.id, "changes": fix.changes, "checks": fix.checks}
-    return ContextFile(path, msgspec.json.format(msgspec.json.encode(content)))
+    changes = []
+    for number, change in enumerate(fix.changes, 1):
+        if change.diff:
+            diff = change.diff.encode(errors="surrogateescape")
+            yield ContextFile(f"{folder}/{number}.patch", diff)
+            change = structs.replace(change, diff=f"{number}.patch")
+        changes.append(change)
+    content = {"id": fix.id, "changes": changes, "checks": fix.checks}
+    yield ContextFile(f"{folder}/fix.json", msgspec.json.format(msgspec.json.encode(content)))
 
 
 def _launcher(image: ImageSpec) -> ContextFile:

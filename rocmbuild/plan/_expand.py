@@ -10,9 +10,10 @@ import msgspec
 from msgspec import structs
 
 from rocmbuild._yaml import read_text
-from rocmbuild.catalog import PLACEHOLDER, Block, Framework, Recipe, Release, Step
+from rocmbuild.catalog import PLACEHOLDER, Block, Framework, Library, Recipe, Release, Step
 from rocmbuild.errors import InputError
 from rocmbuild.plan._combination import Combination
+from rocmbuild.plan._comments import strip_python, strip_shell
 from rocmbuild.plan._spec import PROGRAMS, Stage
 
 T = TypeVar("T")
@@ -23,6 +24,17 @@ _LATE = {"jobs": "@JOBS@", "memory_mb": "@MEMORY_MB@", "lookup": "@LOOKUP@", "sh
 
 def _is_args(word: str) -> bool:
     return word.replace(" ", "") == "{{args}}"
+
+
+def _without_comments(script: str, command: Sequence[str]) -> str:
+    """Strip only a file that the command runs. One that is copied or read may need all its text."""
+    if [word.replace(" ", "") for word in command[1:2]] == ["{{file}}"]:
+        program = Path(command[0]).name
+        if re.fullmatch(r"python[\d.]*", program):
+            return strip_python(script)
+        if program in ("sh", "bash"):
+            return strip_shell(script)
+    return script
 
 
 class Expander:
@@ -38,6 +50,10 @@ class Expander:
     ) -> None:
         rocm, targets = combination.rocm, combination.targets
         self.files = files
+        # A compiler's script is part of ccache's namespace, which must outlive this stripping.
+        self._strips_comments = not any(
+            isinstance(recipe, Library) and recipe.compiler for recipe in recipes
+        )
         self.unused_args: list[str] = []
         self.values = {
             **_LATE,
@@ -117,6 +133,8 @@ class Expander:
         key = None
         if step.file:
             content = read_text(Path(step.file))
+            if self._strips_comments:
+                content = _without_comments(content, step.run)
             name = re.sub(r"[^\w.-]", "_", Path(step.file).name, flags=re.ASCII)
             key = f"{hashlib.sha256(content.encode()).hexdigest()[:8]}-{name}"
             self.files[key] = content

@@ -17,10 +17,13 @@ def base_tools() -> list[Path]:
 
 
 @cache
-def program_files(module: str) -> list[Path]:
-    """``build.fix`` or ``slim``, with all that it imports from the payload."""
-    start = PAYLOAD.joinpath(*module.split("."))
-    found = _files(start) if start.is_dir() else [start.with_suffix(".py")]
+def program_files(modules: str) -> list[Path]:
+    """Return the files of ``slim`` or ``build.fix+build.diffs``, and those that they import. A
+    module that is imported inside a function is optional, and must be named."""
+    found: list[Path] = []
+    for module in modules.split("+"):
+        start = PAYLOAD.joinpath(*module.split("."))
+        found += _files(start) if start.is_dir() else [start.with_suffix(".py")]
     for path in found:
         found += (other for other in _imports(path) if other not in found)
     return sorted(found)
@@ -58,7 +61,7 @@ def _files(folder: Path) -> list[Path]:
 @cache
 def _imports(path: Path) -> list[Path]:
     candidates = []
-    for node in ast.walk(ast.parse(path.read_bytes())) if path.suffix == ".py" else ():
+    for node in ast.parse(path.read_bytes()).body if path.suffix == ".py" else ():
         if isinstance(node, ast.ImportFrom) and node.level:
             place = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
             candidates += [place, *(place / alias.name for alias in node.names)]

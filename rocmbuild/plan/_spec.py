@@ -27,6 +27,10 @@ class FixSpec(Frozen, frozen=True, kw_only=True):
     changes: tuple[Change, ...]
     checks: tuple[Check, ...] = ()
 
+    @property
+    def has_diff(self) -> bool:
+        return any(change.diff for change in self.changes)
+
 
 class SourceSpec(Frozen, frozen=True, kw_only=True):
     """Comes from ``origin``, or from the user's own copy whose content hash is ``local``."""

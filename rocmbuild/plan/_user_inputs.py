@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from rocmbuild._files import sha256_of
@@ -43,7 +43,7 @@ def read_patches(
         if not os.path.lexists(text) and (named := re.match(r"([\w.+-]+)=(.+)", text, re.DOTALL)):
             component, path = known_name(named[1], components, "--patch"), named[2]
         diff = read_diff(user_path(path))
-        name = "user-" + hashlib.sha256(diff.encode()).hexdigest()[:8]
+        name = "user-" + hashlib.sha256(diff.encode(errors="surrogateescape")).hexdigest()[:8]
         patches.append((component, FixSpec(id=name, changes=(Change(diff=diff),))))
     return patches
 
@@ -61,31 +61,6 @@ def read_sources(typed: Sequence[str], names: Collection[str]) -> dict[str, Path
             )
         sources[known_name(name, names, "--source")] = path
     return sources
-
-
-def tree_entries(folder: Path) -> Iterator[Path]:
-    """The files, links and folders of a source tree, without git's and Python's own data."""
-    for path in sorted(folder.iterdir()):
-        is_plain = path.is_symlink() or path.is_file() or path.is_dir()
-        if path.name in (".git", "__pycache__") or not is_plain:
-            continue
-        yield path
-        if path.is_dir() and not path.is_symlink():
-            yield from tree_entries(path)
-
-
-def content_hash(path: Path) -> str:
-    if path.is_file():
-        return sha256_of(path)
-    digest = hashlib.sha256()
-    for entry in tree_entries(path):
-        content = "folder"
-        if entry.is_symlink():
-            content = f"link {os.readlink(entry)}"
-        elif entry.is_file():
-            content = f"{sha256_of(entry)} {bool(entry.stat().st_mode & 0o100)}"
-        digest.update(os.fsencode(f"{entry.relative_to(path)}\0{content}\0"))
-    return digest.hexdigest()
 
 
 def read_wheel(text: str) -> tuple[GivenWheel, Path | None]:

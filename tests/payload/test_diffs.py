@@ -1,11 +1,9 @@
 """The real git and diff write each diff; applied to the old tree, it must give the new one."""
 
-import json
 import os
 import shutil
 import subprocess
 
-import msgspec
 import pytest
 
 from rocmbuild.catalog._diffs import read_diff
@@ -89,8 +87,8 @@ class Trees:
 
     def apply(self, diff):
         (self.root / "change.diff").write_bytes(diff)
-        fix = {"id": "demo", "changes": [{"diff": read_diff(self.root / "change.diff")}]}
-        apply(self.tree, json.loads(msgspec.json.encode(fix | {"checks": []})))
+        change = {"diff": read_diff(self.root / "change.diff")}
+        apply(self.tree, {"id": "demo", "changes": [change], "checks": []})
 
     def check(self, script):
         self.apply(self.diff(script))

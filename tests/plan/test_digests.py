@@ -19,7 +19,8 @@ plan = resolve(Request(rocm="5.7-debian", gfx="gfx803", framework="cupy")).plan
 print(plan.compile_digest, plan.digest)
 """
 NEITHER, IMAGE, BOTH = (False, False), (False, True), (True, True)
-LINE = ("", "\n# A line.\n")
+LINE = ("", "\nline=1\n")
+COMMENT = ("", "\n# It's a comment.\n")
 # Each edit is (old, new); an empty old appends.
 EDITS = {
     "a README": (NEITHER, {"rocmbuild/payload/smoke/mnist/README.md": ("", "\n")}),
@@ -37,6 +38,7 @@ EDITS = {
         {
             "rocmbuild/payload/bin/cache-clang": LINE,
             "rocmbuild/payload/build/conda.py": LINE,
+            "rocmbuild/payload/build/checkout.py": LINE,
             "rocmbuild/payload/image/names.py": LINE,
             "dockerfiles/logs.j2": ("ARG VISIT", "ARG OTHER"),
         },
@@ -59,7 +61,13 @@ EDITS = {
     "comments, layout and estimates": (
         NEITHER,
         {
-            "dockerfiles/base.j2": ("", "\n\n# A comment.\n"),
+            "dockerfiles/base.j2": ("", "\n\n# A comment.\n{# Another. #}\n"),
+            "recipes/frameworks/cupy/check.py": COMMENT,
+            "recipes/libraries/rocsolver-overlay/build.sh": ("set -e", "# cache-clang\nset -e"),
+            "rocmbuild/payload/bin/step": COMMENT,
+            "rocmbuild/payload/build/diffs.py": ("import re\n", "import re  # A comment.\n\n"),
+            "rocmbuild/payload/build/fix.py": ('"""', '"""More words.\n\n'),
+            "rocmbuild/payload/smoke/_main.py": COMMENT,
             "rocmbuild/plan/_quoting.py": ("_WIDTH = ", "_WIDTH = -40 + "),
             "recipes/frameworks/cupy.yaml": ("disk_gb: ", "disk_gb: 1"),
         },

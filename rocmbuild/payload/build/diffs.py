@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from typing import Dict, Iterator, List, NamedTuple, Optional
 
-_ESCAPED = "# Backslashes, and bytes that are not UTF-8, are written as \\xNN.\n"
+from .report import FixError
 
 _COMMIT = re.compile(rb"^(?:From|commit) [0-9a-f]{40,64}\b", re.M)
 _DIFFSTAT = re.compile(rb"^ \d+ files? changed.*\n(?: .*\n)*\n(?=diff --git )", re.M)
@@ -42,10 +42,6 @@ _ONLY_IN = (
 _COPY_NAMES = ("new", "modified", "patched", "fixed")
 
 
-class DiffError(Exception):
-    pass
-
-
 class Omission(NamedTuple):
     line: bytes
     remedy: str
@@ -67,20 +63,6 @@ class _Program(NamedTuple):
     dry_run: str
 
 
-def to_text(diff: bytes) -> str:
-    """The diff as a string that JSON can carry, and that ``from_text`` turns back."""
-    text = diff.decode("utf-8", "replace")
-    if text.encode() == diff and not text.startswith(_ESCAPED):
-        return text
-    return _ESCAPED + diff.replace(b"\\", b"\\x5c").decode("utf-8", "backslashreplace")
-
-
-def from_text(text: str) -> bytes:
-    if text.startswith(_ESCAPED):
-        return codecs.escape_decode(text[len(_ESCAPED) :].encode())[0]
-    return text.encode("utf-8", "surrogateescape")
-
-
 def is_diff(diff: bytes) -> bool:
     return any(_commits(diff))
 
@@ -97,12 +79,7 @@ def omission(diff: bytes) -> Optional[Omission]:
 
 
 def apply_diff(tree: Path, diff: bytes) -> None:
-    missing = omission(diff)
-    if missing:
-        line = missing.line.decode("utf-8", "replace")
-        raise DiffError(f"its diff does not hold the change {line!r}")
-    if not is_diff(diff):
-        raise DiffError("its diff is not a unified diff")
+    """Apply a diff that ``plan`` has found complete."""
     for commit in _commits(diff):
         for part in _parts(commit):
             _apply_part(tree, part)
@@ -176,14 +153,14 @@ def _apply_part(tree: Path, diff: bytes) -> None:
             complaints.append(trial.stdout.decode("utf-8", "replace"))
     if len(fitting) > 1:
         levels = " and ".join(command[-1] for command in fitting)
-        raise DiffError(f"its diff fits with {levels}; start its names with a/ and b/ to say which")
+        raise FixError(f"its diff fits with {levels}; start its names with a/ and b/ to say which")
     if not fitting:
         print(min(complaints, key=lambda text: "find file to patch" in text, default=""))
-        raise DiffError("its diff does not apply")
+        raise FixError("its diff does not apply")
     applied = _run(tree, fitting[0], diff)
     print(applied.stdout.decode("utf-8", "replace"), end="")
     if applied.returncode:
-        raise DiffError("its diff does not apply")
+        raise FixError("its diff does not apply")
 
 
 def _programs(diff: bytes, by_git: bool) -> List[_Program]:

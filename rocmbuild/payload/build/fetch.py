@@ -7,11 +7,11 @@ import shutil
 import subprocess
 import tempfile
 import zipfile
+from functools import partial
 from pathlib import Path
 from typing import Dict, List, Optional
 from urllib.parse import unquote, urljoin, urlsplit
 
-from .checkout import checkout
 from .download import cached, check, download, mirrored
 from .report import stop, write_facts
 
@@ -23,7 +23,7 @@ def main(arguments: Optional[List[str]] = None) -> None:
     parser.add_argument("name")
     for option in ("url", "git", "pypi", "apt", "local", "file", "sha256", "revision", "subfolder"):
         parser.add_argument("--" + option)
-    for option in ("lookup-file", "lookup-pattern", "lookup-default"):
+    for option in ("fallback-url", "lookup-file", "lookup-pattern", "lookup-default"):
         parser.add_argument("--" + option)
     parser.add_argument("--submodules", action="store_true")
     parser.add_argument("--no-unpack", action="store_true")
@@ -65,9 +65,11 @@ def _fetch(options: argparse.Namespace, tree: Path, scratch: Path) -> Dict[str, 
         shutil.copytree(options.local, str(tree), symlinks=True)
         return {"local": "folder"}
     if options.git and not options.local:
+        from .checkout import checkout
+
         commit = checkout(options.git, options.revision, options.submodules, tree, cache)
         return {"git": options.git, "commit": commit}
-    path = Path(options.local or cached(cache, options.sha256, lambda: locate(options), scratch))
+    path = Path(options.local or _download(options, cache, scratch))
     facts = {"sha256": check(path, options.sha256, options.name)}
     facts.update({key: getattr(options, key) for key in ("url", "file") if getattr(options, key)})
     if options.no_unpack:
@@ -77,6 +79,26 @@ def _fetch(options: argparse.Namespace, tree: Path, scratch: Path) -> Dict[str, 
     else:
         _unpack(path, tree, scratch / "unpacked", options.name)
     return facts
+
+
+def _download(options: argparse.Namespace, cache: Path, scratch: Path) -> Path:
+    if not options.fallback_url:
+        return cached(cache, options.sha256, partial(locate, options), scratch)
+    for address in _pool_addresses(options.apt, options.file) if options.apt else [options.url]:
+        try:
+            return cached(cache, options.sha256, partial(mirrored, address), scratch)
+        except SystemExit as failure:
+            # Without its cause, which would pass for the build's.
+            print(str(failure).split(": ", 2)[-1], "Trying another address.")
+    return cached(cache, options.sha256, partial(mirrored, options.fallback_url), scratch)
+
+
+def _pool_addresses(package: str, file: str) -> List[str]:
+    """Return its place in each of apt's archives. A pool also holds the other suites' files."""
+    command = ["apt-get", "indextargets", "--no-release-info", "--format=$(REPO_URI)"]
+    archives = dict.fromkeys(subprocess.check_output(command).decode().split())
+    letter = package[:4] if package.startswith("lib") else package[0]
+    return [f"{archive}pool/main/{letter}/{package}/{file}" for archive in archives]
 
 
 def locate(options: argparse.Namespace) -> str:

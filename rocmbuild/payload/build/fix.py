@@ -7,26 +7,23 @@ import sys
 from pathlib import Path
 from typing import Any, Dict, List, Match, Sequence
 
-from .diffs import DiffError, apply_diff, from_text
-from .report import stop
-
-
-class NoEffect(Exception):
-    pass
+from .report import FixError, stop
 
 
 def apply(tree: Path, fix: Dict[str, Any]) -> None:
     try:
         for change in fix["changes"]:
             if "diff" in change:
-                apply_diff(tree, from_text(change["diff"]))
+                from .diffs import apply_diff
+
+                apply_diff(tree, change["diff"].encode("utf-8", "surrogateescape"))
             elif "edit" in change:
                 _edit(tree, change["edit"])
             else:
                 _delete(tree, change["delete"])
         for check in fix["checks"]:
             _check(tree, check)
-    except (NoEffect, DiffError) as reason:
+    except FixError as reason:
         stop("fix-failed", f"The fix {fix['id']} did not take effect in {tree.name}: {reason}.")
     print(f"Applied {fix['id']}")
 
@@ -35,7 +32,7 @@ def _files(tree: Path, globs: Sequence[str]) -> List[Path]:
     """Each file once, however many links lead to it."""
     found = {path.resolve() for glob in globs for path in tree.glob(glob) if path.is_file()}
     if not found:
-        raise NoEffect(f"no file matches {', '.join(globs)}")
+        raise FixError(f"no file matches {', '.join(globs)}")
     return sorted(found)
 
 
@@ -63,19 +60,19 @@ def _edit(tree: Path, edit: Dict[str, Any]) -> None:
             continue
         changed, count = anchor.subn(rewritten, text)
         if count > 1 and not edit.get("every"):
-            raise NoEffect(f"its anchor stands {count} times in {path.name}")
+            raise FixError(f"its anchor stands {count} times in {path.name}")
         if changed != text:
             path.write_bytes(changed.encode("utf-8", "surrogateescape"))
             effective = True
     if not effective:
-        raise NoEffect(f"its anchor matches nothing to change in {', '.join(edit['files'])}")
+        raise FixError(f"its anchor matches nothing to change in {', '.join(edit['files'])}")
 
 
 def _delete(tree: Path, globs: Sequence[str]) -> None:
     for glob in globs:
         paths = [str(path) for path in tree.glob(glob)]
         if not paths:
-            raise NoEffect(f"nothing matches {glob}")
+            raise FixError(f"nothing matches {glob}")
         subprocess.check_call(["rm", "-rf", "--", *paths])
 
 
@@ -84,11 +81,19 @@ def _check(tree: Path, check: Dict[str, Any]) -> None:
     for path in _files(tree, check["files"]):
         text = _read(path)
         if "lacks" in check and re.search(check["lacks"], text, re.MULTILINE):
-            raise NoEffect(f"{path.name} still holds {check['lacks']}")
+            raise FixError(f"{path.name} still holds {check['lacks']}")
         satisfied = satisfied or bool(re.search(check["contains"], text, re.MULTILINE))
     if not satisfied:
-        raise NoEffect(f"{', '.join(check['files'])} does not hold {check['contains']}")
+        raise FixError(f"{', '.join(check['files'])} does not hold {check['contains']}")
+
+
+def main(tree: Path, folder: Path) -> None:
+    fix = json.loads(_read(folder / "fix.json"))
+    for change in fix["changes"]:
+        if "diff" in change:
+            change["diff"] = _read(folder / change["diff"])
+    apply(tree, fix)
 
 
 if __name__ == "__main__":
-    apply(Path(sys.argv[1]), json.loads(Path(sys.argv[2]).read_text("utf-8")))
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

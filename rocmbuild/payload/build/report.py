@@ -7,6 +7,10 @@ from pathlib import Path
 from typing import Dict, NoReturn
 
 
+class FixError(Exception):
+    """A change of a fix did not take effect. The text is the reason."""
+
+
 def stop(cause: str, message: str) -> NoReturn:
     """``cause`` is an id under build_errors in recipes/diagnoses.yaml."""
     sys.exit(f"rocmbuild-error: {cause}: {message}")

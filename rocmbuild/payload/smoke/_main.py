@@ -33,7 +33,8 @@ def _options(arguments: List[str]) -> argparse.Namespace:
         prog="rocmbuild-smoke",
         description="Train MNIST on the GPU, and compare its arithmetic with the CPU's.",
         epilog="Exit codes: 0 passed, emulated or self-test; 1 failed; 2 wrong input; "
-        "3 no GPU, or inconclusive.",
+        "3 no GPU, or inconclusive. The bundled images are from the MNIST database by Yann LeCun, "
+        "Corinna Cortes and Christopher Burges (CC BY-SA 3.0).",
     )
     test = parser.add_mutually_exclusive_group(required=True)
     test.add_argument("--backend", choices=backends, help="the framework")

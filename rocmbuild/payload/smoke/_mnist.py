@@ -1,8 +1,4 @@
-"""Reads MNIST's IDX files: the bundled subset, or the full set from a folder.
-
-The bundled images are from the MNIST database by Yann LeCun, Corinna Cortes and Christopher Burges
-(CC BY-SA 3.0).
-"""
+"""Read MNIST's IDX files: the bundled subset, or the full set from a folder."""
 
 import gzip
 import os

@@ -8,7 +8,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from rocmbuild.payload.build import fetch_either
+from rocmbuild.payload.build import fetch as program
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def fetch(tmp_path, monkeypatch):
             (tmp_path / "settings").write_text(settings)
             monkeypatch.setenv("APT_CONFIG", str(tmp_path / "settings"))
         pin = f"--sha256={hashlib.sha256(b'right').hexdigest()}"
-        fetch_either.main(["a", *addresses, pin, "--no-unpack", f"--root={root}"])
+        program.main(["a", *addresses, pin, "--no-unpack", f"--root={root}"])
         facts = json.loads((root / "facts/source-a.json").read_text())
         return (root / "src/a/a").read_text(), facts["file" if in_pool else "url"].rpartition("/")[
             2
