@@ -60,4 +60,4 @@ def _sharded(resolution: Resolution, shard: str) -> Resolution:
         for step in components[0].stage.shard_steps
     )
     main = structs.replace(components[0], stage=structs.replace(components[0].stage, steps=steps))
-    return replace(resolution, _spec=structs.replace(resolution.spec, components=(main,)))
+    return replace(resolution, spec=structs.replace(resolution.spec, components=(main,)))

@@ -5,15 +5,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from rocmbuild import _yaml
 from rocmbuild._paths import DATA
 from rocmbuild._yaml import Line, Model
+from rocmbuild.catalog._tables import Gpu
 from rocmbuild.errors import InputError
-
-if TYPE_CHECKING:
-    from rocmbuild.catalog._gpus import Gpu
 
 _Words = tuple[str, ...]
 
@@ -52,7 +50,7 @@ class _UnservedFile(Model, frozen=True, kw_only=True):
 class CardNames:
     """An index of the names in the GPU table. A name that several targets share maps to all."""
 
-    def __init__(self, gpus: Mapping[str, "Gpu"]) -> None:
+    def __init__(self, gpus: Mapping[str, Gpu]) -> None:
         self._gpus = gpus
         self._whole: dict[str, set[str]] = defaultdict(set)
         self._within: dict[_Words, set[str]] = defaultdict(set)

@@ -1,19 +1,15 @@
 """Checks of a whole catalog: what its files say of each other."""
 
 import re
-from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rocmbuild._text import spelling_hint
 from rocmbuild._yaml import Document
+from rocmbuild.catalog._catalog import Catalog
 from rocmbuild.catalog._fixes import ROCM, Fix
-from rocmbuild.catalog._gpus import GpuFile
-from rocmbuild.catalog._no_effect import KnownNames, NoEffect, without_effect
-from rocmbuild.catalog._recipes import Framework, Library, Recipe, Rocm
+from rocmbuild.catalog._recipes import Framework, Library, Rocm
 from rocmbuild.catalog._scope import starts_with
-
-if TYPE_CHECKING:
-    from rocmbuild.catalog._load import Catalog
+from rocmbuild.catalog._tables import GpuFile
 
 _REQUIRED: dict[type, tuple[str, ...]] = {
     Rocm: ("version", "prefix", "base", "targets"),
@@ -46,26 +42,7 @@ def check_whole(document: Document[Any]) -> None:
                 )
 
 
-def find_no_effect(
-    catalog: "Catalog", documents: Collection[Document[Any]]
-) -> Iterator[tuple[Document[Any], NoEffect]]:
-    """Refuses it in format 2, and yields it for format 1."""
-    known = KnownNames(
-        rocm=catalog.rocm,
-        distros={rocm.base.distribution for rocm in catalog.rocm.values() if rocm.base},
-        targets=catalog.gpus.gpus,
-        libraries={name for rocm in catalog.rocm.values() for name in rocm.libraries},
-        components={name: one.components for name, one in catalog.frameworks.items()},
-    )
-    for document in documents:
-        if isinstance(document.value, Recipe | Fix):
-            for finding in without_effect(document.value, known):
-                if document.value.format != 1:
-                    raise document.error(finding.where, str(finding), "Correct or remove it.")
-                yield document, finding
-
-
-def check_references(catalog: "Catalog", documents: list[Document[Any]]) -> None:
+def check_references(catalog: Catalog, documents: list[Document[Any]]) -> None:
     """A misspelt name would otherwise make a recipe or a fix silently never apply."""
     components = {ROCM, *catalog.libraries}
     components.update(name for rocm in catalog.rocm.values() for name in rocm.libraries)
@@ -85,7 +62,7 @@ def check_references(catalog: "Catalog", documents: list[Document[Any]]) -> None
             check(document, "component", value.component, components, "component")
             for name in value.when.framework:
                 check(document, "when.framework", name, catalog.frameworks, "framework")
-            for name in (one for one in value.when.rocm if "-" in one):
+            for name in (selector for selector in value.when.rocm if "-" in selector):
                 check(document, "when.rocm", name, catalog.rocm, "ROCm recipe")
             for name in (one for one in value.when.gfx if one.isalnum()):
                 check(document, "when.gfx", name, catalog.gpus.gpus, "target")

@@ -136,8 +136,8 @@ class Fix(Model, frozen=True, kw_only=True):
     """Fixes whose work this one does in another way. Where it matches, they are left out."""
     symptom: str
     """What the user sees without it."""
-    links: Annotated[tuple[Url, ...], Meta(min_length=1)]
-    """Where the fault was reported."""
+    links: tuple[Url, ...] = ()
+    """Where the fault was reported. Every shipped fix has one."""
     warning: Line = ""
     """What `plan` warns of where the fix is applied."""
     doubt: Line = ""

@@ -4,27 +4,15 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache, cached_property
-from typing import Annotated, Literal
-
-import msgspec
 
 from rocmbuild import _yaml
 from rocmbuild._paths import DATA
-from rocmbuild._yaml import ANY_CASE, Line, Model, Name
 from rocmbuild.catalog._card_names import CardNames
-from rocmbuild.catalog._target import Target as Target
-from rocmbuild.catalog._target import split_targets
+from rocmbuild.catalog._tables import Gpu, GpuFile, Product
+from rocmbuild.catalog._target import Target, split_targets
 from rocmbuild.errors import InputError
 from rocmbuild.payload.slim import code_serves
 
-Gfx = Annotated[
-    str,
-    ANY_CASE,
-    msgspec.Meta(pattern=r"^gfx\d{1,2}[0-9a-f]{2}$(?!\n)", description="a target such as gfx803"),
-]
-_PciId = Annotated[
-    str, ANY_CASE, msgspec.Meta(pattern=r"^[0-9a-f]{4}$", description="four hexadecimal digits")
-]
 # A target as rocminfo, a compiler or a log prints it, with what may stand before it.
 _STATED = re.compile(
     r"(?:[a-z_ ]+[:=]\s*)?['\"]?(?:(?:hip(?:v4)?-)?amdgcn-amd-amdhsa--?)?"
@@ -33,38 +21,6 @@ _STATED = re.compile(
 _WITH_FEATURES = re.compile(r"(.+?)((?:\s*:\s*(?:xnack|sram-?ecc)[^:]*)*)", re.DOTALL)
 # rocm_agent_enumerator prints this for the processor.
 _CPU_AGENT = "gfx000"
-
-
-class Product(Model, frozen=True, kw_only=True):
-    """Cards that share a chip."""
-
-    names: tuple[Line, ...]
-    pci_ids: tuple[_PciId, ...] = ()
-    processors: Annotated[
-        tuple[Line, ...],
-        msgspec.Meta(description="Shell patterns for the Ryzen and Athlon models that hold it."),
-    ] = ()
-
-
-class Gpu(Model, frozen=True, kw_only=True):
-    """One gfx target."""
-
-    products: tuple[Product, ...] = ()
-    wave: Literal[32, 64]
-    features: tuple[Literal["sramecc", "xnack"], ...] = ()
-    generic: Name | None = None
-    integrated: bool = False
-    runs_as: Gfx | None = None
-    runs_as_note: Line = ""
-    flops_per_clock: Annotated[
-        dict[str, int],
-        msgspec.Meta(description="Of one compute unit, in `single` and `half` precision."),
-    ] = {}
-
-
-class GpuFile(Model, frozen=True, kw_only=True):
-    format: Literal[1]
-    gpus: dict[Gfx, Gpu]
 
 
 class GpuTable:

@@ -34,13 +34,8 @@ def flatten(documents: list[Document[R]]) -> dict[str, Document[R]]:
             raise document.error("extends", "these recipes extend each other in a circle.")
         inherited = whole(parent, (*trail, index))
         abstract = recipe.abstract or (inherited.abstract and recipe.extends == recipe.name)
-        merged: R = structs.replace(
-            _merge(_inheritable(inherited, document), recipe), abstract=abstract, replace=()
-        )
-        if recipe.extends == recipe.name:
-            # An amendment in format 1 does not change what the rest of the recipe means.
-            return structs.replace(merged, format=max(inherited.format, recipe.format))
-        return merged
+        merged: R = _merge(_inheritable(inherited, document), recipe)
+        return structs.replace(merged, abstract=abstract, replace=())
 
     recipes = {name: whole(index, ()) for name, index in latest.items()}
     return {
@@ -59,9 +54,7 @@ def _inheritable(parent: R, document: Document[R]) -> R:
             paths.append("command")
         if child.smoke or child.smoke_test:
             paths += ["smoke", "smoke_test"]
-        is_new = child.name != parent.name
-        # In format 1, an abstract recipe can hold the aliases of the one that extends it.
-        if is_new and not (child.format == 1 and parent.abstract):
+        if child.name != parent.name:
             paths.append("aliases")
     for path in paths:
         try:
@@ -94,6 +87,8 @@ def _without(value: Any, path: str) -> Any:
 
 
 def _merge(parent: Any, child: Any) -> Any:
+    if isinstance(child, StockLibrary) and child.source:
+        parent = structs.replace(parent, not_rebuilt="")
     if isinstance(child, Recipe | StockLibrary | Slimming):
         fields = child.__struct_fields__
         return type(child)(

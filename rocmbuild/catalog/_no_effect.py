@@ -1,18 +1,19 @@
-"""Finds what a file says that can have no effect. Format 2 refuses it, and format 1 warns."""
+"""Find what a file says that can have no effect."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from fnmatch import filter as matching
+from typing import Any
 
 from rocmbuild._text import spelling_hint
+from rocmbuild._yaml import Document, find
+from rocmbuild.catalog._catalog import Catalog
 from rocmbuild.catalog._fixes import ROCM, Fix
 from rocmbuild.catalog._recipes import Block, Framework, Library, Recipe, Rocm, Source
-from rocmbuild.catalog._rewrite import find
 from rocmbuild.catalog._scope import Scope, names_distro
 
 
 @dataclass(frozen=True)
-class KnownNames:
+class _KnownNames:
     """``components`` holds each concrete framework's."""
 
     rocm: Collection[str]
@@ -31,7 +32,22 @@ class NoEffect:
         return f"{self.where} has no effect: {self.why}"
 
 
-def without_effect(value: Recipe | Fix, known: KnownNames) -> Iterator[NoEffect]:
+def find_no_effect(
+    catalog: Catalog, documents: Collection[Document[Any]]
+) -> Iterator[tuple[Document[Any], NoEffect]]:
+    known = _KnownNames(
+        rocm=catalog.rocm,
+        distros={rocm.base.distribution for rocm in catalog.rocm.values() if rocm.base},
+        targets=catalog.gpus.gpus,
+        libraries={name for rocm in catalog.rocm.values() for name in rocm.libraries},
+        components={name: recipe.components for name, recipe in catalog.frameworks.items()},
+    )
+    for document in documents:
+        if isinstance(document.value, Recipe | Fix):
+            yield from ((document, finding) for finding in _in_file(document.value, known))
+
+
+def _in_file(value: Recipe | Fix, known: _KnownNames) -> Iterator[NoEffect]:
     for scope, where in find(value, Scope):
         yield from _in_scope(scope, where, known, isinstance(value, Library))
     if isinstance(value, Fix):
@@ -43,39 +59,29 @@ def without_effect(value: Recipe | Fix, known: KnownNames) -> Iterator[NoEffect]
         yield from _in_block(value, block, where, known)
 
 
-def _in_scope(scope: Scope, where: str, known: KnownNames, in_library: bool) -> Iterator[NoEffect]:
+def _in_scope(scope: Scope, where: str, known: _KnownNames, in_library: bool) -> Iterator[NoEffect]:
     for key in ("framework", "python", "ref") if in_library else ():
         if getattr(scope, key):
             yield NoEffect(f"{where}.{key}", "a library is the same for every framework.")
-    for key, what, names, unknown in (
-        ("framework", "framework", known.components, set(scope.framework) - set(known.components)),
-        (
-            "rocm",
-            "ROCm recipe",
-            known.rocm,
-            {name for name in scope.rocm if "-" in name and name not in known.rocm},
-        ),
-        (
-            "gfx",
-            "target",
-            known.targets,
-            {form for form in scope.gfx if form.isalnum() and not matching(known.targets, form)},
-        ),
-        (
-            "distro",
-            "distribution",
-            known.distros,
-            {name for name in scope.distro if not _is_known_distro(name, known.distros)},
-        ),
+    for key, what, names, given in (
+        ("framework", "framework", known.components, scope.framework),
+        ("rocm", "ROCm recipe", known.rocm, [name for name in scope.rocm if "-" in name]),
+        ("except_rocm", "ROCm recipe", known.rocm, scope.except_rocm),
+        ("gfx", "target", known.targets, [form for form in scope.gfx if form.isalnum()]),
+        ("distro", "distribution", known.distros, _unknown_distros(scope.distro, known.distros)),
     ):
-        for name in sorted(unknown):
+        for name in sorted(set(given) - set(names)):
             why = f"there is no {what} {name!r}.{spelling_hint(name, names)}"
             yield NoEffect(f"{where}.{key}", why)
 
 
-def _is_known_distro(name: str, distros: Collection[str]) -> bool:
-    """Another release of a known one is no misspelling: a later recipe may start from it."""
-    return any(names_distro(name.partition("-")[0], distro) for distro in distros)
+def _unknown_distros(names: Collection[str], distros: Collection[str]) -> list[str]:
+    """Accept any release of a known distribution, since a later recipe may start from it."""
+    return [
+        name
+        for name in names
+        if not any(names_distro(name.partition("-")[0], distro) for distro in distros)
+    ]
 
 
 def _in_source(source: Source, where: str) -> Iterator[NoEffect]:
@@ -95,7 +101,7 @@ def _in_source(source: Source, where: str) -> Iterator[NoEffect]:
     )
 
 
-def _in_block(recipe: Recipe, block: Block, where: str, known: KnownNames) -> Iterator[NoEffect]:
+def _in_block(recipe: Recipe, block: Block, where: str, known: _KnownNames) -> Iterator[NoEffect]:
     stage = where.partition("[")[0]
     idle = {}
     if stage == "runtime" or (isinstance(recipe, Rocm) and stage == "build"):
@@ -116,7 +122,7 @@ def _in_block(recipe: Recipe, block: Block, where: str, known: KnownNames) -> It
     yield from (NoEffect(f"{where}.{key}", why) for key, why in idle.items() if getattr(block, key))
 
 
-def _in_fix(fix: Fix, known: KnownNames) -> Iterator[NoEffect]:
+def _in_fix(fix: Fix, known: _KnownNames) -> Iterator[NoEffect]:
     if fix.checks and not any(change.touches_files for change in fix.changes):
         yield NoEffect("checks", "the fix changes no file.")
     wheels = {name for components in known.components.values() for name in components}

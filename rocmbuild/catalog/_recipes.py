@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from rocmbuild._yaml import ANY_CASE, Line, Model, Name, Word
-from rocmbuild.catalog._gpus import Gfx
 from rocmbuild.catalog._scope import Scope
+from rocmbuild.catalog._tables import Gfx
+from rocmbuild.catalog._target import TARGET_LIST
 
 
 def _text(pattern: str, description: str) -> Meta:
@@ -24,7 +25,10 @@ Sha256 = Annotated[str, ANY_CASE, _text(r"[0-9a-f]{64}", "a SHA-256 checksum")]
 Revision = Annotated[str, _text(r"[\w{][\w./{}+-]*", "a commit, tag or branch")]
 Program = Annotated[str, _text(r"[A-Za-z0-9][A-Za-z0-9._+-]*", "the name of a program")]
 StockTarget = Annotated[
-    str, ANY_CASE, _text(r"gfx[0-9a-f]+(:[a-z]+[+-])*", "a target such as gfx906:xnack-")
+    str,
+    ANY_CASE,
+    TARGET_LIST,
+    _text(r"gfx[0-9a-f]+(:[a-z]+[+-])*", "a target such as gfx906:xnack-"),
 ]
 Words = Annotated[tuple[Word, ...], Meta(min_length=1)]
 
@@ -271,7 +275,7 @@ class StockLibrary(Model, frozen=True, kw_only=True):
     source: Source | None = None
     """The source for a rebuild, in place of the library recipe's."""
     not_rebuilt: Line = ""
-    """Why it cannot be rebuilt."""
+    """Why it cannot be rebuilt. It is not inherited where a `source` is given."""
     never_launched: Line = ""
     """Why it may lack the card: no framework starts its kernels."""
 
@@ -352,7 +356,8 @@ class Buildable(Recipe, frozen=True, kw_only=True):
     disk_gb: Annotated[int, Meta(ge=1)] | None = None
     """An estimate of the disk that its compile takes."""
     cpu_hours: Annotated[float, Meta(gt=0)] | None = None
-    """An estimate of the CPU time of its compile for one target; by default 1."""
+    """An estimate of the CPU time of its compile for one target. Without it a library counts as 1,
+    and a framework is left out of the plan's figure."""
 
 
 class Library(Buildable, frozen=True, kw_only=True):
@@ -412,8 +417,6 @@ class Release(Model, frozen=True, kw_only=True):
     """An existing wheel of this release."""
     measured: Measured | None = None
     """What its build has taken."""
-    require_emulation: bool | None = None
-    """Ignored: a failure on the software GPU costs any image its tag."""
     priority: int | None = None
     """The framework's `priority`, for this release alone. It counts only where no framework is
     named."""
@@ -452,8 +455,6 @@ class Framework(Buildable, frozen=True, kw_only=True):
     """Which of rocmbuild's MNIST tests it runs: `cupy`, `pytorch` or `tensorflow`."""
     smoke_test: SmokeTest | None = None
     """Its own smoke test, in place of `smoke`."""
-    require_emulation: bool | None = None
-    """Ignored: a failure on the software GPU costs any image its tag."""
     releases: tuple[Release, ...] = ()
     """Its versions. Of two that fit equally, the later wins."""
     runtime: tuple[Block, ...] = ()
@@ -462,15 +463,3 @@ class Framework(Buildable, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.smoke and self.smoke_test:
             raise ValueError("a framework takes either smoke or smoke_test")
-
-
-class CpuLevel(Model, frozen=True, kw_only=True):
-    aliases: tuple[Name, ...] = ()
-    compiler_flags: Line
-    needs: tuple[Name, ...] = ()
-
-
-class CpuFile(Model, frozen=True, kw_only=True):
-    format: Literal[1]
-    default: Name
-    levels: dict[Name, CpuLevel]

@@ -11,6 +11,7 @@ from typing import Annotated
 import msgspec
 
 from rocmbuild._yaml import ANY_CASE, Model, Name
+from rocmbuild.catalog._target import TARGET_LIST
 
 _CLAUSE = r"(?:[<>]=?|[=!]=)? *\d+(?:\.\d+)*"
 Selector = Annotated[
@@ -25,6 +26,7 @@ Selector = Annotated[
 GfxPattern = Annotated[
     str,
     ANY_CASE,
+    TARGET_LIST,
     msgspec.Meta(
         pattern=r"^gfx[0-9a-f*?\[\]!-]+$", description="a target such as gfx803 or gfx101*"
     ),
@@ -81,7 +83,6 @@ class BuildFacts:
     ref: str = ""
     rocm_version: str = ""
     distro: str = ""
-    rocm_format: int = 2
 
 
 class Scope(Model, frozen=True, kw_only=True):
@@ -90,6 +91,8 @@ class Scope(Model, frozen=True, kw_only=True):
     rocm: tuple[Selector, ...] = ()
     """A prefix (`3.5`) or a range (`">=3.7, <5.2"`) of ROCm's version, or the name of a recipe with
     a suffix (`5.7-debian`)."""
+    except_rocm: tuple[Name, ...] = ()
+    """Names of ROCm recipes that it never matches."""
     distro: tuple[Name, ...] = ()
     """The base image's distribution, such as `debian` or `ubuntu-22.04`."""
     gfx: tuple[GfxPattern, ...] = ()
@@ -105,7 +108,8 @@ class Scope(Model, frozen=True, kw_only=True):
 
     def covers(self, facts: BuildFacts) -> bool:
         return (
-            (not self.rocm or any(self._selects_rocm(one, facts) for one in self.rocm))
+            (not self.rocm or any(_selects_rocm(selector, facts) for selector in self.rocm))
+            and facts.rocm not in self.except_rocm
             and (not self.distro or any(names_distro(one, facts.distro) for one in self.distro))
             and (not self.framework or facts.framework in self.framework)
             and _any_selects(self.version, facts.version)
@@ -117,20 +121,15 @@ class Scope(Model, frozen=True, kw_only=True):
             )
         )
 
-    def _selects_rocm(self, selector: str, facts: BuildFacts) -> bool:
-        # In format 1, a ROCm recipe with a suffix is matched only by its name, never by a range.
-        in_format_1 = facts.rocm_format == 1 or isinstance(self, Format1Scope)
-        if "-" in selector or (in_format_1 and "-" in facts.rocm):
-            return selector == facts.rocm
-        return selects(selector, facts.rocm_version or facts.rocm.partition("-")[0])
-
     def __str__(self) -> str:
         given = ((key, getattr(self, key)) for key in self.__struct_fields__)
         return "; ".join(f"{key} {' | '.join(values)}" for key, values in given if values) or "all"
 
 
-class Format1Scope(Scope, frozen=True, kw_only=True):
-    """A scope that was read from a file of format 1."""
+def _selects_rocm(selector: str, facts: BuildFacts) -> bool:
+    if "-" in selector:
+        return selector == facts.rocm
+    return selects(selector, facts.rocm_version or facts.rocm.partition("-")[0])
 
 
 def _any_selects(selectors: Sequence[str], version: str) -> bool:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from rocmbuild._yaml import split_by
+
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
 
 # A comma in brackets, or in the vendor's name, belongs to a line that lspci or glxinfo printed.
@@ -53,3 +55,7 @@ def split_targets(typed: str | Iterable[str]) -> list[str]:
             words = item.split()
             items += words if all(map(_TARGET_WORD.fullmatch, words)) else [item.strip()]
     return items
+
+
+# In a file, targets are separated as on the command line.
+TARGET_LIST = split_by(split_targets)

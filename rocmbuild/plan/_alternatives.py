@@ -47,7 +47,8 @@ def other_stacks(chosen: Combination, cards: Sequence[Target]) -> Iterator[Other
     """Those that have been proved further, and the newest release of the same framework."""
     if chosen.framework is None:
         return
-    every = list(combinations(chosen.catalog, Selectors(), cards, Request()))
+    named = Selectors(framework=chosen.framework.name if chosen.is_own else None)
+    every = list(combinations(chosen.catalog, named, cards, Request()))
     typed, own_record = ",".join(map(str, cards)), track_record(chosen)
 
     def stack(one: Combination, why: str) -> OtherStack:

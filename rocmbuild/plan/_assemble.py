@@ -1,8 +1,6 @@
 """Turns a chosen combination and the user's options into the spec of a build."""
 
-import re
 from collections.abc import Container, Iterable, Sequence
-from pathlib import Path
 
 from msgspec import structs
 
@@ -12,8 +10,9 @@ from rocmbuild.errors import InputError
 from rocmbuild.plan._combination import Combination, applying
 from rocmbuild.plan._expand import Expander
 from rocmbuild.plan._payload import smoke_backends
+from rocmbuild.plan._rebuilds import choose_rebuilds
 from rocmbuild.plan._request import Request
-from rocmbuild.plan._source_trees import content_hash
+from rocmbuild.plan._sources import Sources
 from rocmbuild.plan._spec import (
     OWN_SMOKE,
     Component,
@@ -24,36 +23,14 @@ from rocmbuild.plan._spec import (
     SourceSpec,
     Spec,
 )
-from rocmbuild.plan._user_inputs import known_name, read_patches, read_sources
+from rocmbuild.plan._user_inputs import read_patches, read_sources
 
 # Without it, hipcc would compile for whichever GPU the builder has.
 _COMPILE_ENV = {"HCC_AMDGPU_TARGET": "{{gfx}}"}
 
 
-def _recipe_source_hash(name: str, origin: Source) -> str:
-    path = Path(origin.path or "")
-    if not path.is_file() and not path.is_dir():
-        raise InputError(
-            "bad-source", f"The source {name}, {path}, is no file or folder.", "Check its path."
-        )
-    if path.is_dir() and (origin.sha256 or not origin.unpack):
-        raise InputError(
-            "bad-recipe",
-            f"The source {name}, {path}, is a folder, and `sha256` and `unpack` are for files.",
-            "Remove them.",
-        )
-    content = content_hash(path)
-    if origin.sha256 not in (None, content):
-        raise InputError(
-            "wrong-checksum",
-            f"{path} has the checksum {content}, but {name} is pinned to {origin.sha256}.",
-            "Get the file again, or change the recipe's sha256.",
-        )
-    return content
-
-
 class Assembly:
-    """After construction: ``spec``, and the ``rebuilds``, ``fixes`` and ``local_sources`` in it."""
+    """Makes ``spec``, and keeps the ``rebuilds``, ``fixes`` and ``sources`` that went into it."""
 
     def __init__(
         self,
@@ -67,16 +44,21 @@ class Assembly:
         self.cpu_level = cpu_level or combination.catalog.cpu.default
         self._expanders: list[Expander] = []
         self.wheels = tuple(wheels)
-        self.sources_without_series: list[str] = []
         self.files: dict[str, str] = {}
         owners = combination.owners
         self.main = combination.library or ""
         if combination.framework:
             self.main = combination.framework.components[0]
-        self.given_sources = read_sources(request.sources, owners.keys() - {ROCM})
-        self.local_sources: dict[str, Path] = dict(self.given_sources)
+        self.sources = Sources(read_sources(request.sources, owners.keys() - {ROCM}))
         self.patches = read_patches(request.patches, owners, self.main)
-        self.rebuilds = self._rebuilds()
+        patched = (name for name, _ in self.patches)
+        self.rebuilds = choose_rebuilds(combination, request.rebuild, patched, self.sources.given)
+        # The overlays whose fixes go into the whole library, since that is rebuilt.
+        self._merged = {
+            overlay: library
+            for overlay, library in combination.overlays.items()
+            if library in self.rebuilds
+        }
         self._check_user_inputs()
         self.fixes = {
             name: fix
@@ -87,6 +69,7 @@ class Assembly:
 
     def is_compiled(self, name: str) -> bool:
         owner = self.combination.owners[name]
+        owner = self._merged.get(owner, owner)
         if owner == ROCM:
             return bool(self.rebuilds) or not self.wheels
         return owner in self.rebuilds if owner in self.combination.libraries else not self.wheels
@@ -104,42 +87,20 @@ class Assembly:
                 f"With --wheel nothing is compiled, so {framework.name} would lack its programs.",
                 "Leave out --wheel.",
             )
-        for name in (*self.given_sources, *(name for name, _ in self.patches)):
+        for name in self.sources.given.keys() & self._merged:
+            library = self._merged[name]
+            raise InputError(
+                "conflicting-options",
+                f"All of {library} is rebuilt, so the source of {name} is not used.",
+                f"Give it as `--source {library}=PATH`.",
+            )
+        for name in (*self.sources.given, *(name for name, _ in self.patches)):
             if not self.is_compiled(name):
                 raise InputError(
                     "conflicting-options",
                     f"With --wheel, {name} is not compiled, so no patch or source can apply to it.",
                     "Leave out one or the other.",
                 )
-
-    def _rebuilds(self) -> dict[str, list[str]]:
-        combination = self.combination
-        asked = [(combination.library, "--library asks for it")] if combination.library else []
-        for typed in re.split(r"[,;]", ",".join(self.request.rebuild)):
-            if typed.strip():
-                name = known_name(typed, combination.libraries, "--rebuild")
-                asked.append((name, "--rebuild asks for it"))
-        asked += [(combination.owners[name], "--patch changes it") for name, _ in self.patches]
-        asked += [(combination.owners[name], "--source replaces it") for name in self.given_sources]
-        # With --allow-unsupported, a library that cannot be rebuilt is left as it is.
-        rebuilds = {
-            name: list(reasons)
-            for name, reasons in combination.rebuilds.items()
-            if not combination.why_not_rebuilt(name)
-        }
-        for name, reason in asked:
-            if name not in combination.libraries:
-                continue
-            if why := combination.why_not_rebuilt(name):
-                raise InputError(
-                    "cannot-rebuild",
-                    f"{name} cannot be built on ROCm {combination.rocm.name}: {why}.",
-                    "Choose another --rocm, or add what is missing with --recipes.",
-                )
-            if reason not in rebuilds.setdefault(name, []):
-                rebuilds[name].append(reason)
-        order = sorted(rebuilds, key=lambda name: (name not in combination.compilers, name))
-        return {name: rebuilds[name] for name in order}
 
     def _expander(self, version: str, *recipes: Recipe | Release) -> Expander:
         flags = self.combination.catalog.cpu.levels[self.cpu_level].compiler_flags
@@ -305,44 +266,11 @@ class Assembly:
         return Component(name=name, version=version, sources=sources, stage=stage)
 
     def _source(self, name: str, origin: Source, expand: Expander) -> SourceSpec:
-        fixes = self._file_fixes(name, expand)
         if name == self.main and self.request.ref:
-            origin = self._at_ref(name, origin, self.request.ref)
-        if origin.path and name not in self.given_sources:
-            self.local_sources[name] = Path(origin.path)
-            content = _recipe_source_hash(name, origin)
-            # Where it lies shapes nothing.
-            origin = structs.replace(origin, path=".")
-            return SourceSpec(name=name, origin=origin, local=content, fixes=fixes)
-        if (path := self.given_sources.get(name)) is None:
-            return SourceSpec(name=name, origin=origin, fixes=fixes)
-        content = content_hash(path)
-        if path.is_file() and origin.sha256 is not None and not origin.path:
-            if content != origin.sha256:
-                raise InputError(
-                    "wrong-checksum",
-                    f"{path} has the checksum {content}, but {name} is pinned to {origin.sha256}.",
-                    "Download it again; or, to build changed code, unpack it and give the folder.",
-                )
-            # The very bytes that would be downloaded: the plan stays the stock one.
-            return SourceSpec(name=name, origin=origin, fixes=fixes)
-        if origin.packaging or origin.series:
-            self.sources_without_series.append(name)
-        plain_file = path.is_file() and not origin.unpack
-        return SourceSpec(
-            name=name, origin=origin if plain_file else None, local=content, fixes=fixes
-        )
-
-    def _at_ref(self, name: str, origin: Source, ref: str) -> Source:
-        if not origin.git or name in self.given_sources:
-            raise InputError(
-                "conflicting-options",
-                f"--ref needs a git source, and this build does not take {name} from git.",
-                f"Check that revision out yourself, and pass `--source {name}=FOLDER`.",
-            )
-        if re.fullmatch(r"[0-9a-fA-F]{7,40}", ref):
-            return structs.replace(origin, commit=ref.lower(), ref=None)
-        return structs.replace(origin, commit=None, ref=ref)
+            origin = self.sources.at_ref(name, origin, self.request.ref)
+        overlays = [overlay for overlay, library in self._merged.items() if library == name]
+        fixes = (fix for part in (*overlays, name) for fix in self._file_fixes(part, expand))
+        return self.sources.resolve(name, origin, tuple(fixes))
 
     def _file_fixes(self, source: str, expand: Expander) -> tuple[FixSpec, ...]:
         known = (

@@ -18,6 +18,7 @@ from rocmbuild.catalog import (
     Release,
     Rocm,
     Scope,
+    load_catalog,
 )
 from rocmbuild.plan._targets import Targets
 
@@ -62,7 +63,6 @@ class Combination:
             self.targets.names,
             rocm_version=rocm.version or "",
             distro=distro,
-            rocm_format=rocm.format,
         )
 
     @cached_property
@@ -101,7 +101,8 @@ class Combination:
     def libraries(self) -> tuple[str, ...]:
         """The ROCm libraries that the result is built with or loads."""
         if self.framework is None:
-            return tuple(dict.fromkeys((self.library or "", *self.compilers)))
+            overlays = (name for name, base in self.overlays.items() if base == self.library)
+            return tuple(dict.fromkeys((self.library or "", *overlays, *self.compilers)))
         blocks = self.build_blocks + applying(self.framework.runtime, self.facts)
         names = list(dict.fromkeys(name for block in blocks for name in block.libraries))
         for name in names:
@@ -116,6 +117,23 @@ class Combination:
         return tuple(
             name for name in self.rocm.libraries if name in recipes and recipes[name].compiler
         )
+
+    @cached_property
+    def overlays(self) -> dict[str, str]:
+        """Map each overlay of this ROCm to the library that it stands in front of."""
+        listed = (self.catalog.libraries.get(name) for name in self.rocm.libraries)
+        recipes = list(filter(None, listed))
+        bases = {recipe.file: recipe.name for recipe in recipes if not recipe.overlay}
+        return {
+            recipe.name: bases[recipe.file]
+            for recipe in recipes
+            if recipe.overlay and recipe.file in bases
+        }
+
+    @property
+    def is_own(self) -> bool:
+        """Tell whether the framework is the user's own, for which no other can stand in."""
+        return self.framework is not None and self.framework.name not in load_catalog().frameworks
 
     @cached_property
     def owners(self) -> dict[str, str]:
@@ -147,14 +165,13 @@ class Combination:
         return {name: fix for name, fix in found.items() if name not in replaced}
 
     @cached_property
-    def fixes_needing_format_2(self) -> dict[str, Fix]:
-        """Those that would match if they and the ROCm recipe were both in format 2."""
-        facts = replace(self.facts, rocm_format=2)
+    def excepted_fixes(self) -> dict[str, Fix]:
+        """Return those that would match but for their ``except_rocm``."""
         return {
             name: fix
             for name, fix in self.catalog.fixes.items()
-            if self._matches(fix, Scope(**structs.asdict(fix.when)), facts)
-            and not self._matches(fix, fix.when, self.facts)
+            if self.rocm.name in fix.when.except_rocm
+            and self._matches(fix, structs.replace(fix.when, except_rocm=()), self.facts)
         }
 
     def _matches(self, fix: Fix, scope: Scope, facts: BuildFacts) -> bool:
@@ -186,7 +203,7 @@ class Combination:
         for name in self.libraries:
             stock, recipe = self.rocm.libraries.get(name), self.catalog.libraries.get(name)
             if stock and recipe and recipe.own:
-                reasons[name] = ["it is no part of ROCm"]
+                reasons[name] = ["it is not part of ROCm"]
             if stock is None or not stock.targets or stock.never_launched:
                 continue
             if lacking := [

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from rocmbuild.catalog import Buildable
+from rocmbuild.catalog import Buildable, Framework
 from rocmbuild.plan._combination import Combination
 from rocmbuild.plan._plan import Cost
 from rocmbuild.plan._spec import Spec
@@ -24,6 +24,11 @@ def job_memory_gb(recipe: Buildable) -> float:
     return recipe.job_memory_gb or 2
 
 
+def _cpu_hours(recipe: Buildable) -> float:
+    """Return the estimate. A framework has no default, as it may be of any size."""
+    return recipe.cpu_hours or (0 if isinstance(recipe, Framework) else 1)
+
+
 def cost_of(combination: Combination, spec: Spec) -> Cost:
     """A release's measurements hold for one target with no library rebuilt. Otherwise they are the
     start of the estimate."""
@@ -31,9 +36,9 @@ def cost_of(combination: Combination, spec: Spec) -> Cost:
     measured = combination.release.measured if combination.release and spec.components else None
     guessed = [one for one in recipes if not measured or one is not combination.framework]
     disk = measured.disk_gb if measured else combination.rocm.disk_gb or 0
-    hours = sum(one.cpu_hours or 1 for one in guessed) + (measured.cpu_hours if measured else 0)
+    hours = sum(_cpu_hours(one) for one in guessed) + (measured.cpu_hours if measured else 0)
     # The compiler is rebuilt once for all targets.
-    once = sum(one.cpu_hours or 1 for one in guessed if one.name in combination.compilers)
+    once = sum(_cpu_hours(one) for one in guessed if one.name in combination.compilers)
     hours = (hours - once) * len(spec.gfx) + once
     basis: Literal["measured", "estimated"] = "estimated"
     if measured and not guessed and len(spec.gfx) == 1:

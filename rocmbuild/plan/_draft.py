@@ -1,9 +1,9 @@
 """A plan as far as it shapes the build: with the stock names, and without digests or words."""
 
+from rocmbuild.catalog import OVERRIDE
 from rocmbuild.plan._assemble import Assembly
 from rocmbuild.plan._names import names_for
 from rocmbuild.plan._plan import Plan, Software
-from rocmbuild.plan._targets import OVERRIDE
 
 
 def draft_plan(assembly: Assembly) -> Plan:
@@ -30,7 +30,7 @@ def draft_plan(assembly: Assembly) -> Plan:
         slim=assembly.request.slim,
         unsupported=combination.obstacles,
         replaced_sources=tuple(
-            one.name for one in spec.sources if one.local and one.name in assembly.given_sources
+            one.name for one in spec.sources if one.local and one.name in assembly.sources.given
         ),
         warnings=(),
         image=names.image,

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from rocmbuild.catalog import Recipe, starts_with
+from rocmbuild.catalog import OVERRIDE, Recipe, starts_with
 from rocmbuild.plan._assemble import Assembly
 from rocmbuild.plan._combination import applying
 from rocmbuild.plan._evidence import track_record
 from rocmbuild.plan._plan import HostNeeds, Reason
 from rocmbuild.plan._selectors import Selectors
 from rocmbuild.plan._spec import Spec
-from rocmbuild.plan._targets import OVERRIDE
 from rocmbuild.plan._user_inputs import wheel_identity
 
 
@@ -52,6 +51,10 @@ def reasons(assembly: Assembly, selectors: Selectors) -> Iterator[Reason]:
         yield Reason("fix", patch.id, f"your own patch to {component}")
     for name, causes in assembly.rebuilds.items():
         yield Reason("rebuild", name, "; ".join(causes))
+    is_compiled = not assembly.wheels
+    if framework and release and is_compiled and not (framework.cpu_hours or release.measured):
+        why = "its compile is not in the CPU-hours, as its recipe has no `cpu_hours`"
+        yield Reason("cost", framework.name, why)
 
 
 def warnings(assembly: Assembly) -> Iterator[str]:
@@ -129,14 +132,10 @@ def _about_unapplied(assembly: Assembly) -> Iterator[str]:
             f"The fix {name} ({fix.title}) matches but is not applied: "
             f"{combination.owners[fix.component]} cannot be rebuilt, as {why}."
         )
-    for name, fix in combination.fixes_needing_format_2.items():
-        if not fix.only_if_rebuilt or assembly.is_compiled(fix.component):
-            files = ["the fix"] if fix.format == 1 else []
-            files += ["the ROCm recipe"] if combination.rocm.format == 1 else []
-            yield (
-                f"The fix {name} is not applied: in format 1, versions and ranges do not match "
-                f"{combination.rocm.name}. To apply it, write `format: 2` in {' and '.join(files)}."
-            )
+    for name, fix in combination.excepted_fixes.items():
+        warning = combination.catalog.exception_warnings.get((name, combination.rocm.name))
+        if warning and (not fix.only_if_rebuilt or assembly.is_compiled(fix.component)):
+            yield warning
     for name, fix in combination.catalog.fixes.items():
         is_absent = fix.when.framework and fix.component not in combination.owners
         if is_absent and fix.when.covers(combination.facts):
@@ -152,14 +151,14 @@ def _about_unapplied(assembly: Assembly) -> Iterator[str]:
     if assembly.unused_args:
         words = " ".join(assembly.unused_args)
         yield f"These args have no effect, as no step of their stage has {{{{args}}}}: {words}"
-    for name in assembly.sources_without_series:
+    for name in assembly.sources.without_series:
         yield f"--source replaces {name}, so the recipe's patch series for it is not applied."
 
 
 def _about_prebuilt(assembly: Assembly) -> Iterator[str]:
     combination = assembly.combination
     wheel = combination.release.prebuilt if combination.release else None
-    changed = {*assembly.given_sources, *(component for component, _ in assembly.patches)}
+    changed = {*assembly.sources.given, *(component for component, _ in assembly.patches)}
     if wheel is None or combination.ref or assembly.main in changed:
         return
     fits_python = not wheel.python or combination.python in wheel.python
@@ -179,7 +178,7 @@ def _about_given_wheels(assembly: Assembly) -> Iterator[str]:
         yield "--cpu-level does not change a given wheel: it needs the CPU that it was built for."
     if release is None:
         return
-    if not starts_with(wheel_identity(first)[1].partition("+")[0], release.version):
+    if not starts_with(wheel_identity(first)[1].base_version, release.version):
         yield (
             f"{first.name} is not version {release.version}, which goes with ROCm "
             f"{assembly.combination.rocm.name} and gives the image its name and its pins."

@@ -13,7 +13,8 @@ class Software(msgspec.Struct, frozen=True):
 
 
 class Reason(msgspec.Struct, frozen=True):
-    """Why a ``rocm``, ``gfx``, ``framework``, ``python``, ``fix`` or ``rebuild`` is what it is."""
+    """Says why a ``rocm``, ``gfx``, ``framework``, ``python``, ``fix``, ``rebuild`` or ``cost`` is
+    what it is."""
 
     about: str
     value: str
@@ -66,10 +67,9 @@ class Alternative(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
-    """A library that is built alone has no ``framework``, ``python`` or ``image``. ``digest`` is
-    the image's; records of rocmbuild 0.1.0 have no ``compile_digest`` and no
-    ``replaced_sources``. ``require_emulation`` tells earlier releases of rocmbuild to heed a
-    failure on the software GPU."""
+    """A request with everything filled in. A library that is built alone has no ``framework``,
+    ``python`` or ``image``. ``digest`` is the image's. ``require_emulation`` tells earlier releases
+    of rocmbuild to heed a failure on the software GPU."""
 
     schema: int = 1
     name: str
@@ -86,6 +86,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     cpu_flags: tuple[str, ...] = ()
     slim: bool = True
     custom: bool = False
+    custom_options: tuple[str, ...] = ()
     unsupported: tuple[str, ...] = ()
     replaced_sources: tuple[str, ...] | None = None
     warnings: tuple[str, ...]

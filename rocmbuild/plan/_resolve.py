@@ -40,36 +40,15 @@ class Resolution:
     """A ``plan``, with all that ``render`` and ``build`` need to carry it out."""
 
     plan: Plan
-    _spec: Spec
-    _needs: Needs
-    _local_sources: dict[str, Path]
-    _local_wheels: tuple[Path, ...]
-    _catalog: Catalog | None = field(default=None, repr=False)
-
-    # For rocmbuild's other packages. What these return is not part of the public interface.
-    @property
-    def spec(self) -> Spec:
-        return self._spec
-
-    @property
-    def catalog(self) -> Catalog:
-        return self._catalog or load_catalog()
-
-    @property
-    def needs(self) -> Needs:
-        return self._needs
+    spec: Spec
+    needs: Needs
+    local_sources: dict[str, Path]
+    local_wheels: tuple[Path, ...]
+    catalog: Catalog = field(repr=False)
 
     @property
     def can_be_sharded(self) -> bool:
-        return any(main.stage.shard_steps for main in self._spec.components[:1])
-
-    @property
-    def local_sources(self) -> dict[str, Path]:
-        return self._local_sources
-
-    @property
-    def local_wheels(self) -> tuple[Path, ...]:
-        return self._local_wheels
+        return any(main.stage.shard_steps for main in self.spec.components[:1])
 
 
 def resolve(request: Request, catalog: Catalog | None = None) -> Resolution:
@@ -101,7 +80,8 @@ def resolve(request: Request, catalog: Catalog | None = None) -> Resolution:
         draft,
         needs=cost,
         other_stacks=tuple(other_stacks(combination, cards)),
-        alternatives=alternatives_for([card.name for card in cards]),
+        alternatives=() if combination.is_own else alternatives_for([card.name for card in cards]),
+        custom_options=request.custom_options,
         name=names.name,
         custom=custom,
         warnings=tuple(dict.fromkeys(_explain.warnings(assembly))),
@@ -118,19 +98,19 @@ def resolve(request: Request, catalog: Catalog | None = None) -> Resolution:
     )
     paths = tuple(path for _, path in given if path)
     return Resolution(
-        plan, spec, _needs(combination, spec, cost.disk_gb), assembly.local_sources, paths, catalog
+        plan, spec, _needs(combination, spec, cost.disk_gb), assembly.sources.local, paths, catalog
     )
 
 
 def _checked(catalog: Catalog, request: Request) -> Request:
-    for one, other, both in (
+    for first, second, both in (
         ("--library", "--framework", request.library and request.framework),
         ("--library", "--wheel", request.library and request.wheels),
         ("--ref", "--wheel", request.ref and request.wheels),
     ):
         if both:
             raise InputError(
-                "conflicting-options", f"{one} and {other} exclude each other.", "Leave one out."
+                "conflicting-options", f"{first} and {second} exclude each other.", "Leave one out."
             )
     if request.ref is not None and not re.fullmatch(r"\w[\w./+-]{0,199}", request.ref, re.ASCII):
         raise InputError(
@@ -145,7 +125,6 @@ def _checked(catalog: Catalog, request: Request) -> Request:
 def _narrowed_to_wheel(catalog: Catalog, selectors: Selectors, wheel: GivenWheel) -> Selectors:
     """The first wheel says which framework, release and Python the image is for."""
     distribution, version, python = wheel_identity(wheel)
-    distribution = distribution.lower().replace("_", "-")
     owner = next(
         (
             framework.name
@@ -161,13 +140,13 @@ def _narrowed_to_wheel(catalog: Catalog, selectors: Selectors, wheel: GivenWheel
             "Leave out --python.",
         )
     name = selectors.framework or owner or find_framework(catalog, distribution)
-    parts = re.findall(r"\d+", version.partition("+")[0])
+    parts = [str(number) for number in version.release]
     exact, minor = ".".join(parts[:3]), ".".join(parts[:2])
     is_listed = any(release.version == exact for release in catalog.frameworks[name].releases)
     return replace(
         selectors,
         framework=name,
-        version=selectors.version or (exact if is_listed else minor) or None,
+        version=selectors.version or (exact if is_listed else minor),
         python=python or selectors.python,
     )
 

@@ -1,10 +1,19 @@
 """Reads --rocm, --framework and --python as people type them."""
 
 import re
+import shlex
 from dataclasses import dataclass
 
 from rocmbuild._text import spelling_hint
-from rocmbuild.catalog import Catalog, Framework, Release, Rocm, starts_with
+from rocmbuild.catalog import (
+    Application,
+    Catalog,
+    Framework,
+    Release,
+    Rocm,
+    shipped_applications,
+    starts_with,
+)
 from rocmbuild.errors import InputError
 from rocmbuild.plan._request import Request
 
@@ -52,22 +61,42 @@ def read_selectors(catalog: Catalog, request: Request) -> Selectors:
         python = ".".join(python.split(".")[:2])
     if request.framework is not None:
         typed, *rest = re.split(r" *(?:==?|@|:| (?=\d)) *", request.framework.strip(), maxsplit=1)
-        name = find_framework(catalog, typed)
+        name = find_framework(catalog, typed, request.gfx)
         if rest:
             version = _read(rf"v?({_VERSION})", rest[0], "--framework's version", f"{name}==2.2")
     return Selectors(rocm, name, version, python)
 
 
-def find_framework(catalog: Catalog, typed: str) -> str:
+def find_framework(catalog: Catalog, typed: str, gfx: str | None = None) -> str:
     names = {alias: one.name for one in catalog.frameworks.values() for alias in one.aliases}
     names |= {name: name for name in catalog.frameworks}
-    if (found := names.get(typed.lower().replace("_", "-"))) is None:
-        raise InputError(
-            "unknown-framework",
-            f"There is no recipe for the framework {typed!r}.{spelling_hint(typed, names)}",
-            f"Choose from: {', '.join(catalog.frameworks)}.",
-        )
-    return found
+    word = typed.lower().replace("_", "-")
+    if word in names:
+        return names[word]
+    table = shipped_applications()
+    if application := table.find(word):
+        raise _build_on_instead(word, application, gfx)
+    hint = spelling_hint(typed, [*names, *table.applications])
+    raise InputError(
+        "unknown-framework",
+        f"There is no recipe for the framework {typed!r}.{hint}",
+        f"Choose from: {', '.join(catalog.frameworks)}.",
+    )
+
+
+def _build_on_instead(name: str, application: Application, gfx: str | None) -> InputError:
+    stack = Request(gfx=gfx, framework=application.framework).arguments()
+    commands = [["build", *stack]]
+    additions = [word for package in application.pip for word in ("--pip", package)]
+    additions += [word for package in application.apt for word in ("--apt", package)]
+    if additions:
+        commands.append(["extend", *stack, "--tag", name, *additions])
+    return InputError(
+        "unknown-framework",
+        f"{application.title} is an application. The framework to build for it is "
+        f"{application.framework}. {application.note}".rstrip(),
+        "\n  ".join(["Run:", *(shlex.join(["rocmbuild", *words]) for words in commands)]),
+    )
 
 
 def _read(pattern: str, text: str, what: str, example: str) -> str:

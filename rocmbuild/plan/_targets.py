@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rocmbuild.catalog import OVERRIDE as OVERRIDE
 from rocmbuild.catalog import GpuTable, Target
 from rocmbuild.errors import InputError
 

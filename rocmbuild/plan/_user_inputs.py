@@ -7,6 +7,9 @@ import zipfile
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.version import InvalidVersion, Version
+
 from rocmbuild._files import sha256_of
 from rocmbuild._paths import user_path
 from rocmbuild._text import spelling_hint
@@ -14,11 +17,6 @@ from rocmbuild.catalog import Change, read_diff
 from rocmbuild.errors import InputError
 from rocmbuild.plan._spec import FixSpec, GivenWheel
 
-_WHEEL_FILE = re.compile(
-    r"(?P<name>[\w.]+)-(?P<version>[\w.+!]+)(?:-\d\w*)?"
-    r"-(?P<python>[\w.]+)-(?P<abi>[\w.]+)-(?P<platform>[\w.]+)\.whl",
-    re.ASCII,
-)
 _WHEEL_REQUIREMENT = re.compile(r"([A-Za-z0-9][\w.-]*) *== *([\w.+!]+)", re.ASCII)
 
 
@@ -57,27 +55,33 @@ def read_sources(typed: Sequence[str], names: Collection[str]) -> dict[str, Path
         path = user_path(place).absolute()
         if not path.is_file() and not path.is_dir():
             raise InputError(
-                "bad-source", f"--source: {path} is no file or folder.", "Check the path."
+                "bad-source", f"--source: {path} is not a file or folder.", "Check the path."
             )
         sources[known_name(name, names, "--source")] = path
     return sources
 
 
 def read_wheel(text: str) -> tuple[GivenWheel, Path | None]:
-    if _WHEEL_REQUIREMENT.fullmatch(text.strip()):
-        return GivenWheel(name=text.replace(" ", "").strip().lower().replace("_", "-")), None
+    """Return the wheel that ``--wheel`` names, and its path if it is a file."""
     path = user_path(text).absolute()
-    file = _WHEEL_FILE.fullmatch(path.name)
-    if not file or not path.is_file():
+    try:
+        if pinned := _WHEEL_REQUIREMENT.fullmatch(text.strip()):
+            name = pinned[1].lower().replace("_", "-")
+            return GivenWheel(name=f"{name}=={Version(pinned[2])}"), None
+        platforms = sorted({tag.platform for tag in parse_wheel_filename(path.name)[3]})
+    except (InvalidVersion, InvalidWheelFilename):
+        platforms = []
+    # The name goes into a COPY instruction.
+    if not (platforms and re.fullmatch(r"[\w.+!-]+", path.name, re.ASCII) and path.is_file()):
         raise InputError(
             "bad-wheel",
             f"--wheel {text!r} is neither a wheel file nor a pinned requirement.",
             "Give the path of a .whl file under its own name, or NAME==VERSION.",
         )
-    if not re.search(r"^any$|(?<!musl)linux\w*_x86_64", file["platform"]):
+    if not any(re.fullmatch(r"any|(many)?linux\w*_x86_64", name) for name in platforms):
         raise InputError(
             "bad-wheel",
-            f"{path.name} is for {file['platform']}, and the image is x86-64 Linux with glibc.",
+            f"{path.name} is for {platforms[0]}, and the image is x86-64 Linux with glibc.",
             "Give a wheel whose name ends in linux_x86_64.whl, or a manylinux one.",
         )
     if not zipfile.is_zipfile(path):
@@ -87,11 +91,13 @@ def read_wheel(text: str) -> tuple[GivenWheel, Path | None]:
     return GivenWheel(name=path.name, sha256=sha256_of(path)), path
 
 
-def wheel_identity(wheel: GivenWheel) -> tuple[str, str, str | None]:
-    """Its distribution, its version, and the Python that a file's name states."""
-    if file := _WHEEL_FILE.fullmatch(wheel.name):
-        # With the stable ABI, the tag is only the oldest Python that it takes.
-        python = file["abi"] != "abi3" and re.fullmatch(r"cp3(\d+)", file["python"])
-        return file["name"], file["version"], f"3.{python[1]}" if python else None
-    name, _, version = wheel.name.partition("==")
-    return name, version, None
+def wheel_identity(wheel: GivenWheel) -> tuple[str, Version, str | None]:
+    """Return its distribution, its version, and the Python that a file's name states."""
+    if not wheel.sha256:
+        name, _, pinned = wheel.name.partition("==")
+        return name, Version(pinned), None
+    name, version, _, tags = parse_wheel_filename(wheel.name)
+    # With the stable ABI, the tag is only the oldest Python that it takes.
+    interpreters = ".".join({tag.interpreter for tag in tags if tag.abi != "abi3"})
+    python = re.fullmatch(r"cp3(\d+)", interpreters)
+    return name, version, f"3.{python[1]}" if python else None

@@ -130,3 +130,7 @@ def test_recipes_that_extend_each_other(tmp_path):
     write_files(tmp_path, {"rocm/a.yaml": recipe % ("a", "b"), "rocm/b.yaml": recipe % ("b", "a")})
     with pytest.raises(InputError, match="circle"):
         load_catalog([tmp_path])
+
+
+def test_every_shipped_fix_says_where_its_fault_was_reported():
+    assert [name for name, fix in load_catalog().fixes.items() if not fix.links] == []

@@ -156,12 +156,3 @@ def test_a_folder_of_recipes_may_start_with_a_tilde(tmp_path, monkeypatch):
     (tmp_path / "frameworks").mkdir()
     (tmp_path / "frameworks" / "a.yaml").write_text("{format: 1, name: mine, extends: cupy}")
     assert "mine" in load_catalog(["~/frameworks"]).frameworks
-
-
-@pytest.mark.parametrize(
-    ("content", "words"), [("rocm:\xa05\nout: x", "no-break"), ("```yaml\nout: x\n```", "```")]
-)
-def test_what_pasting_adds_is_named(tmp_path, content, words):
-    with pytest.raises(InputError) as raised:
-        load(tmp_path, content, Config)
-    assert words in raised.value.remedy

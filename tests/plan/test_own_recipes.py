@@ -6,7 +6,7 @@ import pytest
 
 from rocmbuild.build import render
 from rocmbuild.catalog import _load, load_catalog
-from rocmbuild.catalog._checks import find_no_effect
+from rocmbuild.catalog._no_effect import find_no_effect
 from rocmbuild.errors import InputError
 from rocmbuild.plan import Request, resolve
 from tests.stack import write_files
@@ -242,7 +242,7 @@ def test_a_local_source_counts_by_its_contents(resolved, tmp_path):
     dockerfile = render(one, tmp_path / "out")
     assert (tmp_path / "out/local/mine/main.c").read_text() == "a"
     assert str(tmp_path) not in dockerfile.read_text()
-    with pytest.raises(InputError, match="is no file or folder"):
+    with pytest.raises(InputError, match="is not a file or folder"):
         resolved(framework(releases=[release(sources={"mine": {"path": "gone"}})]))
 
 
@@ -278,3 +278,28 @@ def test_lists_of_targets_are_split_alike_in_recipes_and_requests(separator, tmp
         plan.gfx,
     }
     assert lists == {("gfx803", "gfx900")}
+
+
+def test_an_own_recipe_gets_only_its_own_costs_and_advice(resolved):
+    plan = resolved(framework(), gfx="gfx803,gfx900,gfx1010").plan
+    assert (plan.alternatives, plan.other_stacks, plan.warnings) == ((), (), ())
+    assert plan.needs.cpu_hours < 0.5
+    assert [reason.value for reason in plan.reasons if reason.about == "cost"] == ["mine"]
+    estimated = resolved(framework(cpu_hours=2), gfx="gfx803,gfx900,gfx1010").plan
+    assert estimated.needs.cpu_hours == pytest.approx(plan.needs.cpu_hours + 6)
+    assert "cost" not in [reason.about for reason in estimated.reasons]
+
+
+@pytest.mark.parametrize(("format", "aliases"), [(1, ("a", "b", "c")), (2, ("c",))])
+def test_format_1_inherits_the_aliases_of_an_abstract_recipe(tmp_path, format, aliases):
+    files = {"frameworks/top.yaml": {"format": 2, "name": "top", "abstract": True, "aliases": "a"}}
+    files |= extension("frameworks", "base", "top", format=1, abstract=True, aliases="b")
+    files |= framework(format=format, extends="base", aliases="c")
+    assert load_catalog([write_files(tmp_path, files)]).frameworks["mine"].aliases == aliases
+
+
+def test_a_scope_can_leave_out_one_rocm_recipe(resolved):
+    files = framework() | fix(when={"rocm": [">=5"], "except_rocm": ["5.7-debian"]})
+    assert "my-fix" in resolved(files, rocm="6.4.4", gfx="gfx900").plan.fixes
+    assert "my-fix" not in resolved(files).plan.fixes
+    assert not warned(resolved(files), "my-fix")

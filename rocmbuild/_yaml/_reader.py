@@ -1,49 +1,20 @@
-"""The one reader of YAML: every file becomes a typed model, or an error with its file and line.
-
-Scalars stay text until the model asks for another type, so ``3.10`` is never the number 3.1.
-A null or blank value means that its key is not set.
-"""
+"""Turn YAML's nodes into the plain values that a model asks for, noting the line of each."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-import msgspec
 import yaml
 from msgspec import inspect as types
 
-from rocmbuild._text import decode, quoted, spelling_hint
+from rocmbuild._text import quoted, spelling_hint
+from rocmbuild._yaml._files import file_error, read_text
 from rocmbuild.errors import InputError
 
-MAX_BYTES = 1 << 20
 MAX_VALUES = 100_000
 MAX_DEPTH = 32
 
-T = TypeVar("T")
-
-ANY_CASE = msgspec.Meta(extra={"any_case": True})
-# For text that goes into a command or a source file, where NULL and the empty text are values.
-VERBATIM = msgspec.Meta(extra={"verbatim": True})
-# For a value that is a list with commas, and so may be written as a list too.
-COMMA_LIST = msgspec.Meta(extra={"comma_list": True})
-Name = Annotated[
-    str,
-    ANY_CASE,
-    msgspec.Meta(
-        pattern=r"^[a-z0-9][a-z0-9._+-]*$(?!\n)",
-        max_length=100,
-        description="a name of letters, digits and . _ + -",
-    ),
-]
-Line = Annotated[
-    str, msgspec.Meta(pattern=r"^[^\x00-\x1f\x7f]*$(?!\n)", description="one line of text")
-]
-Word = Annotated[Line, VERBATIM]
-
-_describe: Callable[[Any], types.Type] = cache(types.type_info)
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 
@@ -56,66 +27,15 @@ _Loader.add_implicit_resolver(_NULL, re.compile(r"(?:~|null|Null|NULL|)$"), [*"~
 _Loader.add_implicit_resolver(_MERGE, re.compile(r"<<$"), ["<"])
 
 
-class Model(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The base of everything that is read from YAML."""
-
-
-@dataclass(frozen=True)
-class Document(Generic[T]):
-    value: T
-    path: Path
-    lines: dict[str, int]
-
-    def error(self, where: str, message: str, remedy: str = "") -> InputError:
-        """An error at a place such as ``wheels[0].source``, or at the nearest that holds it."""
-        holders = (place for place in self.lines if f".{where}".startswith(place))
-        line = self.lines.get(max(holders, key=len, default=""), 1)
-        return file_error(self.path, line, message, remedy)
-
-
-def file_error(path: Path, line: int, message: str, remedy: str = "") -> InputError:
-    return InputError("bad-file", f"{path}:{line}: {message}", remedy or "Correct that line.")
-
-
-def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
-    """A user's file, of bounded size."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(limit + 1)
-    except OSError as error:
-        raise InputError(
-            "unreadable-file", f"{path}: {error.strerror}.", "Check the path."
-        ) from error
-    if len(content) > limit:
-        raise file_error(path, 1, f"the file is over {limit >> 20} MiB.", "Check the path.")
-    return content
-
-
-def read_text(path: Path, limit: int = MAX_BYTES) -> str:
-    content = read_bytes(path, limit)
-    try:
-        return decode(content)
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise file_error(path, line, "this is not UTF-8 text.", "Save it as UTF-8.") from error
-
-
-def load(path: Path, model: type[T]) -> Document[T]:
-    """Read ``path`` as ``model``."""
-    reader = _Reader(path)
+def read(path: Path, kind: types.Type, ignored: Container[str]) -> tuple[Any, dict[str, int]]:
+    """Return the file's value, and the line of each place in it."""
     node = _compose(path)
-    if node is not None and _is_null(node):
-        node = None
-    if node is None and any(field.required for field in getattr(_describe(model), "fields", ())):
+    if node is not None and not _is_null(node):
+        reader = _Reader(path, ignored)
+        return reader.read(node, kind, ""), reader.lines
+    if any(field.required for field in getattr(kind, "fields", ())):
         raise file_error(path, 1, "the file is empty.", "Fill it in or remove it.")
-    plain = reader.read(node, _describe(model), "") if node else {}
-    document = Document(plain, path, reader.lines)
-    try:
-        return Document(msgspec.convert(plain, model, strict=False), path, reader.lines)
-    except msgspec.ValidationError as error:
-        message, _, where = str(error).partition(" - at `$")
-        where = where.strip("`.")
-        raise document.error(where, f"{where}: {message}." if where else f"{message}.") from error
+    return {}, {}
 
 
 def _compose(path: Path) -> yaml.Node | None:
@@ -133,18 +53,11 @@ def _compose(path: Path) -> yaml.Node | None:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         message = f"this is not valid YAML: {error.problem}."
-        raise file_error(path, line, message, _remedy_for_pasted(text)) from error
+        raise file_error(path, line, message) from error
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise file_error(path, line, "there is a control character here.") from error
     return node
-
-
-def _remedy_for_pasted(text: str) -> str:
-    """What a copy from a web page or a chat brings along, and an editor does not show as wrong."""
-    if "\xa0" in text:
-        return "Replace the no-break spaces (U+00A0) in the file with plain ones."
-    return "Remove the ``` lines." if re.search("^```", text, re.MULTILINE) else ""
 
 
 class _Pair(NamedTuple):
@@ -155,8 +68,9 @@ class _Pair(NamedTuple):
 class _Reader:
     """Walks the nodes beside the model's types, noting the line of each value."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, ignored: Container[str]) -> None:
         self.path = path
+        self.ignored = ignored
         self.lines: dict[str, int] = {}
         self.values = 0
 
@@ -192,15 +106,16 @@ class _Reader:
         return self.scalar(node, kind, notes)
 
     def items(self, node: yaml.Node, item_kind: types.Type) -> Iterator[yaml.Node]:
-        """A list's items. One value is a list of one, and ``gfx803, gfx900`` a list of two."""
+        """Yield a list's items. A single value is a list of one."""
         if _is_null(node):
             return
         for item in node.value if isinstance(node, yaml.SequenceNode) else [node]:
             notes = _unwrap(item_kind, item)[1]
             if _is_null(item) and not notes.get("verbatim"):
                 self.count(item, 0)
-            elif isinstance(item, yaml.ScalarNode) and notes.get("any_case"):
-                yield from _split_targets(item)
+            elif isinstance(item, yaml.ScalarNode) and "split" in notes:
+                for word in notes["split"](item.value):
+                    yield yaml.ScalarNode("", word, item.start_mark, item.end_mark)
             else:
                 yield item
 
@@ -248,6 +163,8 @@ class _Reader:
         for name, (key, value) in self.pairs(node, _field_name, depth).items():
             if not where and name.startswith(("x_", ".")):
                 continue  # a place for anchors, as in Compose and GitLab CI
+            if name in self.ignored:
+                continue
             if name not in fields:
                 hint = spelling_hint(name, fields) or f" The keys are: {', '.join(fields)}."
                 raise self.fail(key, f"unknown key {quoted(key.value)}.{hint}")
@@ -317,14 +234,6 @@ def _field_name(key: str) -> str:
 
 def _spelled(text: str, notes: dict[str, Any]) -> str:
     return text.strip().lower() if notes.get("any_case") else text
-
-
-def _split_targets(node: yaml.ScalarNode) -> list[yaml.Node]:
-    """Targets are separated as on the command line."""
-    if not node.value.lower().startswith("gfx"):
-        return [node]
-    words = filter(None, map(str.strip, re.split(r"(?i)[,;\n]|\s(?=gfx)", node.value)))
-    return [yaml.ScalarNode("", word, node.start_mark, node.end_mark) for word in words]
 
 
 def _is_null(node: yaml.Node) -> bool:
