@@ -1,4 +1,4 @@
-// The cards that the software GPU plays.
+// The cards that the software GPU emulates.
 #pragma once
 
 #include <cstdint>

@@ -24,13 +24,13 @@ constexpr std::array<Card, 5> cards{{
 const Card& named_card() {
     const char* setting = std::getenv("ROCMBUILD_EMULATE");
     const std::string name = setting != nullptr ? setting : "";
-    std::string played;
-    for (const Card& one : cards) {
-        if (name == one.name) return one;
-        played += std::string(played.empty() ? "" : ", ") + one.name;
+    std::string names;
+    for (const Card& known : cards) {
+        if (name == known.name) return known;
+        names += std::string(names.empty() ? "" : ", ") + known.name;
     }
     stop(Verdict::inconclusive,
-         "ROCMBUILD_EMULATE is '" + name + "', and the software GPU plays " + played);
+         "ROCMBUILD_EMULATE is '" + name + "', and the software GPU emulates " + names);
 }
 
 }  // namespace

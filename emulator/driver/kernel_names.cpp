@@ -94,8 +94,7 @@ std::string demangled(const std::string& symbol) {
 std::string kernel_name(uint64_t kernel_object) {
     constexpr std::string_view descriptor_suffix = ".kd";
     std::string symbol = symbol_of(kernel_object);
-    // The runtime's own copy kernels come in no code object.
-    if (symbol.empty()) return "(unnamed, at " + as_hex(kernel_object) + ")";
+    if (symbol.empty()) return std::string(unnamed_kernel) + as_hex(kernel_object) + ")";
     if (symbol.ends_with(descriptor_suffix))
         symbol.resize(symbol.size() - descriptor_suffix.size());
     const std::string name = demangled(symbol);

@@ -5,10 +5,10 @@
 namespace gpu {
 namespace {
 
-Block decode_block(const Wave& wave) {
+Block decode_block(const Wave& wave, CodeCounts& counts) {
     Block block;
     block.address = wave.pc;
-    Decoder decoder(wave, block.steps);
+    Decoder decoder(wave, block.steps, counts);
     try {
         for (bool goes_on = true; goes_on; ++block.instructions) goes_on = decoder.decode_next();
         block.end = decoder.next_address();
@@ -42,7 +42,7 @@ Block decode_block(const Wave& wave) {
 
 Block& Code::block_at(const Wave& wave) {
     auto found = blocks_.find(wave.pc);
-    if (found == blocks_.end()) found = blocks_.emplace(wave.pc, decode_block(wave)).first;
+    if (found == blocks_.end()) found = blocks_.emplace(wave.pc, decode_block(wave, counts)).first;
     return found->second;
 }
 

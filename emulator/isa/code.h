@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "isa/counts.h"
 #include "isa/step.h"
 
 namespace gpu {
@@ -31,6 +32,8 @@ class Code {
   public:
     // Runs the wave until it waits, ends, or has had about `budget` instructions. Returns how many.
     uint64_t run(Wave& wave, uint64_t budget);
+
+    CodeCounts counts;  // Empty unless counting is on.
 
   private:
     Block& block_at(const Wave& wave);

@@ -1,4 +1,5 @@
 // The formats of the vector memory instructions: DS, FLAT with GLOBAL and SCRATCH, MUBUF and MIMG.
+#include "isa/counter.h"
 #include "isa/decoder.h"
 
 namespace gpu {
@@ -53,6 +54,10 @@ unsigned emit_lane_offsets(Decoder& decoder, uint32_t m0_bits) {
 
 void emit_lds_access(Decoder& decoder, const Operation& operation, Registers registers,
                      uint64_t offset, bool bounded_by_m0) {
+    for (unsigned n = 0; decoder.is_counting() && n < (operation.has(at_once) ? 2 : 1); ++n) {
+        decoder.emit(count_lds_step, 0, registers.address, static_cast<uint32_t>(offset >> 32 * n))
+            .transfer = operation.transfer;
+    }
     emit_access(decoder, operation, registers, [&](Step& step) {
         step.constants[0] = offset;
         step.set_scalar(1, bounded_by_m0 ? Scalar{sgpr::m0} : Scalar{sgpr::zero, ~0U});

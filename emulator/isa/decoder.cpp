@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "isa/counter.h"
 #include "isa/machine.h"
 
 namespace gpu {
@@ -80,6 +81,12 @@ const Operation& Decoder::look_up(Format format, unsigned opcode) {
     operation_ = operations().find(target, name_);
     if (operation_ == nullptr) {
         throw Unknown("the instruction " + (name_.empty() ? hex(first_word_) : std::string(name_)));
+    }
+    if (is_counting()) {
+        const bool is_vector = name_.starts_with("v_") && operation_->run != nullptr;
+        counts_->push_back({name_});
+        emit(is_vector ? count_vector_instruction : count_instruction, 0, 0,
+             reinterpret_cast<uint64_t>(&counts_->back()));
     }
     return *operation_;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "isa/bits.h"
+#include "isa/counts.h"
 #include "isa/opcodes.h"
 #include "isa/operations.h"
 #include "isa/spin_finder.h"
@@ -41,13 +42,14 @@ constexpr unsigned first_vgpr = 256;
 class Decoder {
   public:
     // Decodes from the wave's program counter on.
-    Decoder(const Wave& wave, std::vector<Step>& steps)
+    Decoder(const Wave& wave, std::vector<Step>& steps, CodeCounts& counts)
         : target(wave.launch->target),
           wave_size(wave.size),
           rules_(wave.rules),
           registers_(wave.registers),
           address_(wave.pc),
           steps_(steps),
+          counts_(wave.counter == nullptr ? nullptr : &counts),
           spins_(wave.pc) {}
 
     // Adds the next instruction's steps. Returns whether the block goes on after it.
@@ -64,6 +66,7 @@ class Decoder {
     // Which operands s_set_gpr_idx_on has made relative: three sources, then the destination.
     unsigned indexed_operands = 0;
 
+    bool is_counting() const { return counts_ != nullptr; }
     // The instruction's next word.
     uint32_t fetch();
     uint32_t literal();
@@ -103,6 +106,7 @@ class Decoder {
     RegisterCounts registers_;
     uint64_t address_;
     std::vector<Step>& steps_;
+    CodeCounts* counts_;
     SpinFinder spins_;
     size_t first_step_ = 0;
     unsigned words_ = 0;

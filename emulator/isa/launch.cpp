@@ -7,6 +7,7 @@
 #include <mutex>
 #include <thread>
 
+#include "isa/count_report.h"
 #include "isa/settings.h"
 #include "isa/worker.h"
 
@@ -23,7 +24,8 @@ std::atomic<uint32_t> launches = 0;
 struct KnownKernel {
     uint64_t workgroup_cost = worth_sharing;
     Rules rules;
-    uint64_t code_generation = UINT64_MAX;  // For which the rules were found.
+    std::string name;                       // Only while counting is on.
+    uint64_t code_generation = UINT64_MAX;  // For which those two were found.
 };
 
 class Pool {
@@ -104,8 +106,12 @@ void run(const Launch& launch) {
                ++launches};
     if (job.workgroups == 0) return;
     KnownKernel& kernel = kernels[launch.kernel_object];
-    if (kernel.code_generation != job.code_generation) kernel.rules = Rules::of(launch);
-    kernel.code_generation = job.code_generation;
+    if (kernel.code_generation != job.code_generation) {
+        kernel.rules = Rules::of(launch);
+        if (is_counting()) kernel.name = kernel_name(launch.kernel_object);
+        kernel.code_generation = job.code_generation;
+    }
+    if (is_counting()) job.workgroups = workgroups_to_run(kernel.name, job.workgroups);
     job.rules = kernel.rules;
     job.descriptor.check_fit(launch, job.rules);
     if (job.rules.has(Rule::global_race)) {
@@ -124,6 +130,7 @@ void run(const Launch& launch) {
         worker.work_on(job);
     }
     cost = job.instructions / job.workgroups;
+    if (is_counting()) report_counts(job, kernel.name);
 }
 
 void forget_code() { ++code_generation; }

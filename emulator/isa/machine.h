@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace gpu {
 
@@ -24,6 +25,8 @@ unsigned compute_units();
 
 // The name of the kernel whose descriptor lies at that address.
 std::string kernel_name(uint64_t kernel_object);
+// How that name starts for ROCr's own copy kernels, which come in no code object.
+constexpr std::string_view unnamed_kernel = "(unnamed, at ";
 
 // A wave's interrupt, sent after it has written an event's number to that event's mailbox.
 void raise_interrupt(uint32_t event_id);

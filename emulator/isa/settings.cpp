@@ -64,6 +64,12 @@ bool checks_races() {
     return checks;
 }
 
+const std::string& counts_path() {
+    // Never destroyed: kernels may still run while the process exits.
+    static const auto* const path = new std::string(text_setting("ROCMBUILD_EMULATE_COUNTS"));
+    return *path;
+}
+
 uint64_t order_seed() {
     static const uint64_t seed = number_setting("ROCMBUILD_EMULATE_SEED", 0, 0);
     return seed;

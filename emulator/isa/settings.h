@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "isa/rules.h"
 
@@ -19,6 +20,10 @@ uint64_t step_limit();
 
 // ROCMBUILD_EMULATE_RACES.
 bool checks_races();
+
+// ROCMBUILD_EMULATE_COUNTS: the file that takes each launch's counts. Without one, none are made.
+const std::string& counts_path();
+inline bool is_counting() { return !counts_path().empty(); }
 
 // ROCMBUILD_EMULATE_SEED, from which the order of the waves is drawn.
 uint64_t order_seed();

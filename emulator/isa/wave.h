@@ -18,6 +18,7 @@ namespace gpu {
 class AddressSpace;
 class GlobalHistory;
 class LdsHistory;
+struct Counter;
 struct Ordering;
 
 constexpr unsigned max_lanes = 64;
@@ -112,6 +113,8 @@ struct Wave {
     unsigned compute_unit = 0;
     uint32_t launch_serial = 0;
     RegisterCounts registers;
+
+    Counter* counter = nullptr;  // Null unless counting is on.
 
     template <typename T>
     T get(unsigned index) const {

@@ -2,6 +2,8 @@
 
 #include <thread>
 
+#include "isa/settings.h"
+
 namespace gpu {
 namespace {
 
@@ -20,7 +22,7 @@ bool Worker::admit(Job& job) {
     if (spare_.empty()) spare_.push_back(std::make_unique<Workgroup>());
     resident_.push_back(std::move(spare_.back()));
     spare_.pop_back();
-    resident_.back()->start(job, memory_, next_++);
+    resident_.back()->start(job, memory_, counts_, job.number_in_grid(next_++));
     return true;
 }
 
@@ -38,6 +40,7 @@ void Worker::work_on(Job& job) {
         workgroup.run_slice(code);
         if (!workgroup.has_ended()) return false;
         instructions += workgroup.instructions();
+        counts_.add_workgroup(workgroup.load());
         spare_.push_back(std::move(resident_[index]));
         resident_.erase(resident_.begin() + static_cast<ptrdiff_t>(index));
         return true;
@@ -53,6 +56,11 @@ void Worker::work_on(Job& job) {
     spare_.resize(std::min<size_t>(spare_.size(), 1));
     job.instructions += instructions;
     _mm_setcsr(host_mxcsr);
+    if (is_counting()) {
+        counts_.take(code.counts);
+        const std::scoped_lock lock(job.counts_mutex);
+        job.counts.merge(std::exchange(counts_, {}));
+    }
 }
 
 }  // namespace gpu

@@ -25,6 +25,7 @@ class Worker {
     uint64_t next_ = 0;  // The work-groups that are taken, and not yet started.
     uint64_t end_ = 0;
     AddressSpace memory_;
+    Counts counts_;
     std::deque<std::unique_ptr<Workgroup>> resident_;
     std::vector<std::unique_ptr<Workgroup>> spare_;
 };

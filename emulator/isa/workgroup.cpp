@@ -57,7 +57,7 @@ void Workgroup::lay_out(const std::array<uint32_t, 3>& shape, unsigned wave_size
     }
 }
 
-void Workgroup::start(const Job& job, AddressSpace& memory, uint64_t number) {
+void Workgroup::start(const Job& job, AddressSpace& memory, Counts& counts, uint64_t number) {
     const Launch& launch = job.launch;
     const Descriptor& descriptor = job.descriptor;
     uint64_t rest = number;
@@ -78,6 +78,7 @@ void Workgroup::start(const Job& job, AddressSpace& memory, uint64_t number) {
     scratch_.resize(std::max(scratch_.size(), scratch_size_ * wave_count_ / 4));
     fill_with_rubbish(lds_.data(), lds_size_ / 4);
     ordering_ = {.workgroup = static_cast<uint32_t>(number)};
+    counter_ = {&counts};
     checks_lds_ = job.rules.has(Rule::lds_race) && wave_count_ > 1 && lds_size_ > 0;
     if (checks_lds_) lds_history_.start(wave_count_, lds_size_);
 
@@ -116,6 +117,7 @@ void Workgroup::join(Wave& wave, unsigned index, const Job& job, AddressSpace& m
     wave.rules = job.rules;
     wave.ordering = checks_races() ? &ordering_ : nullptr;
     wave.global_history = job.history;
+    wave.counter = is_counting() ? &counter_ : nullptr;
     wave.spans_two_units = job.descriptor.spans_two_units(target);
     wave.registers = job.descriptor.registers(target);
     for (unsigned n = 0; n < wave.registers.vgprs; ++n) wave.rows[n].fill(rubbish);

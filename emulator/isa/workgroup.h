@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "isa/code.h"
+#include "isa/counter.h"
 #include "isa/job.h"
 #include "isa/lds_races.h"
 
@@ -15,7 +16,7 @@ namespace gpu {
 // It is used again for one work-group after another.
 class Workgroup {
   public:
-    void start(const Job& job, AddressSpace& memory, uint64_t number);
+    void start(const Job& job, AddressSpace& memory, Counts& counts, uint64_t number);
 
     // Runs the waves in turn until all have ended, or wait, or have had a slice of time.
     void run_slice(Code& code);
@@ -24,6 +25,7 @@ class Workgroup {
     // It sleeps, or has run so long that it may be waiting for a work-group that has not started.
     bool may_be_waiting() const;
     uint64_t instructions() const { return instructions_; }
+    const Load& load() const { return counter_.load; }
 
   private:
     void lay_out(const std::array<uint32_t, 3>& shape, unsigned wave_size);
@@ -47,6 +49,7 @@ class Workgroup {
     Ordering ordering_;
     LdsHistory lds_history_;
     bool checks_lds_ = false;
+    Counter counter_;
 
     uint64_t instructions_ = 0;
     bool slept_ = false;

@@ -1,5 +1,6 @@
 // Flat, global and scratch addresses.
 #include "isa/address_space.h"
+#include "isa/counter.h"
 #include "isa/lanes/addressing.h"
 #include "isa/watch.h"
 
@@ -43,6 +44,9 @@ uint64_t transfer_in_mapping(Wave& wave, const Transfer& transfer, const Address
     });
     prepare_atomics(wave, transfer, begin, offsets, lanes);
     std::byte* const host = mapping.host + (begin - mapping.begin);
+    if (wave.counter != nullptr) [[unlikely]] {
+        count_memory_access(wave, {transfer, host, begin, offsets, lanes, data});
+    }
     if (needs_watching(wave, mapping, transfer)) [[unlikely]] {
         run_watched(wave, mapping, {transfer, host, begin, offsets, lanes, data});
     } else {
@@ -62,6 +66,9 @@ void transfer_at(Wave& wave, const Transfer& transfer, const Addresses& addresse
         const uint64_t alike =
             lanes & lanes_where([&](size_t lane) { return addresses.high[lane] == high; });
         if (high == lds_aperture >> 32) {
+            if (wave.counter != nullptr) {
+                count_lds_access(wave, addresses.low, 0, alike, transfer.bytes);
+            }
             transfer_in_lds(wave, transfer, addresses.low, alike, data, wave.lds.size(),
                             LdsRoute::flat);
         } else {
@@ -82,6 +89,7 @@ void transfer_from(Wave& wave, const Transfer& transfer, uint64_t base, const Ro
 void transfer_in_scratch(Wave& wave, const Transfer& transfer, const Row& offsets, uint64_t lanes,
                          const Data& data) {
     static const Row zeros{};
+    if (wave.counter != nullptr) count_scratch_access(wave, lanes, transfer.bytes);
     for_each_lane(lanes, [&](unsigned lane) {
         alignas(16) std::array<std::byte, 16> together{};
         std::array<std::byte*, 16> places{};
