@@ -18,7 +18,8 @@ constexpr bool has_sram_ecc(Target target) { return target == Target::gfx906; }
 constexpr uint64_t lds_aperture = uint64_t{1} << 48;
 constexpr uint64_t scratch_aperture = uint64_t{2} << 48;
 
-// What fresh memory and registers hold. It is a NaN of every width, and far beyond any array.
-constexpr uint32_t rubbish = 0x7ff97ff9;
+// What uninitialized memory and registers hold. It is a NaN of every width, and far beyond any
+// array.
+constexpr uint32_t poison = 0x7ff97ff9;
 
 }  // namespace gpu

@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "driver/cards.h"
+#include "driver/forks.h"
 #include "driver/stop.h"
 
 namespace gpu {
@@ -26,6 +27,10 @@ int create_device_file() {
     return file;
 }
 
+void leave_parents_device() {
+    if (const Device* parents = current.exchange(nullptr)) note_inherited_gpu(parents->memory);
+}
+
 }  // namespace
 
 Device::Device() : file(create_device_file()), memory(file) {
@@ -38,9 +43,8 @@ Device::Device() : file(create_device_file()), memory(file) {
 Device& device() {
     if (Device* existing = current.load()) return *existing;
     card();
-    // As with the real driver, a forked child cannot use its parent's GPU, but may open its own.
     static std::once_flag registered;
-    std::call_once(registered, [] { pthread_atfork(nullptr, nullptr, [] { current = nullptr; }); });
+    std::call_once(registered, [] { pthread_atfork(nullptr, nullptr, leave_parents_device); });
 
     auto created = std::make_unique<Device>();
     Device* winner = nullptr;
@@ -50,6 +54,7 @@ Device& device() {
 }
 
 int open_device(bool close_on_exec) {
+    note_own_gpu();
     return fcntl(device().file, close_on_exec ? F_DUPFD_CLOEXEC : F_DUPFD, 0);
 }
 

@@ -1,8 +1,9 @@
-// The process's GPU, which comes to be when its device file is first opened.
+// The process's GPU, which is created when its device file is first opened.
 #pragma once
 
 #include <sys/types.h>
 
+#include "driver/allocations.h"
 #include "driver/events.h"
 #include "driver/memory.h"
 #include "driver/queues.h"
@@ -19,6 +20,7 @@ struct Device {
     ino_t inode = 0;
 
     Memory memory;
+    Allocations allocations;
     Events events;
     Signals signals;
     Queues queues;

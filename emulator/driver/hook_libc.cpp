@@ -32,7 +32,7 @@ class Original {
         void* found = address_.load(std::memory_order_relaxed);
         if (found != nullptr) return found;
         found = dlsym(RTLD_NEXT, name_);
-        // From glibc 2.33 on, __xstat and its kin exist only under their old versions.
+        // From glibc 2.33 on, __xstat and the like exist only under their old versions.
         if (found == nullptr) found = dlvsym(RTLD_NEXT, name_, "GLIBC_2.2.5");
         if (found == nullptr) found = dlvsym(RTLD_NEXT, name_, "GLIBC_2.4");
         if (found == nullptr) {
@@ -122,6 +122,6 @@ HOOK(int, ioctl, (int descriptor, unsigned long request, void* argument)) {
         return -1;
     } catch (const std::exception& error) {
         gpu::stop(gpu::Verdict::inconclusive,
-                  std::string("the software GPU broke down: ") + error.what());
+                  std::string("the software GPU had an internal error: ") + error.what());
     }
 }

@@ -175,7 +175,7 @@ int answer_ioctl(uint32_t request, void* address) {
             return gpu.queues.destroy(argument);
 
         // There are no cache policies and no units to choose from, and scratch memory and traps are
-        // the instruction set's own affair.
+        // left to the instruction set.
         case acquire_vm:
         case set_memory_policy:
         case set_cu_mask:

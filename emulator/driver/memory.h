@@ -26,8 +26,8 @@ constexpr uint64_t in_whole_pages(uint64_t size) {
 constexpr uint64_t device_file_size = uint64_t{1} << 60;
 // As in Linux, its low 32 bits are 0: an old libhsakmt takes those for its first doorbell's place.
 constexpr uint64_t doorbells_offset = uint64_t{1} << 32;
-constexpr uint64_t rubbish_offset = 2 * doorbells_offset;
-constexpr uint64_t rubbish_size = 2 << 20;
+constexpr uint64_t poison_offset = 2 * doorbells_offset;
+constexpr uint64_t poison_size = 2 << 20;
 
 // The methods that answer an ioctl return 0 or an errno.
 class Memory {
@@ -41,6 +41,8 @@ class Memory {
     int available(kfd::AvailableMemory& request);
 
     Mapping find(uint64_t address);
+    // For a forked child's copy. It takes no lock, since the thread that held one may be gone.
+    bool was_mapped_at_fork(uint64_t address) const;
     uint64_t address_of(uint64_t handle);
     std::span<std::byte> bytes_of(uint64_t handle);
 
@@ -51,7 +53,7 @@ class Memory {
   private:
     enum class Backing : uint8_t { program, private_copy, device_file };
 
-    struct Allocation {
+    struct Buffer {
         Mapping mapping;
         Backing backing = Backing::program;
         uint64_t vram_used = 0;
@@ -59,17 +61,17 @@ class Memory {
     };
 
     void* map_private_vram(uint64_t size);
-    void remove_mapping(const Allocation& allocation);
-    void give_back_freed();
+    void remove_mapping(const Buffer& buffer);
+    void unmap_freed();
 
     int device_file_;
     std::shared_mutex mutex_;
-    std::unordered_map<uint64_t, Allocation> allocations_;
+    std::unordered_map<uint64_t, Buffer> buffers_;
     std::map<uint64_t, Mapping> mappings_by_end_;
-    std::vector<Allocation> freed_;
+    std::vector<Buffer> freed_;
     uint64_t next_handle_ = 1;
-    uint64_t next_offset_ = rubbish_offset + rubbish_size;
-    bool has_rubbish_ = false;
+    uint64_t next_offset_ = poison_offset + poison_size;
+    bool has_poison_ = false;
     uint64_t vram_used_ = 0;
     int launches_ = 0;
 };

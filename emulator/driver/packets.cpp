@@ -62,7 +62,8 @@ uint64_t barrier(const aql::Barrier& packet, bool needs_all, const PacketOrigin&
     }
     // A signal counts once it has been seen at 0, even if it is then used again.
     device().signals.wait_until([&] {
-        const size_t done = std::erase_if(pending, [](auto* one) { return value_of(*one) == 0; });
+        const size_t done =
+            std::erase_if(pending, [](auto* signal) { return value_of(*signal) == 0; });
         return pending.empty() || (done > 0 && !needs_all) || *origin.closing;
     });
     return *origin.closing ? 0 : packet.completion_signal;
@@ -97,7 +98,7 @@ uint64_t vendor_packet(const aql::Packet& packet, const PacketOrigin& origin) {
 
 }  // namespace
 
-uint64_t carry_out(const aql::Packet& packet, const PacketOrigin& origin) {
+uint64_t process_packet(const aql::Packet& packet, const PacketOrigin& origin) {
     const auto type = static_cast<uint8_t>(packet[0]);
     switch (static_cast<aql::PacketType>(type)) {
         case aql::PacketType::dispatch:

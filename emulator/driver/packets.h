@@ -16,6 +16,6 @@ struct PacketOrigin {
 };
 
 // Returns the address of the packet's completion signal, or 0.
-uint64_t carry_out(const aql::Packet& packet, const PacketOrigin& origin);
+uint64_t process_packet(const aql::Packet& packet, const PacketOrigin& origin);
 
 }  // namespace gpu

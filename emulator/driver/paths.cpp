@@ -49,7 +49,7 @@ void require_own_folder(const std::string& path) {
 }
 
 // Real files serve every way of reading and listing. They go to /dev/shm, which can be written to
-// even in a read-only container, and processes that play the same card share them.
+// even in a read-only container, and processes that emulate the same card share them.
 std::string write_stand_ins() {
     const auto files = topology_files();
     std::string everything = std::to_string(geteuid());

@@ -77,7 +77,7 @@ void Queue::take_packet() {
                               .queue_address = queue_address,
                               .index = index,
                               .closing = &closing_};
-    const uint64_t signal = carry_out(ring_[slot], origin);
+    const uint64_t signal = process_packet(ring_[slot], origin);
 
     // Kernels read their packet, so its slot is handed back only now.
     std::atomic_ref(ring_[slot][0]).store(static_cast<uint32_t>(aql::PacketType::invalid));

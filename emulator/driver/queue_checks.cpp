@@ -66,7 +66,7 @@ struct QueueBuffer {
 
 std::vector<QueueBuffer> buffers_of(const kfd::CreateQueue& request) {
     const bool computes = request.type == kfd::QueueType::aql;
-    // Linux before 6.12.22 forgets that gfx8 doubles the ring's size. That fault is not played.
+    // Linux before 6.12.22 forgets that gfx8 doubles the ring's size. That fault is not emulated.
     const uint64_t ring_size = request.ring_size / (computes && is_gfx8(card().target) ? 2 : 1);
     std::vector<QueueBuffer> buffers{{"write index", request.write_pointer_address, page_size},
                                      {"read index", request.read_pointer_address, page_size},

@@ -1,5 +1,5 @@
 // All of a process's queues. Ringing a doorbell is a plain store, which wakes nobody. So the queues
-// are looked at whenever the program calls in, and by a thread that polls ever more seldom.
+// are looked at whenever the program calls in, and by a thread that polls less and less often.
 #pragma once
 
 #include <condition_variable>

@@ -1,5 +1,5 @@
 // Sleeps until a signal changes. A signal is a number in memory that anyone may write to, so a
-// sleeper is woken when a change is announced, and otherwise looks ever more seldom.
+// sleeper is woken when a change is announced, and otherwise polls less and less often.
 #pragma once
 
 #include <atomic>

@@ -7,30 +7,53 @@
 #include <array>
 #include <cerrno>
 #include <charconv>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <tuple>
 
-namespace gpu {
+#include "driver/traceback.h"
 
-void stop(Verdict verdict, const std::string& message) {
-    // The first thread that stops has the last word.
+namespace gpu {
+namespace {
+
+// Only the first thread that stops goes on.
+void begin_stop() {
     static std::mutex stopping;
     stopping.lock();
+}
 
-    const bool failed = verdict == Verdict::failed;
-    std::string line = std::string("rocmbuild-gpu: ") + (failed ? "failed: " : "inconclusive: ");
-    line += message;
+void write_line(int file, const std::string& text) {
+    std::string line = "rocmbuild-gpu: " + text;
     std::ranges::replace(line, '\n', ' ');
     line += '\n';
-    std::ignore = write(STDERR_FILENO, line.data(), line.size());
+    std::ignore = write(file, line.data(), line.size());
+}
+
+}  // namespace
+
+void stop(Verdict verdict, const std::string& message) {
+    begin_stop();
+    const bool failed = verdict == Verdict::failed;
+    const std::string text = (failed ? "failed: " : "inconclusive: ") + message;
     if (const char* path = std::getenv("ROCMBUILD_EMULATE_REPORT")) {
         const int report = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-        if (report >= 0) std::ignore = write(report, line.data(), line.size());
+        if (report >= 0) write_line(report, text);
     }
+    flush_and_print_traceback();
+    print_note(text);
     _exit(failed ? 1 : 3);
 }
+
+void stop_for_interrupt() {
+    begin_stop();
+    flush_and_print_traceback();
+    print_note("interrupted");
+    _exit(128 + SIGINT);
+}
+
+void print_note(const std::string& text) { write_line(STDERR_FILENO, text); }
 
 void stop_for_host(const std::string& action) {
     const std::string reason = std::strerror(errno);

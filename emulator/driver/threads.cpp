@@ -21,7 +21,7 @@ std::thread start_thread(const char* name, std::function<void()> work) {
             work();
         } catch (const std::exception& error) {
             stop(Verdict::inconclusive,
-                 std::string("the software GPU broke down: ") + error.what());
+                 std::string("the software GPU had an internal error: ") + error.what());
         }
     });
 }

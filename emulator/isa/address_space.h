@@ -18,15 +18,17 @@ constexpr uint64_t scratch_base = 0xffff'0000'0000;
 class AddressSpace {
   public:
     // The mapping that holds all of the bytes.
-    Mapping mapping(const Wave& wave, uint64_t address, unsigned bytes, bool writes) {
+    Mapping mapping(const Wave& wave, uint64_t address, unsigned bytes, bool writes,
+                    unsigned lane) {
         for (const Mapping& known : recent_) {
             if (holds(known, address, bytes) && (known.writable || !writes)) return known;
         }
-        return look_up(wave, address, bytes, writes);
+        return look_up(wave, address, bytes, writes, lane);
     }
 
-    std::byte* host(const Wave& wave, uint64_t address, unsigned bytes, bool writes) {
-        const Mapping found = mapping(wave, address, bytes, writes);
+    std::byte* host(const Wave& wave, uint64_t address, unsigned bytes, bool writes,
+                    unsigned lane) {
+        const Mapping found = mapping(wave, address, bytes, writes, lane);
         return found.host + (address - found.begin);
     }
 
@@ -37,7 +39,7 @@ class AddressSpace {
         return address >= mapping.begin && address < mapping.end && bytes <= mapping.end - address;
     }
 
-    Mapping look_up(const Wave& wave, uint64_t address, unsigned bytes, bool writes);
+    Mapping look_up(const Wave& wave, uint64_t address, unsigned bytes, bool writes, unsigned lane);
 
     std::array<Mapping, 8> recent_{};
     unsigned oldest_ = 0;

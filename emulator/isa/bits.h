@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -23,6 +24,39 @@ constexpr int32_t signed_field(uint32_t word, unsigned high, unsigned low) {
 }
 
 constexpr bool bit(uint64_t word, unsigned index) { return (word >> index & 1) != 0; }
+
+// Bits `high` down to `low` of an instruction or a descriptor, counted through all its words.
+struct Field {
+    unsigned high;
+    unsigned low;
+
+    constexpr unsigned width() const { return high - low + 1; }
+};
+
+// A field of one bit.
+struct Flag {
+    unsigned position;
+};
+
+// Words that are read field by field.
+template <size_t count>
+struct Fields {
+    std::array<uint32_t, count> words;
+
+    // The field may run into the next word.
+    constexpr uint64_t wide(Field field) const {
+        const size_t first = field.low / 32;
+        const uint64_t next = first + 1 < count ? words[first + 1] : 0;
+        return (words[first] | next << 32) >> field.low % 32 & ~uint64_t{0} >> (64 - field.width());
+    }
+    constexpr uint32_t operator[](Field field) const { return static_cast<uint32_t>(wide(field)); }
+    constexpr bool operator[](Flag flag) const {
+        return bit(words[flag.position / 32], flag.position % 32);
+    }
+    constexpr int32_t with_sign(Field field) const {
+        return signed_field((*this)[field], field.width() - 1, 0);
+    }
+};
 
 constexpr size_t round_up(size_t size, size_t granule) {
     return (size + granule - 1) / granule * granule;

@@ -10,7 +10,10 @@ Block decode_block(const Wave& wave, CodeCounts& counts) {
     block.address = wave.pc;
     Decoder decoder(wave, block.steps, counts);
     try {
-        for (bool goes_on = true; goes_on; ++block.instructions) goes_on = decoder.decode_next();
+        for (bool goes_on = true; goes_on; ++block.instructions) {
+            goes_on = decoder.decode_next();
+            block.step_addresses.resize(block.steps.size(), decoder.address());
+        }
         block.end = decoder.next_address();
         return block;
     } catch (const Unknown& unknown) {
@@ -28,14 +31,26 @@ Block decode_block(const Wave& wave, CodeCounts& counts) {
     return block;
 }
 
-[[noreturn]] void stop_at_end(const Wave& wave, const Block& block) {
+[[noreturn]] void fail_at_end(const Wave& wave, const Block& block) {
     if (block.obstacle == Block::Obstacle::forbidden) {
         wave.broke(block.broken, "at " + hex(block.end) + ", " + block.reason);
     }
     if (block.obstacle == Block::Obstacle::unmapped) {
         wave.fail("made a wild access: it ran code at " + hex(block.end) + ", which is not mapped");
     }
-    wave.give_up("reached " + block.reason + " at " + hex(block.end));
+    wave.unsupported("reached " + block.reason + " at " + hex(block.end));
+}
+
+[[gnu::always_inline]] inline void run_block(Wave& wave, const Block& block) {
+    const Step* step = block.steps.data();
+    const Step* const end = step + block.steps.size();
+    try {
+        for (; step != end; ++step) step->run(wave, *step);
+        if (block.obstacle != Block::Obstacle::none) fail_at_end(wave, block);
+    } catch (const Fault& fault) {
+        stop_at(wave, step == end ? block.end : block.step_addresses[step - block.steps.data()],
+                fault);
+    }
 }
 
 }  // namespace
@@ -51,8 +66,7 @@ uint64_t Code::run(Wave& wave, uint64_t budget) {
     uint64_t done = 0;
     for (Block* block = &block_at(wave);;) {
         wave.pc = block->end;
-        for (const Step& step : block->steps) step.run(wave, step);
-        if (block->obstacle != Block::Obstacle::none) stop_at_end(wave, *block);
+        run_block(wave, *block);
         done += block->instructions;
         if (wave.state != State::running || done >= budget) return done;
         Block*& next = block->successors[wave.pc == block->end ? 0 : 1];

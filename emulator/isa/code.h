@@ -17,6 +17,7 @@ struct Block {
     uint64_t end = 0;
     uint32_t instructions = 0;
     std::vector<Step> steps;
+    std::vector<uint64_t> step_addresses;  // Of each step's instruction.
     // Where waves last went from here: straight on, and elsewhere.
     std::array<Block*, 2> successors{};
 

@@ -2,7 +2,7 @@
 #include <atomic>
 #include <chrono>
 
-#include "isa/bits.h"
+#include "isa/fields.h"
 #include "isa/machine.h"
 #include "isa/scalar_operation.h"
 #include "isa/stale_lines.h"
@@ -77,7 +77,7 @@ void add_scheduling(Operations& table) {
 void add_messages(Operations& table) {
     table.add("s_sendmsg", once([](Wave& wave, uint32_t message) {
                   constexpr uint32_t interrupt = 1;
-                  if (message != interrupt) wave.give_up("sends message " + hex(message));
+                  if (message != interrupt) wave.unsupported("sends message " + hex(message));
                   raise_interrupt(wave.sgprs[sgpr::m0]);
               }));
     table.add("s_trap", once([](Wave& wave, uint32_t id) {
@@ -105,10 +105,10 @@ struct RegisterField {
         shader_cycles = 29,
     };
 
-    explicit RegisterField(uint32_t immediate)
-        : id(field(immediate, 5, 0)),
-          offset(field(immediate, 10, 6)),
-          mask(~0U >> (31 - field(immediate, 15, 11)) << offset) {}
+    explicit RegisterField(Fields<1> simm16)
+        : id(simm16[hwreg::ID]),
+          offset(simm16[hwreg::OFFSET]),
+          mask(~0U >> (31 - simm16[hwreg::SIZE]) << offset) {}
 
     uint32_t id;
     uint32_t offset;
@@ -128,29 +128,29 @@ uint32_t hardware_register(const Wave& wave, uint32_t id) {
         case RegisterField::shader_cycles:
             return nanoseconds() & 0xfffff;
         default:
-            wave.give_up("reads hardware register " + std::to_string(id));
+            wave.unsupported("reads hardware register " + std::to_string(id));
     }
 }
 
 void change_mode(Wave& wave, uint32_t mask, uint32_t bits) {
     constexpr uint32_t known = 0x3ff;
-    if ((bits & mask & ~known) != 0) wave.give_up("sets MODE to " + hex(bits & mask));
+    if ((bits & mask & ~known) != 0) wave.unsupported("sets MODE to " + hex(bits & mask));
     wave.set_mode((wave.mode.bits & ~mask) | (bits & mask));
 }
 
 void add_registers(Operations& table) {
     table.add("s_getreg_b32", once([](Wave& wave, uint32_t immediate) {
-                  const RegisterField part(immediate);
+                  const RegisterField part(Fields<1>{{immediate}});
                   return (hardware_register(wave, part.id) & part.mask) >> part.offset;
               }));
     const Operation set = once([](Wave& wave, uint32_t immediate, uint32_t value) {
-        const RegisterField part(immediate);
+        const RegisterField part(Fields<1>{{immediate}});
         if (part.id == RegisterField::mode) {
             change_mode(wave, part.mask, value << part.offset);
         } else if (part.id != RegisterField::flat_scratch_low &&
                    part.id != RegisterField::flat_scratch_high) {
             // A wave knows where its scratch memory is, so only those two may be ignored.
-            wave.give_up("writes hardware register " + std::to_string(part.id));
+            wave.unsupported("writes hardware register " + std::to_string(part.id));
         }
     });
     table.add("s_setreg_b32", set.with(reads_target));

@@ -47,7 +47,7 @@ void add_to_footprint(Counter& counter, Transfer::Kind kind, uint64_t address) {
 }  // namespace
 
 void count_instruction(Wave& wave, const Step& step) {
-    wave.counter->instruction = reinterpret_cast<InstructionCounts*>(step.constants[0]);
+    wave.counter->instruction = step.get<InstructionCounts*>();
     ++wave.counter->instruction->runs;
 }
 
@@ -60,7 +60,7 @@ void count_vector_instruction(Wave& wave, const Step& step) {
 }
 
 void count_lds_step(Wave& wave, const Step& step) {
-    count_lds_access(wave, wave.rows[step.rows[0]], step.constants[0], wave.exec(),
+    count_lds_access(wave, wave.rows[step.rows[0]], step.get<DsOffset>().value, wave.exec(),
                      step.transfer->bytes);
 }
 

@@ -63,13 +63,13 @@ constexpr auto dpp_sources = [] {
     return sources;
 }();
 
-// The lanes that a DPP word's masks enable: by rows of 16, and within each by banks of 4.
-uint64_t dpp_enabled(uint32_t word) {
+// The lanes that the masks of DPP enable: by rows of 16, and within each by banks of 4.
+uint64_t dpp_enabled(const Dpp& dpp) {
     uint64_t rows = 0;
     uint64_t banks = 0;
     for (unsigned n = 0; n < 4; ++n) {
-        if (bit(word, 28 + n)) rows |= uint64_t{0xffff} << 16 * n;
-        if (bit(word, 24 + n)) banks |= uint64_t{0x000f000f000f000f} << 4 * n;
+        if (bit(dpp.row_mask, n)) rows |= uint64_t{0xffff} << 16 * n;
+        if (bit(dpp.bank_mask, n)) banks |= uint64_t{0x000f000f000f000f} << 4 * n;
     }
     return rows & banks;
 }
@@ -84,8 +84,12 @@ void gather_lanes(Wave& wave, uint16_t target, uint16_t from, uint64_t readable,
     });
 }
 
+uint32_t lane_scalar(const Wave& wave, const Step& step, unsigned n) {
+    return step.get<LaneSelect>().scalars[n].read<uint32_t>(wave);
+}
+
 void read_lane(Wave& wave, const Step& step) {
-    wave.sgprs[step.target] = wave.rows[step.rows[0]][step.scalar<uint32_t>(wave, 0) % wave.size];
+    wave.sgprs[step.target] = wave.rows[step.rows[0]][lane_scalar(wave, step, 0) % wave.size];
 }
 
 void read_first_lane(Wave& wave, const Step& step) {
@@ -93,8 +97,7 @@ void read_first_lane(Wave& wave, const Step& step) {
 }
 
 void write_lane(Wave& wave, const Step& step) {
-    wave.rows[step.target][step.scalar<uint32_t>(wave, 1) % wave.size] =
-        step.scalar<uint32_t>(wave, 0);
+    wave.rows[step.target][lane_scalar(wave, step, 1) % wave.size] = lane_scalar(wave, step, 0);
 }
 
 void swap_rows(Wave& wave, const Step& step) {
@@ -103,13 +106,13 @@ void swap_rows(Wave& wave, const Step& step) {
     });
 }
 
-// The two scalars hold a selector for each of 16 lanes, and `mask` holds the op_sel bits.
+// The two scalars hold a selector for each of 16 lanes, and OP_SEL holds FI and BOUND_CTRL.
 template <unsigned other_row>
 void permute_16(Wave& wave, const Step& step) {
-    const uint64_t selectors =
-        step.scalar<uint32_t>(wave, 0) | uint64_t{step.scalar<uint32_t>(wave, 1)} << 32;
-    const uint64_t readable = bit(step.mask, 0) ? wave.all_lanes : wave.exec();
-    const bool writes_zero = bit(step.mask, 1);
+    const uint64_t selectors = lane_scalar(wave, step, 0) | uint64_t{lane_scalar(wave, step, 1)}
+                                                                << 32;
+    const uint64_t readable = bit(step.get<LaneSelect>().op_sel, 0) ? wave.all_lanes : wave.exec();
+    const bool writes_zero = bit(step.get<LaneSelect>().op_sel, 1);
     const Row values = wave.rows[step.rows[0]];
     for_each_lane(wave.exec(), [&](unsigned lane) {
         const unsigned other = ((lane & ~15U) ^ other_row) | (selectors >> 4 * (lane & 15) & 15);
@@ -122,21 +125,24 @@ void permute_16(Wave& wave, const Step& step) {
 }
 
 void swizzle(Wave& wave, const Step& step) {
-    const auto pattern = static_cast<uint32_t>(step.constants[0]);
+    const uint32_t pattern = step.get<DsOffset>().value;
     if (pattern >= 0xc000 && !is_gfx8(wave.launch->target)) {
-        wave.give_up("uses ds_swizzle_b32 with the pattern " + hex(pattern));
+        wave.unsupported("uses ds_swizzle_b32 with the pattern " + hex(pattern));
     }
+    const bool by_quads = bit(pattern, 15);
+    const uint32_t and_mask = field(pattern, 4, 0);
+    const uint32_t or_mask = field(pattern, 9, 5);
+    const uint32_t xor_mask = field(pattern, 14, 10);
     gather_lanes(wave, step.target, step.rows[0], wave.exec(), [&](unsigned lane) {
-        if (bit(pattern, 15)) return (lane & ~3U) | (pattern >> 2 * (lane & 3) & 3);
-        return (lane & 32) |
-               (((lane & field(pattern, 4, 0)) | field(pattern, 9, 5)) ^ field(pattern, 14, 10));
+        if (by_quads) return (lane & ~3U) | (pattern >> 2 * (lane & 3) & 3);
+        return (lane & 32) | (((lane & and_mask) | or_mask) ^ xor_mask);
     });
 }
 
 // gfx10 permutes each 32 lanes by themselves.
 unsigned addressed_lane(const Wave& wave, const Step& step, uint32_t address, unsigned lane) {
     const unsigned reach = is_gfx10(wave.launch->target) ? 31 : 63;
-    return (lane & ~reach) | ((address + step.constants[0]) / 4 & reach);
+    return (lane & ~reach) | ((address + step.get<DsOffset>().value) / 4 & reach);
 }
 
 void permute_backward(Wave& wave, const Step& step) {
@@ -155,7 +161,7 @@ void permute_forward(Wave& wave, const Step& step) {
 }
 
 uint64_t relative_row(const Wave& wave, const Step& step, uint16_t row) {
-    return static_cast<uint32_t>(row + (wave.sgprs[sgpr::m0] & step.constants[0]));
+    return static_cast<uint32_t>(row + (wave.sgprs[sgpr::m0] & step.get<M0Bits>().mask));
 }
 
 }  // namespace
@@ -168,10 +174,10 @@ bool is_known_dpp(Target target, uint32_t control) {
 }
 
 void permute_dpp(Wave& wave, const Step& step) {
-    const auto word = static_cast<uint32_t>(step.constants[0]);
-    const auto& sources = dpp_sources[field(word, 16, 8)];
+    const Dpp& dpp = step.get<Dpp>();
+    const auto& sources = dpp_sources[dpp.dpp_ctrl];
     const uint64_t exec = wave.exec();
-    const uint64_t readable = bit(word, 18) ? wave.all_lanes : exec;
+    const uint64_t readable = dpp.fetch_inactive ? wave.all_lanes : exec;
     const Row& values = wave.rows[step.rows[0]];
     Row& target = wave.rows[step.target];
     uint64_t valid = 0;
@@ -180,9 +186,8 @@ void permute_dpp(Wave& wave, const Step& step) {
         target[lane] = is_valid ? values[sources[lane]] : 0;
         valid |= uint64_t{is_valid} << lane;
     });
-    const bool writes_zero = bit(word, 19);
     wave.set(sgpr::saved_exec, exec);
-    wave.set_mask(sgpr::exec, dpp_enabled(word) & (writes_zero ? exec : valid));
+    wave.set_mask(sgpr::exec, dpp_enabled(dpp) & (dpp.bound_ctrl ? exec : valid));
 }
 
 void restore_exec(Wave& wave, const Step& /*step*/) {
@@ -190,9 +195,10 @@ void restore_exec(Wave& wave, const Step& /*step*/) {
 }
 
 void permute_dpp8(Wave& wave, const Step& step) {
-    const uint64_t readable = step.constants[1] != 0 ? wave.all_lanes : wave.exec();
+    const Dpp8& dpp8 = step.get<Dpp8>();
+    const uint64_t readable = dpp8.fetch_inactive ? wave.all_lanes : wave.exec();
     gather_lanes(wave, step.target, step.rows[0], readable, [&](unsigned lane) {
-        return (lane & ~7U) | (step.constants[0] >> (8 + 3 * (lane & 7)) & 7);
+        return (lane & ~7U) | (dpp8.lane_sel >> 3 * (lane & 7) & 7);
     });
 }
 

@@ -7,16 +7,14 @@
 
 namespace gpu {
 
-// Each takes the instruction's DPP word as its first constant. The first takes from EXEC the lanes
-// that must not be written, until `restore_exec`.
+// Takes from EXEC the lanes that must not be written, until `restore_exec`.
 void permute_dpp(Wave& wave, const Step& step);
 void restore_exec(Wave& wave, const Step& step);
-// The second constant says whether inactive lanes can be read.
 void permute_dpp8(Wave& wave, const Step& step);
 
 bool is_known_dpp(Target target, uint32_t control);
 
-// Each adds to a register's number the bits of M0 that the first constant picks.
+// Each adds to a register's number some bits of M0.
 void read_relative(Wave& wave, const Step& step);
 void write_relative(Wave& wave, const Step& step);
 

@@ -13,10 +13,9 @@ struct Registers {
     unsigned second;
 };
 
-// Emits the access between the steps that move a half of a register, and lets `address` finish it.
-template <typename Address>
+// Emits the access between the steps that move a half of a register.
 void emit_access(Decoder& decoder, const Operation& operation, Registers registers,
-                 Address address) {
+                 const Operands& address) {
     const bool loads = operation.transfer->kind == Transfer::Kind::load;
     const bool in_half = operation.has(low_half | high_half);
     // Rows beyond the VGPRs stand for a register that the instruction does not have.
@@ -29,16 +28,19 @@ void emit_access(Decoder& decoder, const Operation& operation, Registers registe
         decoder.emit_extract(row::result, registers.first, 16, 16, false);
         registers.first = row::result;
     }
-    Step& step =
-        decoder.emit(operation.run, in_half ? row::result : registers.target, registers.address);
+    Step& step = decoder.emit(operation.run, in_half ? row::result : registers.target,
+                              registers.address, address);
     step.rows[1] = registers.first;
     step.rows[2] = registers.second;
     step.transfer = operation.transfer;
-    address(step);
+    if (std::holds_alternative<LdsAddress>(address) && loads &&
+        registers.address < row::vgpr_count) {
+        decoder.note_lds_read();
+    }
     if (in_half && loads) {
         // A checksum covers a whole register, so with ECC a load clears the other half.
         const bool clears = has_sram_ecc(decoder.target);
-        if (clears) decoder.emit_broadcast(row::low_result, {sgpr::zero});
+        if (clears) decoder.emit_broadcast(row::low_result, {});
         decoder.emit_insert(registers.target, row::result,
                             clears ? row::low_result : registers.target,
                             operation.has(high_half) ? 16 : 0, 16);
@@ -46,30 +48,23 @@ void emit_access(Decoder& decoder, const Operation& operation, Registers registe
 }
 
 // A row with four bytes for each lane, after the bits of M0 that count.
-unsigned emit_lane_offsets(Decoder& decoder, uint32_t m0_bits) {
-    decoder.emit_broadcast(row::source(0), {sgpr::m0});
-    decoder.emit(decoder.modifiers.lane_offsets, row::source(0), row::source(0), m0_bits);
+unsigned emit_lane_offsets(Decoder& decoder, M0Bits base) {
+    decoder.emit_broadcast(row::source(0), Scalar::in_sgpr(sgpr::m0));
+    decoder.emit(decoder.modifiers.lane_offsets, row::source(0), row::source(0), base);
     return row::source(0);
 }
 
-void emit_lds_access(Decoder& decoder, const Operation& operation, Registers registers,
-                     uint64_t offset, bool bounded_by_m0) {
-    for (unsigned n = 0; decoder.is_counting() && n < (operation.has(at_once) ? 2 : 1); ++n) {
-        decoder.emit(count_lds_step, 0, registers.address, static_cast<uint32_t>(offset >> 32 * n))
-            .transfer = operation.transfer;
-    }
-    emit_access(decoder, operation, registers, [&](Step& step) {
-        step.constants[0] = offset;
-        step.set_scalar(1, bounded_by_m0 ? Scalar{sgpr::m0} : Scalar{sgpr::zero, ~0U});
-        step.mask = 0;
-        if (operation.transfer->kind == Transfer::Kind::load &&
-            registers.address < row::vgpr_count) {
-            decoder.note_lds_read();
-        }
-    });
-}
+constexpr M0Bits lds_base = {0xffff};
 
-uint16_t hints(bool glc, bool slc) { return (glc ? hint::glc : 0) | (slc ? hint::slc : 0); }
+void emit_lds_access(Decoder& decoder, const Operation& operation, Registers registers,
+                     std::array<uint32_t, 2> offsets, bool bounded_by_m0) {
+    for (unsigned n = 0; decoder.is_counting() && n < (operation.has(at_once) ? 2 : 1); ++n) {
+        decoder.emit(count_lds_step, 0, registers.address, DsOffset{offsets[n]}).transfer =
+            operation.transfer;
+    }
+    emit_access(decoder, operation, registers,
+                LdsAddress{offsets, bounded_by_m0 ? Scalar::in_sgpr(sgpr::m0) : Scalar{~0U}});
+}
 
 bool is_atomic(const Operation& operation) {
     return operation.transfer->kind == Transfer::Kind::atomic;
@@ -82,39 +77,46 @@ bool emit_without_transfer(Decoder& decoder, const Operation& operation) {
     return true;
 }
 
+// GLOBAL and SCRATCH have a signed offset. FLAT ignores the sign bit.
+int32_t flat_offset(Target target, Format format, Microcode code) {
+    if (is_gfx8(target)) return 0;
+    const Field offset = is_gfx10(target) ? flat::OFFSET_GFX10 : flat::OFFSET;
+    return format == Format::flat ? code[Field{offset.high - 1, offset.low}]
+                                  : code.with_sign(offset);
+}
+
 }  // namespace
 
-void decode_lds(Decoder& decoder, uint32_t word) {
-    const unsigned gds_bit = is_gfx10(decoder.target) ? 17 : 16;
-    const Operation& operation = decoder.look_up(Format::ds, field(word, gds_bit + 8, gds_bit + 1));
-    const uint32_t second = decoder.fetch();
-    if (bit(word, gds_bit)) decoder.refuse("the global data share");
-    Registers registers = {field(second, 7, 0), field(second, 31, 24), field(second, 15, 8),
-                           field(second, 23, 16)};
+void decode_ds(Decoder& decoder, Microcode code) {
+    const bool gfx10 = is_gfx10(decoder.target);
+    const Operation& operation = decoder.look_up(Format::ds, code[gfx10 ? ds::OP_GFX10 : ds::OP]);
+    code.words[1] = decoder.fetch();
+    if (code[gfx10 ? ds::GDS_GFX10 : ds::GDS]) decoder.refuse("the global data share");
+    Registers registers = {code[ds::ADDR], code[ds::VDST], code[ds::DATA0], code[ds::DATA1]};
     if (operation.has(across_lanes)) {
         decoder.use_vgprs(registers.address, 1);
         decoder.change_vgprs(registers.target, 1);
-        decoder.emit(operation.run, registers.target, registers.address, field(word, 15, 0))
+        decoder.emit(operation.run, registers.target, registers.address, DsOffset{code[ds::OFFSET]})
             .rows[1] = registers.first;
         return;
     }
     if (emit_without_transfer(decoder, operation)) return;
     if (is_atomic(operation) && !operation.has(returns)) registers.target = row::discard;
     if (operation.has(adds_lane)) {
-        registers.address = emit_lane_offsets(decoder, 0xffff);
+        registers.address = emit_lane_offsets(decoder, lds_base);
     } else {
         decoder.use_vgprs(registers.address, 1);
     }
     const bool bounded = is_gfx8(decoder.target);
     if (!operation.has(paired)) {
-        return emit_lds_access(decoder, operation, registers, field(word, 15, 0), bounded);
+        return emit_lds_access(decoder, operation, registers, {code[ds::OFFSET]}, bounded);
     }
 
     const unsigned rows = operation.transfer->rows();
     const unsigned unit = operation.transfer->bytes * (operation.has(stride_64) ? 64 : 1);
+    const std::array<uint32_t, 2> offsets = {code[ds::OFFSET0] * unit, code[ds::OFFSET1] * unit};
     if (operation.has(at_once)) {
-        const uint64_t both = field(word, 7, 0) | uint64_t{field(word, 15, 8)} << 32;
-        return emit_lds_access(decoder, operation, registers, both * unit, bounded);
+        return emit_lds_access(decoder, operation, registers, offsets, bounded);
     }
     if (operation.transfer->kind != Transfer::Kind::store) {
         // The first access must not overwrite what the second still needs.
@@ -127,114 +129,108 @@ void decode_lds(Decoder& decoder, uint32_t word) {
         }
         registers.second = row::source(1);
     }
-    emit_lds_access(decoder, operation, registers, field(word, 7, 0) * unit, bounded);
+    emit_lds_access(decoder, operation, registers, {offsets[0]}, bounded);
     registers.target += rows;
     registers.first = registers.second;
-    emit_lds_access(decoder, operation, registers, field(word, 15, 8) * unit, bounded);
+    emit_lds_access(decoder, operation, registers, {offsets[1]}, bounded);
 }
 
-void decode_flat(Decoder& decoder, uint32_t word) {
+void decode_flat(Decoder& decoder, Microcode code) {
     const bool gfx8 = is_gfx8(decoder.target);
     const bool gfx10 = is_gfx10(decoder.target);
-    const unsigned segment = gfx8 ? 0 : field(word, 15, 14);
+    const unsigned segment = gfx8 ? 0 : code[flat::SEG];
     const Format format = segment == 0   ? Format::flat
                           : segment == 1 ? Format::scratch
                                          : Format::global;
-    const Operation& operation = decoder.look_up(format, field(word, 24, 18));
-    const uint32_t second = decoder.fetch();
+    const Operation& operation = decoder.look_up(format, code[flat::OP]);
+    code.words[1] = decoder.fetch();
     if (segment == 3) decoder.refuse("segment 3");
-    if (!gfx8 && bit(word, 13)) decoder.refuse("the LDS as its destination");
+    if (!gfx8 && code[flat::LDS]) decoder.refuse("the LDS as its destination");
 
-    const unsigned sign_bit = gfx10 ? 11 : 12;
-    const int64_t offset = gfx8                     ? 0
-                           : format == Format::flat ? field(word, sign_bit - 1, 0)
-                                                    : int64_t{signed_field(word, sign_bit, 0)};
-    const unsigned base = field(second, 22, 16);
-    const bool has_base = format != Format::flat && base != (gfx10 ? sgpr::null : 0x7f);
-    const unsigned data = field(second, 15, 8);
-    Registers registers = {field(second, 7, 0), field(second, 31, 24), data,
+    constexpr unsigned saddr_off = 0x7f;
+    const unsigned saddr = code[flat::SADDR];
+    const bool has_base = format != Format::flat && saddr != (gfx10 ? sgpr::null : saddr_off);
+    const unsigned data = code[flat::DATA];
+    Registers registers = {code[flat::ADDR], code[flat::VDST], data,
                            data + operation.transfer->rows()};
-    if (is_atomic(operation) && !bit(word, 16)) registers.target = row::discard;
+    if (is_atomic(operation) && !code[flat::GLC]) registers.target = row::discard;
     if (operation.has(adds_lane)) {
         if (!has_base) decoder.refuse("no base");
-        registers.address = emit_lane_offsets(decoder, 0);
+        registers.address = emit_lane_offsets(decoder, {0});
     }
     if (format == Format::scratch && has_base) {
         // Here the SGPR takes the VGPR's place, and on gfx10 the last number stands for neither.
         decoder.emit_broadcast(row::source(0),
-                               base == 0x7f ? Scalar{} : Scalar{static_cast<uint16_t>(base)});
+                               saddr == saddr_off ? Scalar{} : Scalar::in_sgpr(saddr));
         registers.address = row::source(0);
     }
     if (registers.address < row::vgpr_count) {
         decoder.use_vgprs(registers.address, has_base || format == Format::scratch ? 1 : 2);
     }
-    emit_access(decoder, operation, registers, [&](Step& step) {
-        step.mask = hints(bit(word, 16), bit(word, 17));
-        step.constants[0] = offset;
-        if (has_base) step.sgprs[0] = base;
-    });
+    emit_access(decoder, operation, registers,
+                FlatAddress{.saddr = has_base ? static_cast<uint16_t>(saddr) : sgpr::zero,
+                            .offset = flat_offset(decoder.target, format, code),
+                            .hints = hint::of(code[flat::GLC], code[flat::SLC])});
 }
 
-void decode_buffer(Decoder& decoder, uint32_t word) {
-    const Operation& operation =
-        decoder.look_up(Format::mubuf, field(word, is_gfx10(decoder.target) ? 25 : 24, 18));
-    const uint32_t second = decoder.fetch();
+void decode_mubuf(Decoder& decoder, Microcode code) {
+    const bool gfx10 = is_gfx10(decoder.target);
+    const unsigned opcode = code[gfx10 ? mubuf::OP_GFX10 : mubuf::OP];
+    const Operation& operation = decoder.look_up(Format::mubuf, opcode);
+    code.words[1] = decoder.fetch();
     if (!operation.has(formatted) && emit_without_transfer(decoder, operation)) return;
-    if (bit(second, 23)) decoder.refuse("tfe");
-    const bool to_lds = bit(word, 16);
+    if (code[mubuf::TFE]) decoder.refuse("tfe");
+    const bool to_lds = code[mubuf::LDS];
     if (to_lds && (operation.has(formatted) || operation.transfer->kind != Transfer::Kind::load ||
                    operation.transfer->rows() > 1)) {
         decoder.refuse("the LDS as its destination");
     }
 
-    const unsigned data = field(second, 15, 8);
-    const Scalar offset = decoder.scalar_source(field(second, 31, 24), Type::u32);
-    decoder.use_vgprs(field(second, 7, 0), std::popcount(field(word, 13, 12)));
-    decoder.use_sgprs(4 * field(second, 20, 16), 4);
-    const auto address = [&](Step& step) {
-        step.sgprs[0] = 4 * field(second, 20, 16);
-        step.constants[0] = field(word, 11, 0) | (bit(word, 12) ? buffer_has_offset : 0) |
-                            (bit(word, 13) ? buffer_has_index : 0);
-        step.set_scalar(1, offset);
-    };
+    const unsigned vaddr = code[mubuf::VADDR];
+    const unsigned vdata = code[mubuf::VDATA];
+    BufferAddress address = {
+        .srsrc = static_cast<uint16_t>(4 * code[mubuf::SRSRC]),
+        .soffset = decoder.scalar_source(code[mubuf::SOFFSET], Type::u32),
+        .offset = code[mubuf::OFFSET],
+        .offen = code[mubuf::OFFEN],
+        .idxen = code[mubuf::IDXEN],
+        .hints = hint::of(code[mubuf::GLC], code[gfx10 ? mubuf::SLC_GFX10 : mubuf::SLC])};
+    decoder.use_vgprs(vaddr, (address.offen ? 1 : 0) + (address.idxen ? 1 : 0));
+    decoder.use_sgprs(address.srsrc, 4);
     if (operation.has(formatted)) {
-        Step& step = decoder.emit(operation.run, data, field(second, 7, 0));
-        // The opcode's last two bits count the channels.
-        step.mask = (2U << field(word, 19, 18)) - 1;
-        return address(step);
+        address.dmask = (2U << opcode % 4) - 1;  // The opcodes go x, xy, xyz, xyzw.
+        decoder.emit(operation.run, vdata, vaddr, address);
+        return;
     }
-    Registers registers = {field(second, 7, 0), to_lds ? row::result : data, data,
-                           data + operation.transfer->rows()};
-    if (is_atomic(operation) && !bit(word, 14)) registers.target = row::discard;
-    emit_access(decoder, operation, registers, [&](Step& step) {
-        address(step);
-        step.mask =
-            hints(bit(word, 14), is_gfx10(decoder.target) ? bit(second, 22) : bit(word, 17));
-    });
+    Registers registers = {vaddr, to_lds ? row::result : vdata, vdata,
+                           vdata + operation.transfer->rows()};
+    if (is_atomic(operation) && !code[mubuf::GLC]) registers.target = row::discard;
+    emit_access(decoder, operation, registers, address);
     if (to_lds) {
         emit_lds_access(decoder, *operations().find(decoder.target, "ds_write_b32"),
-                        {emit_lane_offsets(decoder, 0xffff), 0, row::result, 0}, field(word, 11, 0),
+                        {emit_lane_offsets(decoder, lds_base), 0, row::result, 0}, {address.offset},
                         false);
     }
 }
 
-void decode_image(Decoder& decoder, uint32_t word) {
+void decode_mimg(Decoder& decoder, Microcode code) {
     const bool gfx10 = is_gfx10(decoder.target);
     const Operation& operation =
-        decoder.look_up(Format::mimg, field(word, 24, 18) | (gfx10 ? field(word, 0, 0) << 7 : 0));
-    const uint32_t second = decoder.fetch();
-    const unsigned more_words = gfx10 ? field(word, 2, 1) : 0;
-    if (field(word, 17, 15) != 0 || field(second, 31, 30) != 0 || more_words > 1) {
+        decoder.look_up(Format::mimg, code[mimg::OP] | (gfx10 ? code[mimg::OPM] << 7 : 0));
+    code.words[1] = decoder.fetch();
+    const unsigned more_words = gfx10 ? code[mimg::NSA] : 0;
+    if (code[mimg::R128] || code[mimg::TFE] || code[mimg::LWE] || code[mimg::A16] ||
+        code[mimg::D16] || more_words > 1) {
         decoder.refuse("16-bit operands, a short descriptor or a status");
     }
     // The coordinates follow each other, unless a third word names their registers.
-    const uint32_t others = more_words == 0 ? 0 : decoder.fetch();
-    Step& step = decoder.emit(operation.run, field(second, 15, 8), field(second, 7, 0));
-    for (unsigned n = 1; n < 3; ++n) {
-        step.rows[n] = more_words == 0 ? step.rows[0] + n : others >> 8 * (n - 1) & 0xff;
-    }
-    step.mask = field(word, 11, 8);
-    step.sgprs[0] = 4 * field(second, 20, 16);
+    const Fields<1> nsa = {{more_words == 0 ? 0 : decoder.fetch()}};
+    const unsigned vaddr = code[mimg::VADDR];
+    Step& step = decoder.emit(operation.run, code[mimg::VDATA], vaddr,
+                              ImageAddress{static_cast<uint16_t>(4 * code[mimg::SRSRC]),
+                                           static_cast<uint8_t>(code[mimg::DMASK])});
+    step.rows[1] = more_words == 0 ? vaddr + 1 : nsa[mimg::ADDR1];
+    step.rows[2] = more_words == 0 ? vaddr + 2 : nsa[mimg::ADDR2];
 }
 
 }  // namespace gpu

@@ -33,39 +33,63 @@ Part selected_part(const Decoder& decoder, unsigned select, bool with_sign) {
     return {};
 }
 
-void read_sdwa(Decoder& decoder, VectorInstruction& instruction) {
-    const uint32_t word = decoder.fetch();
+struct SdwaSource {
+    Field sel;
+    Flag sext, neg, abs, is_scalar;
+};
+
+constexpr std::array<SdwaSource, 2> sdwa_sources = {{
+    {sdwa::SRC0_SEL, sdwa::SRC0_SEXT, sdwa::SRC0_NEG, sdwa::SRC0_ABS, sdwa::S0},
+    {sdwa::SRC1_SEL, sdwa::SRC1_SEXT, sdwa::SRC1_NEG, sdwa::SRC1_ABS, sdwa::S1},
+}};
+
+void read_sdwa(Decoder& decoder, Microcode code, VectorInstruction& instruction) {
+    code.words[1] = decoder.fetch();
     const bool gfx8 = is_gfx8(decoder.target);
-    instruction.sources[0].code = operand::first_vgpr + field(word, 7, 0);
-    for (unsigned n = 0; n < 2; ++n) {
-        const uint32_t options = field(word, 23 + 8 * n, 16 + 8 * n);
+    instruction.sources[0].code = operand::first_vgpr + code[sdwa::SRC0];
+    for (unsigned n = 0; n < sdwa_sources.size(); ++n) {
+        const SdwaSource& fields = sdwa_sources[n];
         VectorSource& source = instruction.sources[n];
-        source.part = selected_part(decoder, field(options, 2, 0), bit(options, 3));
-        source.negated = bit(options, 4);
-        source.absolute = bit(options, 5);
-        if (!gfx8 && bit(options, 7)) source.code -= operand::first_vgpr;
+        source.part = selected_part(decoder, code[fields.sel], code[fields.sext]);
+        source.negated = code[fields.neg];
+        source.absolute = code[fields.abs];
+        if (!gfx8 && code[fields.is_scalar]) source.code -= operand::first_vgpr;
     }
     if (instruction.operation.result == Type::mask) {
-        if (!gfx8 && bit(word, 15)) instruction.mask_target = field(word, 14, 8);
+        if (!gfx8 && code[sdwa::SD]) instruction.mask_target = code[sdwa::SDST];
         return;
     }
-    const unsigned unused_bits = field(word, 12, 11);
-    instruction.target_part = selected_part(decoder, field(word, 10, 8), unused_bits == 1);
-    instruction.keeps_other_bits = unused_bits == 2;
-    instruction.clamp = bit(word, 13);
-    instruction.output_modifier = gfx8 ? 0 : field(word, 15, 14);
+    instruction.target_part =
+        selected_part(decoder, code[sdwa::DST_SEL], code[sdwa::DST_U] == sdwa::UNUSED_SEXT);
+    instruction.keeps_other_bits = code[sdwa::DST_U] == sdwa::UNUSED_PRESERVE;
+    instruction.clamp = code[sdwa::CLMP];
+    instruction.output_modifier = gfx8 ? 0 : code[sdwa::OMOD];
 }
 
-void read_dpp(Decoder& decoder, VectorInstruction& instruction) {
-    const uint32_t word = decoder.fetch();
-    instruction.dpp_kind = instruction.sources[0].code;
-    instruction.dpp_word = word;
-    instruction.sources[0].code = operand::first_vgpr + field(word, 7, 0);
-    if (instruction.dpp_kind != operand::dpp) return;
-    for (unsigned n = 0; n < 2; ++n) {
-        instruction.sources[n].negated = bit(word, 20 + 2 * n);
-        instruction.sources[n].absolute = bit(word, 21 + 2 * n);
+void read_dpp(Decoder& decoder, Microcode code, VectorInstruction& instruction) {
+    code.words[1] = decoder.fetch();
+    instruction.sources[0].code = operand::first_vgpr + code[dpp::SRC0];
+    if (code[vop2::SRC0] != operand::dpp) {
+        instruction.dpp8 = {code[dpp8::LANE_SEL], code[vop2::SRC0] == operand::dpp8_with_inactive};
+        return;
     }
+    instruction.dpp = {.dpp_ctrl = static_cast<uint16_t>(code[dpp::DPP_CTRL]),
+                       .row_mask = static_cast<uint8_t>(code[dpp::ROW_MASK]),
+                       .bank_mask = static_cast<uint8_t>(code[dpp::BANK_MASK]),
+                       .fetch_inactive = code[dpp::FI],
+                       .bound_ctrl = code[dpp::BC]};
+    instruction.sources[0].negated = code[dpp::SRC0_NEG];
+    instruction.sources[0].absolute = code[dpp::SRC0_ABS];
+    instruction.sources[1].negated = code[dpp::SRC1_NEG];
+    instruction.sources[1].absolute = code[dpp::SRC1_ABS];
+}
+
+const Operation& look_up_short(Decoder& decoder, Microcode code) {
+    if (code[vop1::ENCODING] == vop1::encoding)
+        return decoder.look_up(Format::vop1, code[vop1::OP]);
+    if (code[vopc::ENCODING] == vopc::encoding)
+        return decoder.look_up(Format::vopc, code[vopc::OP]);
+    return decoder.look_up(Format::vop2, code[vop2::OP]);
 }
 
 // The long form of a short instruction has its opcode moved into a range of its own.
@@ -78,15 +102,14 @@ const Operation& look_up_long(Decoder& decoder, unsigned opcode) {
     return decoder.look_up(Format::vop3, opcode);
 }
 
-VectorInstruction with_long_operands(Decoder& decoder, const Operation& operation, uint32_t word,
-                                     uint32_t second) {
+VectorInstruction with_long_operands(Decoder& decoder, const Operation& operation, Microcode code) {
     VectorInstruction instruction =
-        with_operands(decoder, operation, field(word, 7, 0),
-                      {field(second, 8, 0), field(second, 17, 9), field(second, 26, 18)});
-    instruction.clamp = bit(word, 15) && operation.result != Type::mask;
+        with_operands(decoder, operation, code[vop3::VDST],
+                      {code[vop3::SRC0], code[vop3::SRC1], code[vop3::SRC2]});
+    instruction.clamp = code[vop3::CLMP] && operation.result != Type::mask;
     for (unsigned n = 0; n < 3; ++n) {
         VectorSource& source = instruction.sources[n];
-        source.negated = bit(second, 29 + n);
+        source.negated = bit(code[vop3::NEG], n);
         if (source.code == operand::literal && source.type != Type::none) {
             decoder.forbid(Rule::vop3_literal,
                            "has a literal, which its long form cannot have here");
@@ -97,44 +120,41 @@ VectorInstruction with_long_operands(Decoder& decoder, const Operation& operatio
 
 }  // namespace
 
-void decode_short_vector(Decoder& decoder, uint32_t word) {
-    const unsigned opcode = field(word, 30, 25);
-    const Operation& operation = opcode == 0x3f ? decoder.look_up(Format::vop1, field(word, 16, 9))
-                                 : opcode == 0x3e
-                                     ? decoder.look_up(Format::vopc, field(word, 24, 17))
-                                     : decoder.look_up(Format::vop2, opcode);
-    const unsigned first = field(word, 8, 0);
+// VOP1 and VOPC have SRC0, VSRC1 and VDST, if at all, where VOP2 has them.
+void decode_vop1_vop2_vopc(Decoder& decoder, Microcode code) {
+    const Operation& operation = look_up_short(decoder, code);
+    const unsigned src0 = code[vop2::SRC0];
     VectorInstruction instruction =
-        with_operands(decoder, operation, field(word, 24, 17),
-                      {first, operand::first_vgpr + field(word, 16, 9), sgpr::vcc});
-    if (first == operand::sdwa) {
-        read_sdwa(decoder, instruction);
-    } else if (first == operand::dpp ||
+        with_operands(decoder, operation, code[vop2::VDST],
+                      {src0, operand::first_vgpr + code[vop2::VSRC1], sgpr::vcc});
+    if (src0 == operand::sdwa) {
+        read_sdwa(decoder, code, instruction);
+    } else if (src0 == operand::dpp ||
                (is_gfx10(decoder.target) &&
-                (first == operand::dpp8 || first == operand::dpp8_with_inactive))) {
-        read_dpp(decoder, instruction);
+                (src0 == operand::dpp8 || src0 == operand::dpp8_with_inactive))) {
+        read_dpp(decoder, code, instruction);
     }
     if (operation.has(packed)) {
-        if (instruction.dpp_kind != 0) decoder.refuse("DPP");
+        if (instruction.has_dpp()) decoder.refuse("DPP");
         instruction.high_sources = instruction.sources;
         for (VectorSource& source : *instruction.high_sources) source.part = high_word;
     }
     emit_steps(decoder, instruction);
 }
 
-void decode_long_vector(Decoder& decoder, uint32_t word) {
-    const Operation& operation = look_up_long(decoder, field(word, 25, 16));
-    const uint32_t second = decoder.fetch();
-    VectorInstruction instruction = with_long_operands(decoder, operation, word, second);
-    instruction.output_modifier = field(second, 28, 27);
+void decode_vop3(Decoder& decoder, Microcode code) {
+    const Operation& operation = look_up_long(decoder, code[vop3::OP]);
+    code.words[1] = decoder.fetch();
+    VectorInstruction instruction = with_long_operands(decoder, operation, code);
+    instruction.output_modifier = code[vop3::OMOD];
     if (operation.has(carries)) {
-        instruction.mask_target = field(word, 14, 8);
+        instruction.mask_target = code[vop3::SDST];
     } else {
         instruction.mask_target = instruction.target;
-        instruction.op_sel = is_gfx8(decoder.target) ? 0 : field(word, 14, 11);
+        instruction.op_sel = is_gfx8(decoder.target) ? 0 : code[vop3::OP_SEL];
         for (unsigned n = 0; n < 3; ++n) {
             VectorSource& source = instruction.sources[n];
-            source.absolute = bit(word, 8 + n);
+            source.absolute = bit(code[vop3::ABS], n);
             if (bit(instruction.op_sel, n) && is_narrow(source.type)) source.part = high_word;
         }
         if (bit(instruction.op_sel, 3) && is_narrow(operation.result)) {
@@ -145,25 +165,25 @@ void decode_long_vector(Decoder& decoder, uint32_t word) {
     emit_steps(decoder, instruction);
 }
 
-void decode_packed_vector(Decoder& decoder, uint32_t word) {
-    const Operation& operation = decoder.look_up(Format::vop3p, field(word, 22, 16));
-    const uint32_t second = decoder.fetch();
-    VectorInstruction instruction = with_long_operands(decoder, operation, word, second);
-    const unsigned op_sel_high = field(second, 28, 27) | field(word, 14, 14) << 2;
+void decode_vop3p(Decoder& decoder, Microcode code) {
+    const Operation& operation = decoder.look_up(Format::vop3p, code[vop3p::OP]);
+    code.words[1] = decoder.fetch();
+    VectorInstruction instruction = with_long_operands(decoder, operation, code);
+    const unsigned op_sel_high = code[vop3p::OP_SEL_HI] | code[vop3p::OP_SEL_HI2] << 2;
     auto high_sources = instruction.sources;
     for (unsigned n = 0; n < 3; ++n) {
         VectorSource& source = instruction.sources[n];
-        const Part part = bit(word, 11 + n) ? high_word : Part{};
+        const Part part = bit(code[vop3p::OP_SEL], n) ? high_word : Part{};
         if (operation.has(mixed)) {
-            // Here op_sel_hi says which sources are f16, and neg_hi means abs.
-            source.absolute = bit(word, 8 + n);
+            // Here OP_SEL_HI says which sources are f16, and NEG_HI means ABS.
+            source.absolute = bit(code[vop3p::NEG_HI], n);
             if (!bit(op_sel_high, n)) continue;
             source.type = Type::f16;
             source.part = part;
         } else if (is_narrow(operation.result) || n < 2) {
             source.part = part;
             high_sources[n].part = bit(op_sel_high, n) ? high_word : Part{};
-            high_sources[n].negated = bit(word, 8 + n);
+            high_sources[n].negated = bit(code[vop3p::NEG_HI], n);
         }
     }
     if (!operation.has(mixed)) {

@@ -8,29 +8,30 @@
 namespace gpu {
 namespace {
 
-void decode_typed_buffer(Decoder& decoder, uint32_t word) {
-    decoder.look_up(Format::mtbuf, field(word, 18, is_gfx10(decoder.target) ? 16 : 15));
+void decode_mtbuf(Decoder& decoder, Microcode code) {
+    decoder.look_up(Format::mtbuf, code[is_gfx10(decoder.target) ? mtbuf::OP_GFX10 : mtbuf::OP]);
 }
 
-// A format is known by the first bits of its first word. The first row that fits counts.
+// A format is known by its ENCODING, the highest bits of its first word. The first row that fits
+// counts.
 struct Prefix {
     unsigned length;
     uint32_t before_gfx10;
     uint32_t on_gfx10;
-    void (*decode)(Decoder&, uint32_t);
+    void (*decode)(Decoder&, Microcode);
 };
 
 constexpr std::array<Prefix, 10> prefixes = {{
-    {1, 0b0, 0b0, decode_short_vector},
+    {1, 0b0, 0b0, decode_vop1_vop2_vopc},
     {2, 0b10, 0b10, decode_scalar},
-    {9, 0b110100111, 0b110011000, decode_packed_vector},
-    {6, 0b110100, 0b110101, decode_long_vector},
-    {6, 0b110000, 0b111101, decode_scalar_memory},
-    {6, 0b110110, 0b110110, decode_lds},
+    {9, 0b110100111, 0b110011000, decode_vop3p},
+    {6, 0b110100, 0b110101, decode_vop3},
+    {6, 0b110000, 0b111101, decode_smem},
+    {6, 0b110110, 0b110110, decode_ds},
     {6, 0b110111, 0b110111, decode_flat},
-    {6, 0b111000, 0b111000, decode_buffer},
-    {6, 0b111010, 0b111010, decode_typed_buffer},
-    {6, 0b111100, 0b111100, decode_image},
+    {6, 0b111000, 0b111000, decode_mubuf},
+    {6, 0b111010, 0b111010, decode_mtbuf},
+    {6, 0b111100, 0b111100, decode_mimg},
 }};
 
 }  // namespace
@@ -51,7 +52,7 @@ void Decoder::decode(uint32_t word) {
     for (const Prefix& prefix : prefixes) {
         if (word >> (32 - prefix.length) ==
             (is_gfx10(target) ? prefix.on_gfx10 : prefix.before_gfx10)) {
-            return prefix.decode(*this, word);
+            return prefix.decode(*this, {{word}});
         }
     }
     throw Unknown("the instruction " + hex(word));
@@ -85,8 +86,7 @@ const Operation& Decoder::look_up(Format format, unsigned opcode) {
     if (is_counting()) {
         const bool is_vector = name_.starts_with("v_") && operation_->run != nullptr;
         counts_->push_back({name_});
-        emit(is_vector ? count_vector_instruction : count_instruction, 0, 0,
-             reinterpret_cast<uint64_t>(&counts_->back()));
+        emit(is_vector ? count_vector_instruction : count_instruction, 0, 0, &counts_->back());
     }
     return *operation_;
 }
@@ -114,35 +114,30 @@ void Decoder::use_sgprs(unsigned first, unsigned count) const {
                                      " SGPRs");
 }
 
-Step& Decoder::emit(Handler run, unsigned target_index, unsigned source_row) {
+Step& Decoder::emit(Handler run, unsigned target_index, unsigned source_row,
+                    const Operands& operands) {
     Step& step = steps_.emplace_back();
     step.run = run;
     step.target = target_index;
     step.rows[0] = source_row;
-    return step;
-}
-
-Step& Decoder::emit(Handler run, unsigned target_row, unsigned source_row, uint64_t first_constant,
-                    uint64_t second_constant) {
-    Step& step = emit(run, target_row, source_row);
-    step.constants = {first_constant, second_constant};
+    step.operands = operands;
     return step;
 }
 
 void Decoder::emit_extract(unsigned target_row, unsigned source_row, unsigned offset,
                            unsigned width, bool with_sign) {
     emit(with_sign ? modifiers.extract_signed : modifiers.extract, target_row, source_row,
-         32 - offset - width, 32 - width);
+         Shifts{32 - offset - width, 32 - width});
 }
 
 void Decoder::emit_insert(unsigned target_row, unsigned source_row, unsigned old_row,
                           unsigned offset, unsigned width) {
     const uint32_t replaced = ~0U >> (32 - width) << offset;
-    emit(modifiers.insert, target_row, source_row, offset, ~replaced).rows[1] = old_row;
+    emit(modifiers.insert, target_row, source_row, Insertion{offset, ~replaced}).rows[1] = old_row;
 }
 
 void Decoder::emit_broadcast(unsigned target_row, Scalar value) {
-    emit(modifiers.broadcast, target_row).set_scalar(0, value);
+    emit(modifiers.broadcast, target_row, 0, value);
 }
 
 }  // namespace gpu

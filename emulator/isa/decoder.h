@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/bits.h"
 #include "isa/counts.h"
+#include "isa/fields.h"
 #include "isa/opcodes.h"
 #include "isa/operations.h"
 #include "isa/spin_finder.h"
@@ -31,10 +31,21 @@ struct Unmapped : std::exception {};
 
 // The numbers by which an instruction names its operands.
 namespace operand {
+constexpr unsigned zero = 128;  // The SGPRs come before it, and the integers 1 to 64 after it.
+constexpr unsigned last_positive = 192;  // Then come -1 to -16.
+constexpr unsigned last_negative = 208;
 constexpr unsigned dpp8 = 233;
 constexpr unsigned dpp8_with_inactive = 234;
+constexpr unsigned shared_base = 235;
+constexpr unsigned shared_limit = 236;
+constexpr unsigned private_base = 237;
+constexpr unsigned private_limit = 238;
+constexpr unsigned first_float = 240;
 constexpr unsigned sdwa = 249;
 constexpr unsigned dpp = 250;
+constexpr unsigned vccz = 251;
+constexpr unsigned execz = 252;
+constexpr unsigned scc = 253;
 constexpr unsigned literal = 255;
 constexpr unsigned first_vgpr = 256;
 }  // namespace operand
@@ -86,9 +97,8 @@ class Decoder {
     void note_lds_read() { spins_.note_read(address_, steps_.size() - 1); }
     void note_branch(uint64_t destination) { spins_.mark(destination, steps_); }
 
-    Step& emit(Handler run, unsigned target_index = 0, unsigned source_row = 0);
-    Step& emit(Handler run, unsigned target_row, unsigned source_row, uint64_t first_constant,
-               uint64_t second_constant = 0);
+    Step& emit(Handler run, unsigned target_index = 0, unsigned source_row = 0,
+               const Operands& operands = {});
     // `width` bits from `offset` on.
     void emit_extract(unsigned target_row, unsigned source_row, unsigned offset, unsigned width,
                       bool with_sign);
@@ -125,15 +135,15 @@ constexpr bool is_narrow(Type type) {
     return type == Type::b16 || type == Type::f16 || type == Type::f16_bits;
 }
 
-// Each takes the instruction's first word.
-void decode_scalar(Decoder& decoder, uint32_t word);
-void decode_scalar_memory(Decoder& decoder, uint32_t word);
-void decode_short_vector(Decoder& decoder, uint32_t word);
-void decode_long_vector(Decoder& decoder, uint32_t word);
-void decode_packed_vector(Decoder& decoder, uint32_t word);
-void decode_lds(Decoder& decoder, uint32_t word);
-void decode_flat(Decoder& decoder, uint32_t word);
-void decode_buffer(Decoder& decoder, uint32_t word);
-void decode_image(Decoder& decoder, uint32_t word);
+// Each takes the instruction's first word, and fetches the others.
+void decode_scalar(Decoder& decoder, Microcode code);
+void decode_smem(Decoder& decoder, Microcode code);
+void decode_vop1_vop2_vopc(Decoder& decoder, Microcode code);
+void decode_vop3(Decoder& decoder, Microcode code);
+void decode_vop3p(Decoder& decoder, Microcode code);
+void decode_ds(Decoder& decoder, Microcode code);
+void decode_flat(Decoder& decoder, Microcode code);
+void decode_mubuf(Decoder& decoder, Microcode code);
+void decode_mimg(Decoder& decoder, Microcode code);
 
 }  // namespace gpu

@@ -20,10 +20,11 @@ Descriptor Descriptor::of(const Launch& launch) {
 
 // The hardware hands registers out in blocks, some larger than those that the descriptor counts.
 RegisterCounts Descriptor::registers(Target target) const {
+    using namespace compute_pgm_rsrc1;
     const unsigned counted = wave_size(target) == 32 ? 8 : 4;
     const unsigned block = target == Target::gfx1030 ? 2 * counted : counted;
-    const unsigned vgprs = round_up((field(resources_1, 5, 0) + 1) * counted, block);
-    const unsigned sgprs = round_up((field(resources_1, 9, 6) + 1) * 8, 16);
+    const unsigned vgprs = round_up((rsrc1[GRANULATED_WORKITEM_VGPR_COUNT] + 1) * counted, block);
+    const unsigned sgprs = round_up((rsrc1[GRANULATED_WAVEFRONT_SGPR_COUNT] + 1) * 8, 16);
     return {std::min(vgprs, row::vgpr_count), is_gfx10(target) ? sgpr::vcc : sgprs};
 }
 
@@ -51,15 +52,16 @@ void Descriptor::check_fit(const Launch& launch, Rules rules) const {
     }
 }
 
-void Descriptor::start(Wave& wave, const std::array<uint32_t, 3>& workgroup_id, unsigned index,
-                       unsigned wave_count) const {
+void Descriptor::start(Wave& wave, unsigned wave_count) const {
+    using namespace code_properties;
+    using namespace compute_pgm_rsrc1;
+    using namespace compute_pgm_rsrc2;
     const Launch& launch = *wave.launch;
     wave.pc = launch.kernel_object + entry_offset;
-    wave.set_mode(field(resources_1, 19, 12) | field(resources_1, 21, 21) << 8 |
-                  field(resources_1, 23, 23) << 9);
+    wave.set_mode(rsrc1[FLOAT_MODE] | rsrc1[ENABLE_DX10_CLAMP] << 8 | rsrc1[ENABLE_IEEE_MODE] << 9);
     wave.state = State::running;
 
-    std::fill_n(wave.sgprs.begin(), sgpr::m0, rubbish);
+    std::fill_n(wave.sgprs.begin(), sgpr::m0, poison);
     wave.sgprs[sgpr::m0] = 0;  // The worst that it can hold, since it bounds the LDS on gfx8.
 
     unsigned next = 0;
@@ -68,22 +70,27 @@ void Descriptor::start(Wave& wave, const std::array<uint32_t, 3>& workgroup_id, 
         wave.set(next, value);
         next += sizeof value / 4;
     };
-    pass_if(bit(properties, 0), Buffer::scratch(scratch_base, wave.size));
-    pass_if(bit(properties, 1), launch.packet_address);
-    pass_if(bit(properties, 2), launch.queue_address);
-    pass_if(bit(properties, 3), launch.kernarg_address);
-    pass_if(bit(properties, 4), launch.dispatch_id);
-    pass_if(bit(properties, 5), scratch_base);
-    pass_if(bit(properties, 6), launch.private_segment_size);
+    pass_if(properties[ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER],
+            Buffer::scratch(scratch_base, wave.size));
+    pass_if(properties[ENABLE_SGPR_DISPATCH_PTR], launch.packet_address);
+    pass_if(properties[ENABLE_SGPR_QUEUE_PTR], launch.queue_address);
+    pass_if(properties[ENABLE_SGPR_KERNARG_SEGMENT_PTR], launch.kernarg_address);
+    pass_if(properties[ENABLE_SGPR_DISPATCH_ID], launch.dispatch_id);
+    pass_if(properties[ENABLE_SGPR_FLAT_SCRATCH_INIT], scratch_base);
+    pass_if(properties[ENABLE_SGPR_PRIVATE_SEGMENT_SIZE], launch.private_segment_size);
     for (unsigned axis = 0; axis < 3; ++axis) {
-        pass_if(bit(properties, 7 + axis), (launch.grid[axis] - 1) / launch.workgroup[axis] + 1);
+        pass_if(bit(properties[ENABLE_SGPR_GRID_WORKGROUP_COUNT], axis),
+                (launch.grid[axis] - 1) / launch.workgroup[axis] + 1);
     }
 
-    next = field(resources_2, 5, 1);
-    for (unsigned axis = 0; axis < 3; ++axis)
-        pass_if(bit(resources_2, 7 + axis), workgroup_id[axis]);
-    pass_if(bit(resources_2, 10), (index == 0 ? 1U << 31 : 0) | index << 6 | wave_count);
-    pass_if(bit(resources_2, 0), 0U);  // Each wave's scratch memory starts at the same address.
+    next = rsrc2[USER_SGPR_COUNT];
+    for (unsigned axis = 0; axis < 3; ++axis) {
+        pass_if(bit(rsrc2[ENABLE_SGPR_WORKGROUP_ID], axis), wave.workgroup_id[axis]);
+    }
+    pass_if(rsrc2[ENABLE_SGPR_WORKGROUP_INFO],
+            (wave.index == 0 ? 1U << 31 : 0) | wave.index << 6 | wave_count);
+    // Each wave's scratch memory starts at the same address.
+    pass_if(rsrc2[ENABLE_PRIVATE_SEGMENT], 0U);
 }
 
 }  // namespace gpu

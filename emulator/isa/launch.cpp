@@ -20,7 +20,7 @@ constexpr uint64_t worth_sharing = 4000;
 std::atomic<uint64_t> code_generation = 0;
 std::atomic<uint32_t> launches = 0;
 
-// What a queue's thread has learnt of a kernel.
+// What a queue's thread knows of a kernel.
 struct KnownKernel {
     uint64_t workgroup_cost = worth_sharing;
     Rules rules;

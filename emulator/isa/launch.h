@@ -1,4 +1,4 @@
-// Runs kernels: the instruction set's front door.
+// Runs kernels. This is the instruction set's entry point.
 #pragma once
 
 #include <array>

@@ -21,12 +21,24 @@ struct Mapping {
 // The mapping that holds the address, or an empty one. Any thread may ask.
 Mapping find_mapping(uint64_t address);
 
+// The bytes that the program asked the runtime for, as with one hipMalloc.
+struct Allocation {
+    uint64_t begin = 0;
+    uint64_t end = 0;
+};
+
+// The one that holds the address or lies nearest to it, or an empty one if there is none.
+Allocation nearest_allocation(uint64_t address);
+
 unsigned compute_units();
 
 // The name of the kernel whose descriptor lies at that address.
 std::string kernel_name(uint64_t kernel_object);
 // How that name starts for ROCr's own copy kernels, which come in no code object.
 constexpr std::string_view unnamed_kernel = "(unnamed, at ";
+
+// The instruction's FILE:LINE:COLUMN, and those of its callers. Empty if the code has no lines.
+std::string source_line(uint64_t instruction_address);
 
 // A wave's interrupt, sent after it has written an event's number to that event's mailbox.
 void raise_interrupt(uint32_t event_id);

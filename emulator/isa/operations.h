@@ -83,7 +83,7 @@ class Operations {
   public:
     Modifiers modifiers{};
 
-    // `names` are parted by spaces. One that starts with "gfx8:" wins on that generation.
+    // `names` are separated by spaces. One that starts with "gfx8:" wins on that generation.
     void add(std::string_view names, const Operation& operation);
     // Each name is `prefix` + one of `names` + `suffix`.
     void add(std::string_view prefix, std::string_view names, std::string_view suffix,

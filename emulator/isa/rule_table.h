@@ -37,6 +37,7 @@ constexpr auto rule_table = std::to_array<RuleRow>({
     {Rule::executable_memory, "executable-memory", everywhere},
     {Rule::lds_race, "lds-race", everywhere},
     {Rule::global_race, "global-race", everywhere},
+    {Rule::bounds, "bounds", everywhere},
 });
 
 // It applies where all that it states is true.

@@ -27,6 +27,7 @@ Rules Rules::of(const Launch& launch) {
         if ((row.targets & on(launch.target)) != 0) rules.bits_ |= bit_of(row.rule);
     }
     if (!checks_races()) rules.bits_ &= ~(bit_of(Rule::lds_race) | bit_of(Rule::global_race));
+    if (!checks_bounds()) rules.bits_ &= ~bit_of(Rule::bounds);
 
     std::string name;  // It is slow to find, and seldom needed.
     for (const Exemption& exemption : exemptions) {
@@ -39,10 +40,14 @@ Rules Rules::of(const Launch& launch) {
     return rules;
 }
 
-void stop_for(Rule rule, const Launch& launch, const std::string& what) {
+std::string rule_message(Rule rule, const std::string& what) {
     const std::string name(std::ranges::find(rule_table, rule, &RuleRow::rule)->name);
+    return "broke the rule " + name + ": " + what;
+}
+
+void stop_for(Rule rule, const Launch& launch, const std::string& what) {
     stop(Verdict::failed,
-         "kernel " + kernel_name(launch.kernel_object) + " broke the rule " + name + ": " + what);
+         "kernel " + kernel_name(launch.kernel_object) + " " + rule_message(rule, what));
 }
 
 }  // namespace gpu

@@ -1,4 +1,4 @@
-// Where a card would go wrong without a word, the software GPU stops and names a rule.
+// Where a card would silently go wrong, the software GPU stops and names a rule.
 #pragma once
 
 #include <compare>
@@ -23,6 +23,7 @@ enum class Rule : uint8_t {
     executable_memory,
     lds_race,
     global_race,
+    bounds,
 };
 
 // A release of ROCm. Zeros stand for an unknown one.
@@ -45,6 +46,9 @@ class Rules {
 
     uint32_t bits_ = 0;
 };
+
+// Returns the words that follow the kernel's name in a stop.
+std::string rule_message(Rule rule, const std::string& what);
 
 // Ends the run, with the kernel's name, the rule's name and then `what` happened.
 [[noreturn]] void stop_for(Rule rule, const Launch& launch, const std::string& what);

@@ -207,17 +207,19 @@ void add_fields(Operations& table) {
 
 unsigned relative(const Wave& wave, unsigned index, unsigned words) {
     const uint64_t moved = uint64_t{index} + wave.sgprs[sgpr::m0];
-    if (moved + words > sgpr::scc) wave.give_up("indexes beyond its SGPRs");
+    if (moved + words > sgpr::scc) wave.unsupported("indexes beyond its SGPRs");
     return moved;
 }
 
 template <typename T>
 void add_relative_moves(Operations& table, std::string_view type) {
     const Handler from = [](Wave& wave, const Step& step) {
-        wave.set(step.target, wave.get<T>(relative(wave, step.sgprs[0], sizeof(T) / 4)));
+        wave.set(step.target,
+                 wave.get<T>(relative(wave, step.get<ScalarSources>()[0].index, sizeof(T) / 4)));
     };
     const Handler to = [](Wave& wave, const Step& step) {
-        wave.set(relative(wave, step.target, sizeof(T) / 4), step.scalar<T>(wave, 0));
+        wave.set(relative(wave, step.target, sizeof(T) / 4),
+                 step.get<ScalarSources>()[0].read<T>(wave));
     };
     table.add("s_", "movrels", type, {from, scalar_type<T>(), {scalar_type<T>()}});
     table.add("s_", "movreld", type, {to, scalar_type<T>(), {scalar_type<T>()}});

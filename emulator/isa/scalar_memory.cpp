@@ -1,5 +1,4 @@
-// The scalar unit's loads and stores. A step has the base in its first SGPR, an offset in its
-// second, and another in its first constant.
+// The scalar unit's loads and stores.
 #include "isa/address_space.h"
 #include "isa/buffer.h"
 #include "isa/operations.h"
@@ -13,7 +12,8 @@ constexpr Transfer size_in_dwords = {.bytes = 4 * dwords};
 
 template <unsigned dwords, bool stores>
 void move(Wave& wave, uint64_t address, unsigned first_sgpr) {
-    std::byte* host = wave.memory->host(wave, address & ~uint64_t{3}, 4 * dwords, stores);
+    std::byte* host =
+        wave.memory->host(wave, address & ~uint64_t{3}, 4 * dwords, stores, whole_wave);
     if (stores) {
         std::memcpy(host, &wave.sgprs[first_sgpr], size_t{4} * dwords);
     } else {
@@ -24,22 +24,25 @@ void move(Wave& wave, uint64_t address, unsigned first_sgpr) {
     }
 }
 
-uint64_t offset(const Wave& wave, const Step& step) {
-    return step.scalar<uint32_t>(wave, 1) + step.constants[0];
+uint64_t offset(const Wave& wave, const SmemAddress& address) {
+    return address.soffset.read<uint32_t>(wave) + int64_t{address.offset};
 }
 
 template <unsigned dwords, bool stores>
 void access_address(Wave& wave, const Step& step) {
-    wave.hints = step.mask;
-    move<dwords, stores>(wave, wave.get<uint64_t>(step.sgprs[0]) + offset(wave, step), step.target);
+    const auto& address = step.get<SmemAddress>();
+    wave.hints = address.hints;
+    move<dwords, stores>(wave, wave.get<uint64_t>(address.sbase) + offset(wave, address),
+                         step.target);
 }
 
 template <unsigned dwords, bool stores>
 void access_buffer(Wave& wave, const Step& step) {
-    const auto buffer = wave.get<Buffer>(step.sgprs[0]);
-    wave.hints = step.mask | (buffer.gfx8_lingers() ? hint::lingers : 0);
+    const auto& address = step.get<SmemAddress>();
+    const auto buffer = wave.get<Buffer>(address.sbase);
+    wave.hints = address.hints | (buffer.gfx8_is_nonvolatile() ? hint::nonvolatile : 0);
     const uint32_t record = is_gfx8(wave.launch->target) ? 1 : std::max(buffer.stride(), 1U);
-    const uint64_t first = offset(wave, step) & ~uint64_t{3};
+    const uint64_t first = offset(wave, address) & ~uint64_t{3};
     for (unsigned n = 0; n < dwords; ++n) {
         const uint64_t place = first + uint64_t{4} * n;
         if (place < uint64_t{buffer.records()} * record) {

@@ -24,9 +24,11 @@ Operation scalar_operation(Result (Function::* /*signature*/)(Wave&, Sources...)
     const Handler run = [](Wave& wave, const Step& step) {
         [&]<size_t... n>(std::index_sequence<n...>) {
             if constexpr (std::is_void_v<Result>) {
-                Function{}(wave, step.scalar<Sources>(wave, n)...);
+                Function{}(wave, step.get<ScalarSources>()[n].template read<Sources>(wave)...);
             } else {
-                wave.set(step.target, Function{}(wave, step.scalar<Sources>(wave, n)...));
+                wave.set(
+                    step.target,
+                    Function{}(wave, step.get<ScalarSources>()[n].template read<Sources>(wave)...));
             }
         }(std::index_sequence_for<Sources...>{});
     };

@@ -64,6 +64,11 @@ bool checks_races() {
     return checks;
 }
 
+bool checks_bounds() {
+    static const bool checks = number_setting("ROCMBUILD_EMULATE_BOUNDS", 0, 0, 1) == 1;
+    return checks;
+}
+
 const std::string& counts_path() {
     // Never destroyed: kernels may still run while the process exits.
     static const auto* const path = new std::string(text_setting("ROCMBUILD_EMULATE_COUNTS"));

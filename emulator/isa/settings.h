@@ -21,6 +21,9 @@ uint64_t step_limit();
 // ROCMBUILD_EMULATE_RACES.
 bool checks_races();
 
+// ROCMBUILD_EMULATE_BOUNDS.
+bool checks_bounds();
+
 // ROCMBUILD_EMULATE_COUNTS: the file that takes each launch's counts. Without one, none are made.
 const std::string& counts_path();
 inline bool is_counting() { return !counts_path().empty(); }

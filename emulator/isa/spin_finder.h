@@ -27,7 +27,7 @@ class SpinFinder {
         for (const Read& read : reads_) {
             Step& step = steps[read.step];
             if (read.address >= target && changed_at_[step.rows[0]] < target) {
-                step.mask |= hint::spins;
+                std::get<LdsAddress>(step.operands).spins = true;
             }
         }
     }

@@ -12,10 +12,10 @@ struct CachedLine {
     uint64_t last_use = 0;
     uint32_t fetched_in = 0;  // The serial number of a launch.
     uint32_t stored_in = 0;
-    bool lingers = false;
+    bool nonvolatile = false;
     std::array<std::byte, line_size> bytes{};
 
-    bool is_valid(uint32_t launch) const { return lingers || fetched_in == launch; }
+    bool is_valid(uint32_t launch) const { return nonvolatile || fetched_in == launch; }
 };
 
 // 16 KiB, in sets of four lines.
@@ -30,8 +30,8 @@ class UnitCache {
             });
             *line = {.address = address,
                      .fetched_in = launch,
-                     .lingers = (wave.hints & hint::lingers) != 0};
-            if (line->lingers) std::memcpy(line->bytes.data(), memory, line_size);
+                     .nonvolatile = (wave.hints & hint::nonvolatile) != 0};
+            if (line->nonvolatile) std::memcpy(line->bytes.data(), memory, line_size);
         } else if (line->fetched_in != launch && line->stored_in != launch) {
             for_each_lane(bytes, [&](unsigned byte) {
                 if (line->bytes[byte] == memory[byte]) return;
@@ -84,7 +84,7 @@ UnitCache& cache_of(unsigned unit, Cache cache) {
 void follow_lines(const Wave& wave, Cache cache, const LaneAccess& access) {
     const bool loads = access.is(Transfer::Kind::load);
     if (access.is(Transfer::Kind::atomic) || (loads && (wave.hints & hint::glc) != 0)) return;
-    if (loads && (wave.hints & hint::lingers) != 0) lines_linger = true;
+    if (loads && (wave.hints & hint::nonvolatile) != 0) lines_linger = true;
     UnitCache& unit = cache_of(wave.compute_unit, cache);
     const std::scoped_lock lock(unit.mutex);
     for_each_line(access, [&](uint64_t line, uint64_t bytes, uint64_t /*lanes*/) {

@@ -11,11 +11,12 @@ namespace gpu {
 // Each compute unit has one of each.
 enum class Cache : uint8_t { vector, scalar };
 
-// Until a line lingers, no access needs to be followed.
+// Until a line outlives its kernel, no access needs to be followed.
 inline std::atomic<bool> lines_linger = false;
 
 inline bool may_meet_stale_lines(const Wave& wave) {
-    return ((wave.hints & hint::lingers) != 0 || lines_linger.load(std::memory_order_relaxed)) &&
+    return ((wave.hints & hint::nonvolatile) != 0 ||
+            lines_linger.load(std::memory_order_relaxed)) &&
            wave.rules.has(Rule::stale_cache);
 }
 

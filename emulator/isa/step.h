@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "isa/operands.h"
 #include "isa/wave.h"
 
 namespace gpu {
@@ -32,29 +33,17 @@ struct Transfer {
     unsigned rows() const { return (bytes + 3) / 4; }
 };
 
-// The index of an SGPR, or a constant beside the index of the SGPR that is always zero.
-struct Scalar {
-    uint16_t index = sgpr::zero;
-    uint64_t constant = 0;
-};
-
 struct Step {
     Handler run = nullptr;
-    uint16_t target = 0;             // A row or an SGPR.
-    uint16_t mask = sgpr::discard;   // The SGPR for a comparison or a carry, or an access's hints.
-    std::array<uint16_t, 4> rows{};  // The sources that are rows.
-    std::array<uint16_t, 2> sgprs{sgpr::zero, sgpr::zero};
-    std::array<uint64_t, 2> constants{};
+    uint16_t target = 0;                   // A row or an SGPR.
+    uint16_t mask_target = sgpr::discard;  // The SGPR for a comparison or a carry.
+    std::array<uint16_t, 4> rows{};        // The sources that are rows.
+    Operands operands;
     const Transfer* transfer = nullptr;
 
-    void set_scalar(unsigned n, Scalar scalar) {
-        sgprs[n] = scalar.index;
-        constants[n] = scalar.constant;
-    }
-
     template <typename T>
-    T scalar(const Wave& wave, unsigned n) const {
-        return wave.get<T>(sgprs[n]) | static_cast<T>(constants[n]);
+    const T& get() const {
+        return std::get<T>(operands);
     }
 
     // A memory step has its address in the first row, and its data in the next two.
@@ -62,9 +51,5 @@ struct Step {
         return {&wave.rows[target], &wave.rows[rows[1]], &wave.rows[rows[2]]};
     }
 };
-
-// Beside its offset, a buffer step's first constant says which of its rows count.
-constexpr uint64_t buffer_has_offset = uint64_t{1} << 32;
-constexpr uint64_t buffer_has_index = uint64_t{1} << 33;
 
 }  // namespace gpu

@@ -43,7 +43,7 @@ TexelFormat::TexelFormat(const Wave& wave, uint32_t gfx10_format, uint32_t selec
             return;
         }
     }
-    wave.give_up("uses the texel format " + std::to_string(gfx10_format));
+    wave.unsupported("uses the texel format " + std::to_string(gfx10_format));
 }
 
 TexelFormat::TexelFormat(const Wave& wave, uint32_t data_format, uint32_t number_format,
@@ -61,8 +61,8 @@ void TexelFormat::set(const Wave& wave, uint32_t data_format, uint32_t number_fo
          (layout->bits == 32 ? number_ == Number::floating
                              : number_ == Number::unorm || number_ == Number::snorm));
     if (!known) {
-        wave.give_up("uses the data format " + std::to_string(data_format) +
-                     " with the number format " + std::to_string(number_format));
+        wave.unsupported("uses the data format " + std::to_string(data_format) +
+                         " with the number format " + std::to_string(number_format));
     }
     channels_ = layout->channels;
     bits_ = layout->bits;
@@ -103,9 +103,9 @@ uint32_t TexelFormat::narrow(uint32_t value) const {
 
 std::array<uint32_t, 4> TexelFormat::read(const std::byte* texel) const {
     const bool integer = number_ == Number::uint || number_ == Number::sint;
-    const uint32_t one = integer ? 1 : std::bit_cast<uint32_t>(1.0F);
+    const uint32_t sel_1 = integer ? 1 : std::bit_cast<uint32_t>(1.0F);
     // By selector. A format without a fourth channel is opaque.
-    std::array<uint32_t, 8> choices = {0, one, 0, 0, 0, 0, 0, one};
+    std::array<uint32_t, 8> choices = {0, sel_1, 0, 0, 0, 0, 0, sel_1};
     for (unsigned n = 0; n < channels_; ++n) {
         uint32_t channel = 0;
         std::memcpy(&channel, texel + n * bits_ / 8, bits_ / 8);
@@ -120,7 +120,7 @@ void TexelFormat::write(const Wave& wave, std::byte* texel,
                         const std::array<uint32_t, 4>& values) const {
     for (unsigned n = 0; n < channels_; ++n) {
         if ((selectors_ >> 3 * n & 7) != first_channel_selector + n) {
-            wave.give_up("writes a texel whose channels are reordered");
+            wave.unsupported("writes a texel whose channels are reordered");
         }
         const uint32_t channel = narrow(values[n]);
         std::memcpy(texel + n * bits_ / 8, &channel, bits_ / 8);

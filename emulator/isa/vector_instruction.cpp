@@ -6,13 +6,17 @@
 namespace gpu {
 namespace {
 
-constexpr uint32_t gpr_index_bits = 0xff;
+// The v_movrel family takes all of M0, and s_set_gpr_idx_on its lowest byte.
+constexpr M0Bits whole_m0 = {~0U};
+constexpr M0Bits gpr_index = {0xff};
 
 bool is_float(Type type) {
     return type == Type::f16 || type == Type::f16_bits || type == Type::f32 || type == Type::f64;
 }
 
-void copy_to_exec(Wave& wave, const Step& step) { wave.set_mask(sgpr::exec, wave.mask(step.mask)); }
+void copy_to_exec(Wave& wave, const Step& step) {
+    wave.set_mask(sgpr::exec, wave.mask(step.mask_target));
+}
 
 class Emitter {
   public:
@@ -23,33 +27,35 @@ class Emitter {
           operation_(instruction.operation) {}
 
     void across_lanes() {
-        if (instruction_.dpp_kind != 0 || decoder_.indexed_operands != 0)
+        if (instruction_.has_dpp() || decoder_.indexed_operands != 0) {
             decoder_.refuse("DPP or indexing");
-        Step step;
+        }
+        LaneSelect select = {.scalars = {}, .op_sel = static_cast<uint8_t>(instruction_.op_sel)};
         unsigned scalars = 0;
+        uint16_t source_row = 0;
         for (const VectorSource& source : instruction_.sources) {
             if (source.type == Type::row) {
-                step.rows[0] = fetch(source, 0);
+                source_row = fetch(source, 0);
             } else if (source.type != Type::none) {
-                step.set_scalar(scalars++, decoder_.scalar_source(source.code, source.type));
+                select.scalars[scalars++] = decoder_.scalar_source(source.code, source.type);
             }
         }
-        step.run = operation_.run;
-        step.mask = instruction_.op_sel;
-        step.target = operation_.has(scalar_result) ? decoder_.scalar_target(instruction_.target)
-                                                    : instruction_.target;
-        decoder_.emit(nullptr) = step;
+        const unsigned target = operation_.has(scalar_result)
+                                    ? decoder_.scalar_target(instruction_.target)
+                                    : instruction_.target;
+        decoder_.emit(operation_.run, target, source_row, select);
     }
 
     void comparison() {
         const bool to_exec = decoder_.name().starts_with("v_cmpx");
-        if (to_exec && instruction_.dpp_kind != 0) decoder_.refuse("DPP");
+        if (to_exec && instruction_.has_dpp()) decoder_.refuse("DPP");
         Step& step = operate(prepare_all(instruction_.sources), 0);
         if (to_exec && is_gfx10(decoder_.target)) {
-            step.mask = sgpr::exec;
+            step.mask_target = sgpr::exec;
         } else {
-            const uint16_t mask = step.mask = decoder_.scalar_target(instruction_.mask_target);
-            if (to_exec) decoder_.emit(copy_to_exec).mask = mask;
+            const uint16_t mask = step.mask_target =
+                decoder_.scalar_target(instruction_.mask_target);
+            if (to_exec) decoder_.emit(copy_to_exec).mask_target = mask;
         }
     }
 
@@ -74,8 +80,9 @@ class Emitter {
             }
             if (low.negated || high.negated) {
                 if (low.type != Type::f16_pair) decoder_.refuse("a negated integer");
-                decoder_.emit(modifiers_.change_sign, row::source(n), rows[n], 0,
-                              (low.negated ? 1U << 15 : 0) | (high.negated ? 1U << 31 : 0));
+                decoder_.emit(
+                    modifiers_.change_sign, row::source(n), rows[n],
+                    SignChange{0, (low.negated ? 1U << 15 : 0) | (high.negated ? 1U << 31 : 0)});
                 rows[n] = row::source(n);
             }
         }
@@ -90,7 +97,7 @@ class Emitter {
             if (is_wide(operation_.result) || part.width < 32) decoder_.refuse("an indexed result");
             compute(rows, row::result);
             decoder_.emit(write_relative, instruction_.target, row::result,
-                          operation_.has(relative_target) ? ~0U : gpr_index_bits);
+                          operation_.has(relative_target) ? whole_m0 : gpr_index);
         } else if (part.width == 32) {
             compute(rows, instruction_.target);
         } else if (instruction_.keeps_other_bits) {
@@ -100,8 +107,8 @@ class Emitter {
         } else {
             compute(rows, row::result);
             decoder_.emit(part.with_sign ? modifiers_.extract_signed : modifiers_.extract,
-                          instruction_.target, row::result, 32 - part.width,
-                          32 - part.width - part.offset);
+                          instruction_.target, row::result,
+                          Shifts{32 - part.width, 32 - part.width - part.offset});
         }
     }
 
@@ -116,7 +123,7 @@ class Emitter {
                                    : is_wide(source.type)    ? modifiers_.broadcast_wide
                                                              : modifiers_.broadcast;
             const Scalar scalar = decoder_.scalar_source(source.code, source.type);
-            decoder_.emit(spread, temporary).set_scalar(0, scalar);
+            decoder_.emit(spread, temporary, 0, scalar);
             return temporary;
         }
         const uint16_t vgpr = source.code - operand::first_vgpr;
@@ -124,17 +131,18 @@ class Emitter {
         if (operation_.has(relative_source) || bit(decoder_.indexed_operands & 7, n)) {
             if (is_wide(source.type)) decoder_.refuse("an indexed 64-bit source");
             decoder_.emit(read_relative, temporary, vgpr,
-                          operation_.has(relative_source) ? ~0U : gpr_index_bits);
+                          operation_.has(relative_source) ? whole_m0 : gpr_index);
             return temporary;
         }
-        if (n != 0 || instruction_.dpp_kind == 0) return vgpr;
-        const bool by_rows = instruction_.dpp_kind == operand::dpp;
-        const uint32_t control = field(instruction_.dpp_word, 16, 8);
-        if (is_wide(source.type) || (by_rows && !is_known_dpp(decoder_.target, control))) {
-            decoder_.refuse("the DPP control " + hex(control));
+        if (n != 0 || !instruction_.has_dpp()) return vgpr;
+        if (is_wide(source.type)) decoder_.refuse("DPP on 64 bits");
+        if (instruction_.dpp8) {
+            decoder_.emit(permute_dpp8, temporary, vgpr, *instruction_.dpp8);
+        } else if (is_known_dpp(decoder_.target, instruction_.dpp->dpp_ctrl)) {
+            decoder_.emit(permute_dpp, temporary, vgpr, *instruction_.dpp);
+        } else {
+            decoder_.refuse("the DPP control " + hex(instruction_.dpp->dpp_ctrl));
         }
-        decoder_.emit(by_rows ? permute_dpp : permute_dpp8, temporary, vgpr, instruction_.dpp_word,
-                      instruction_.dpp_kind == operand::dpp8_with_inactive ? 1 : 0);
         return temporary;
     }
 
@@ -152,7 +160,8 @@ class Emitter {
             const uint32_t sign = is_narrow(source.type) ? 1U << 15 : 1U << 31;
             decoder_.emit(
                 is_wide(source.type) ? modifiers_.change_sign_wide : modifiers_.change_sign,
-                temporary, current, source.absolute ? sign : 0, source.negated ? sign : 0);
+                temporary, current,
+                SignChange{source.absolute ? sign : 0, source.negated ? sign : 0});
             current = temporary;
         }
         if (source.type != Type::f16) return current;
@@ -173,7 +182,8 @@ class Emitter {
         if (saturates && operation_.saturating == nullptr) decoder_.refuse("clamp");
         Step& step = decoder_.emit(saturates ? operation_.saturating : operation_.run, target);
         step.rows = rows;
-        if (operation_.has(carries)) step.mask = decoder_.scalar_target(instruction_.mask_target);
+        if (operation_.has(carries))
+            step.mask_target = decoder_.scalar_target(instruction_.mask_target);
         return step;
     }
 
@@ -192,7 +202,7 @@ class Emitter {
         if (type == Type::f16_bits) decoder_.emit(modifiers_.widen_half, work, work);
         if (scale != 0) {
             decoder_.emit(is_wide(type) ? modifiers_.scale_wide : modifiers_.scale, work, work,
-                          scale, type == Type::f32 ? 0 : 1);
+                          OutputModifier{scale, type != Type::f32});
         }
         if (clamp)
             decoder_.emit(is_wide(type) ? modifiers_.clamp_wide : modifiers_.clamp, work, work);
@@ -231,7 +241,7 @@ void emit_steps(Decoder& decoder, const VectorInstruction& instruction) {
     } else {
         emitter.dot_product(*instruction.high_sources);
     }
-    if (instruction.dpp_kind == operand::dpp) decoder.emit(restore_exec);
+    if (instruction.dpp) decoder.emit(restore_exec);
 }
 
 }  // namespace gpu

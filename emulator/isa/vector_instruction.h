@@ -35,12 +35,13 @@ struct VectorInstruction {
     unsigned output_modifier = 0;
     unsigned op_sel = 0;
 
-    // The operand number that announced DPP, and the word that followed.
-    unsigned dpp_kind = 0;
-    uint32_t dpp_word = 0;
+    std::optional<Dpp> dpp = std::nullopt;
+    std::optional<Dpp8> dpp8 = std::nullopt;
 
     // A packed instruction has these for its high half, and `sources` for its low one.
     std::optional<std::array<VectorSource, 4>> high_sources = std::nullopt;
+
+    bool has_dpp() const { return dpp || dpp8; }
 };
 
 void emit_steps(Decoder& decoder, const VectorInstruction& instruction);

@@ -22,7 +22,8 @@ void run_as_host_atomics(const Wave& wave, const LaneAccess& access) {
             wave.broke(Rule::host_atomic,
                        "an atomic whose result is unused changes coherent host memory at " +
                            hex(access.address + access.offsets[lane]) +
-                           "; the card stores the operand instead, which hangs printf and assert");
+                           "; the card stores the operand instead, which hangs printf and assert",
+                       lane);
         }
         transfer.run(access.host, access.offsets, only, access.data);
     });

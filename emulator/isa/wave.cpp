@@ -24,13 +24,16 @@ void Wave::set_mode(uint32_t bits) {
                  single | _MM_DENORMALS_ZERO_ON | _MM_FLUSH_ZERO_ON};
 }
 
-void Wave::fail(const std::string& what) const {
-    stop(Verdict::failed, "kernel " + kernel_name(launch->kernel_object) + " " + what);
+void Wave::fail(const std::string& what, unsigned lane) const {
+    throw Fault{Verdict::failed, what, lane};
 }
 
-void Wave::give_up(const std::string& what) const {
-    stop(Verdict::inconclusive, "kernel " + kernel_name(launch->kernel_object) + " " + what +
-                                    ", which the software GPU does not know");
+void Wave::unsupported(const std::string& what) const {
+    throw Fault{Verdict::inconclusive, what + ", which the software GPU does not know"};
+}
+
+void Wave::broke(Rule rule, const std::string& what, unsigned lane) const {
+    fail(rule_message(rule, what), lane);
 }
 
 }  // namespace gpu

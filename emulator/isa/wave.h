@@ -10,6 +10,7 @@
 #include <span>
 #include <string>
 
+#include "isa/fault.h"
 #include "isa/launch.h"
 #include "isa/rules.h"
 
@@ -74,8 +75,10 @@ enum class State : uint8_t { running, sleeping, at_barrier, ended };
 namespace hint {
 constexpr uint16_t glc = 1;
 constexpr uint16_t slc = 2;
-constexpr uint16_t lingers = 4;  // What it reads stays cached after the kernel.
-constexpr uint16_t spins = 8;    // A loop reads the same place of the LDS until it changes.
+constexpr uint16_t nonvolatile = 4;  // What it reads stays cached after the kernel.
+constexpr uint16_t of(bool has_glc, bool has_slc) {
+    return (has_glc ? glc : 0) | (has_slc ? slc : 0);
+}
 }  // namespace hint
 
 // How many registers a wave has been given.
@@ -100,6 +103,8 @@ struct Wave {
     std::span<std::byte> scratch;
     AddressSpace* memory = nullptr;
     const Launch* launch = nullptr;
+    std::array<uint32_t, 3> workgroup_id{};
+    std::array<uint32_t, 3> workgroup_shape{};
 
     // What the checks need.
     Rules rules;
@@ -154,12 +159,10 @@ struct Wave {
         }
     }
 
-    // Each ends the run, with the kernel's name and then `what` it did.
-    [[noreturn]] void fail(const std::string& what) const;
-    [[noreturn]] void give_up(const std::string& what) const;
-    [[noreturn]] void broke(Rule rule, const std::string& what) const {
-        stop_for(rule, *launch, what);
-    }
+    // Each throws a Fault, which tells `what` the kernel did.
+    [[noreturn]] void fail(const std::string& what, unsigned lane = whole_wave) const;
+    [[noreturn]] void unsupported(const std::string& what) const;
+    [[noreturn]] void broke(Rule rule, const std::string& what, unsigned lane = whole_wave) const;
 };
 
 }  // namespace gpu

@@ -19,9 +19,9 @@ constexpr size_t lds_slack = 32;  // A vector load may reach beyond the last dwo
 constexpr size_t scratch_granule = 1024;
 
 // `count` is a multiple of a row's length.
-void fill_with_rubbish(uint32_t* words, size_t count) {
+void fill_with_poison(uint32_t* words, size_t count) {
     for (size_t first = 0; first < count; first += max_lanes) {
-        std::fill_n(words + first, max_lanes, rubbish);
+        std::fill_n(words + first, max_lanes, poison);
     }
 }
 
@@ -76,7 +76,7 @@ void Workgroup::start(const Job& job, AddressSpace& memory, Counts& counts, uint
     scratch_size_ = round_up(size_t{launch.private_segment_size} * wave_size, scratch_granule);
     lds_.resize(std::max(lds_.size(), (lds_size_ + lds_slack) / 4));
     scratch_.resize(std::max(scratch_.size(), scratch_size_ * wave_count_ / 4));
-    fill_with_rubbish(lds_.data(), lds_size_ / 4);
+    fill_with_poison(lds_.data(), lds_size_ / 4);
     ordering_ = {.workgroup = static_cast<uint32_t>(number)};
     counter_ = {&counts};
     checks_lds_ = job.rules.has(Rule::lds_race) && wave_count_ > 1 && lds_size_ > 0;
@@ -95,7 +95,9 @@ void Workgroup::start(const Job& job, AddressSpace& memory, Counts& counts, uint
         const unsigned active = std::min(wave_size, items - index * wave_size);
         wave.set(sgpr::exec, ~uint64_t{0} >> (max_lanes - active));
         std::copy_n(ids_[index].begin(), descriptor.workitem_ids(), wave.rows.begin());
-        descriptor.start(wave, id, index, wave_count_);
+        wave.workgroup_id = id;
+        wave.workgroup_shape = shape;
+        descriptor.start(wave, wave_count_);
     }
     random_ = order_seed() * 0xd1342543de82ef95 + number * 0x2545f4914f6cdd1d;
     shuffle_order();
@@ -120,8 +122,8 @@ void Workgroup::join(Wave& wave, unsigned index, const Job& job, AddressSpace& m
     wave.counter = is_counting() ? &counter_ : nullptr;
     wave.spans_two_units = job.descriptor.spans_two_units(target);
     wave.registers = job.descriptor.registers(target);
-    for (unsigned n = 0; n < wave.registers.vgprs; ++n) wave.rows[n].fill(rubbish);
-    fill_with_rubbish(scratch_.data() + index * scratch_size_ / 4, scratch_size_ / 4);
+    for (unsigned n = 0; n < wave.registers.vgprs; ++n) wave.rows[n].fill(poison);
+    fill_with_poison(scratch_.data() + index * scratch_size_ / 4, scratch_size_ / 4);
 }
 
 void Workgroup::shuffle_order() {
@@ -166,9 +168,13 @@ void Workgroup::run_slice(Code& code) {
         ended_ = ended == waves.size();
         if (ended_) return;
         if (instructions_ > step_limit()) {
-            waves[0]->fail("is in an endless loop: one work-group has run more than " +
-                           std::to_string(step_limit()) +
-                           " instructions (ROCMBUILD_EMULATE_STEPS raises the limit)");
+            const Wave& wave =
+                **std::ranges::min_element(waves, {}, [](const auto& any) { return any->state; });
+            stop_at(
+                wave, wave.pc,
+                {Verdict::failed, "is in an endless loop: one work-group has run more than " +
+                                      std::to_string(step_limit()) +
+                                      " instructions (ROCMBUILD_EMULATE_STEPS raises the limit)"});
         }
         if (at_barrier + ended == waves.size()) {
             pass_barrier();

@@ -5,15 +5,12 @@
 
 namespace gpu::LANES {
 
-// Each adds the step's first constant to the address.
 void access_lds(Wave& wave, const Step& step);
-// The commonest reads, of one dword or a pair. The first constant holds an offset in each word.
+// The commonest reads, of one dword or a pair.
 template <unsigned count>
 void read_lds_dwords(Wave& wave, const Step& step);
-// The address fills two rows, or with an SGPR for a base only one.
 void access_flat(Wave& wave, const Step& step);
 void access_scratch(Wave& wave, const Step& step);
-// The descriptor is the first scalar, and the second is one more offset.
 void access_buffer(Wave& wave, const Step& step);
 
 template <typename Predicate>
@@ -28,7 +25,7 @@ template <typename Predicate>
 }
 
 // What a load or an atomic gives in lanes whose address is out of range.
-void give_zero(const Transfer& transfer, uint64_t lanes, const Data& data);
+void return_zero(const Transfer& transfer, uint64_t lanes, const Data& data);
 
 // A flat access to the LDS has rules of its own.
 enum class LdsRoute : uint8_t { direct, flat };
@@ -58,7 +55,8 @@ inline void prepare_atomics(Wave& wave, const Transfer& transfer, uint64_t base,
     for_each_lane(lanes, [&](unsigned lane) {
         if ((base + offsets[lane]) % transfer.bytes == 0) return;
         wave.fail("made a wild access: an atomic at " + hex(base + offsets[lane]) +
-                  ", which is not aligned");
+                      ", which is not aligned",
+                  lane);
     });
 }
 

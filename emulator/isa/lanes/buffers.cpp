@@ -14,7 +14,7 @@ struct Access {
     void transfer(const Transfer& transfer, const Row& offsets, uint64_t inside,
                   const Data& data) const {
         transfer_from(wave, transfer, buffer.base() + scalar_offset, offsets, lanes & inside, data);
-        give_zero(transfer, lanes & ~inside, data);
+        return_zero(transfer, lanes & ~inside, data);
     }
 
     // The lanes in which `bytes` bytes lie within a buffer whose size is given in bytes.
@@ -84,25 +84,23 @@ void access_records(const Access& access, const Transfer& whole, const Row& inde
 }  // namespace
 
 void access_buffer(Wave& wave, const Step& step) {
-    const Access access = {wave, wave.get<Buffer>(step.sgprs[0]), step.scalar<uint32_t>(wave, 1),
-                           wave.exec()};
+    const auto& address = step.get<BufferAddress>();
+    const Access access = {wave, wave.get<Buffer>(address.srsrc),
+                           address.soffset.read<uint32_t>(wave), wave.exec()};
     const Buffer& buffer = access.buffer;
-    wave.hints = step.mask | (buffer.gfx8_lingers() ? hint::lingers : 0);
-    const bool has_index = (step.constants[0] & buffer_has_index) != 0;
-    const uint32_t counts = (step.constants[0] & buffer_has_offset) != 0 ? ~0U : 0;
-    Row offsets = wave.rows[step.rows[0] + (has_index ? 1 : 0)];
-    for (uint32_t& offset : offsets) {
-        offset = (offset & counts) + static_cast<uint32_t>(step.constants[0]);
-    }
+    wave.hints = address.hints | (buffer.gfx8_is_nonvolatile() ? hint::nonvolatile : 0);
+    const uint32_t used_bits = address.offen ? ~0U : 0;
+    Row offsets = wave.rows[step.rows[0] + (address.idxen ? 1 : 0)];
+    for (uint32_t& offset : offsets) offset = (offset & used_bits) + address.offset;
 
     if (buffer.swizzled() || buffer.adds_lane()) {
-        if (!buffer.swizzled() || !buffer.adds_lane() || has_index ||
+        if (!buffer.swizzled() || !buffer.adds_lane() || address.idxen ||
             buffer.index_stride() != wave.size ||
             (is_gfx8(wave.launch->target) && buffer.gfx8_element_size() != 4)) {
-            wave.give_up("uses a swizzled buffer that is not laid out as scratch memory");
+            wave.unsupported("uses a swizzled buffer that is not laid out as scratch memory");
         }
         access_swizzled(access, *step.transfer, offsets, step.data(wave));
-    } else if (has_index) {
+    } else if (address.idxen) {
         access_records(access, *step.transfer, wave.rows[step.rows[0]], offsets, step.data(wave));
     } else if (is_gfx10(wave.launch->target) && buffer.gfx10_range_check() < 2) {
         access_records(access, *step.transfer, Row{}, offsets, step.data(wave));

@@ -26,13 +26,13 @@ Carried<T> scale(T x, T denominator, T numerator) {
     const bool has_zero = pick(numerator == 0, numerator, denominator) == 0;
 
     // From the case that counts least to the one that counts most.
-    const T one = 1;
-    T factor = pick(tiny_numerator, up, one);
-    factor = pick(tiny_quotient, pick(x == numerator, up, one), factor);
-    factor =
-        pick(tiny_reciprocal, pick(tiny_quotient, pick(x == denominator, down, one), down), factor);
+    const T unscaled = 1;
+    T factor = pick(tiny_numerator, up, unscaled);
+    factor = pick(tiny_quotient, pick(x == numerator, up, unscaled), factor);
+    factor = pick(tiny_reciprocal,
+                  pick(tiny_quotient, pick(x == denominator, down, unscaled), down), factor);
     factor = pick(denormal_denominator, up, factor);
-    factor = pick(huge_quotient, pick(x == denominator, up, one), factor);
+    factor = pick(huge_quotient, pick(x == denominator, up, unscaled), factor);
     Word uneven = pick(tiny_quotient, Word{1}, 0);
     uneven = pick(denormal_denominator, Word{0}, uneven);
     uneven = pick(huge_quotient, Word{1}, uneven);

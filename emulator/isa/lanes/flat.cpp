@@ -27,9 +27,10 @@ struct Addresses {
 // Serves the lowest lane, and with it all that lie in the same mapping. Returns those lanes.
 uint64_t transfer_in_mapping(Wave& wave, const Transfer& transfer, const Addresses& addresses,
                              uint64_t lanes, const Data& data) {
-    const uint64_t address = addresses[std::countr_zero(lanes)];
-    const Mapping mapping =
-        wave.memory->mapping(wave, address, transfer.bytes, transfer.kind != Transfer::Kind::load);
+    const unsigned lowest = std::countr_zero(lanes);
+    const uint64_t address = addresses[lowest];
+    const Mapping mapping = wave.memory->mapping(wave, address, transfer.bytes,
+                                                 transfer.kind != Transfer::Kind::load, lowest);
     // Offsets have 32 bits, so the window is the part of the mapping that shares the high word.
     const auto high = static_cast<uint32_t>(address >> 32);
     const uint64_t begin = std::max(mapping.begin, uint64_t{high} << 32);
@@ -96,8 +97,8 @@ void transfer_in_scratch(Wave& wave, const Transfer& transfer, const Row& offset
         for (unsigned n = 0; n < transfer.bytes; ++n) {
             const uint64_t offset = uint64_t{offsets[lane]} + n;
             const uint64_t place = (offset / 4 * wave.size + lane) * 4 + offset % 4;
-            places[n] =
-                wave.memory->host(wave, scratch_base + std::min<uint64_t>(place, ~0U), 1, true);
+            places[n] = wave.memory->host(wave, scratch_base + std::min<uint64_t>(place, ~0U), 1,
+                                          true, lane);
             together[n] = *places[n];
         }
         transfer.run(together.data(), zeros, uint64_t{1} << lane, data);
@@ -106,18 +107,20 @@ void transfer_in_scratch(Wave& wave, const Transfer& transfer, const Row& offset
 }
 
 void access_flat(Wave& wave, const Step& step) {
-    wave.hints = step.mask;
-    const uint64_t base = wave.get<uint64_t>(step.sgprs[0]) + step.constants[0];
+    const auto& address = step.get<FlatAddress>();
+    wave.hints = address.hints;
+    const uint64_t base = wave.get<uint64_t>(address.saddr) + int64_t{address.offset};
     const Row& lows = wave.rows[step.rows[0]];
     const Row& highs = wave.rows[step.rows[0] + 1];
-    const uint32_t counts = step.sgprs[0] == sgpr::zero ? ~0U : 0;
-    const Addresses addresses(base, lows, [&](size_t lane) { return highs[lane] & counts; });
+    const uint32_t used_bits = address.saddr == sgpr::zero ? ~0U : 0;
+    const Addresses addresses(base, lows, [&](size_t lane) { return highs[lane] & used_bits; });
     transfer_at(wave, *step.transfer, addresses, wave.exec(), step.data(wave));
 }
 
 void access_scratch(Wave& wave, const Step& step) {
     Row offsets = wave.rows[step.rows[0]];
-    for (uint32_t& offset : offsets) offset += static_cast<uint32_t>(step.constants[0]);
+    const int32_t immediate = step.get<FlatAddress>().offset;
+    for (uint32_t& offset : offsets) offset += immediate;
     transfer_in_scratch(wave, *step.transfer, offsets, wave.exec(), step.data(wave));
 }
 

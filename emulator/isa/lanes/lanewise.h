@@ -42,7 +42,7 @@ template <typename Word>
 }
 
 // Beside numbers, a function may take a bool (its bit of a mask), a HalfBits, a Words, and, after
-// all of those, any of Lane, Constants and Mode, which are no operands.
+// all of those, a Lane, a Mode or its step's ModifierOperands, none of which comes from a row.
 struct HalfBits {
     uint32_t bits;
 };
@@ -55,10 +55,10 @@ struct Words {
 struct Lane {
     uint32_t index;
 };
-struct Constants {
-    uint32_t first;
-    uint32_t second;
-};
+template <typename T>
+concept ModifierOperands =
+    std::is_same_v<T, Shifts> || std::is_same_v<T, Insertion> || std::is_same_v<T, SignChange> ||
+    std::is_same_v<T, OutputModifier> || std::is_same_v<T, M0Bits>;
 
 // It may give a number, a bool, a HalfBits, a Words, or this.
 template <typename T>
@@ -122,16 +122,11 @@ template <typename T>
 class Argument {
   public:
     Argument(const Wave& wave, const Step& step, size_t n)
-        : words_(wave.rows[step.rows[n % step.rows.size()]].data()),
-          constants_{static_cast<uint32_t>(step.constants[0]),
-                     static_cast<uint32_t>(step.constants[1])},
-          mode_(wave.mode) {}
+        : words_(wave.rows[step.rows[n % step.rows.size()]].data()), mode_(wave.mode) {}
 
     T operator[](size_t lane) const {
         if constexpr (std::is_same_v<T, Lane>) {
             return {static_cast<uint32_t>(lane)};
-        } else if constexpr (std::is_same_v<T, Constants>) {
-            return constants_;
         } else if constexpr (std::is_same_v<T, Mode>) {
             return mode_;
         } else if constexpr (std::is_same_v<T, HalfBits>) {
@@ -149,8 +144,18 @@ class Argument {
 
   private:
     const uint32_t* words_;
-    Constants constants_;
     Mode mode_;
+};
+
+template <ModifierOperands T>
+class Argument<T> {
+  public:
+    Argument(const Wave& /*wave*/, const Step& step, size_t /*n*/) : operands_(step.get<T>()) {}
+
+    T operator[](size_t /*lane*/) const { return operands_; }
+
+  private:
+    T operands_;
 };
 
 // Stores a lane's result, and gives its bit of the mask, as a word of ones or zeros.
@@ -193,7 +198,7 @@ void run_lanes(Wave& wave, const Step& step, Argument<Sources>... sources) {
         first += batch;
     } while (first != lanes);
     if constexpr (std::is_same_v<Result, bool> || has_carry<Result>) {
-        wave.set_mask(step.mask, mask & wave.exec());
+        wave.set_mask(step.mask_target, mask & wave.exec());
     }
 }
 

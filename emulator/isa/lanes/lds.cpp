@@ -6,9 +6,8 @@
 namespace gpu::LANES {
 namespace {
 
-// The second scalar is M0 on gfx8, where it bounds the LDS.
 uint32_t usable_size(const Wave& wave, const Step& step) {
-    return std::min<uint32_t>(wave.lds.size(), step.scalar<uint32_t>(wave, 1));
+    return std::min<uint32_t>(wave.lds.size(), step.get<LdsAddress>().limit.read<uint32_t>(wave));
 }
 
 // Whether all lanes are inside the LDS, and aligned.
@@ -36,10 +35,11 @@ void check_alignment(const Wave& wave, unsigned bytes, const Row& offsets, uint6
     }
     lanes &= lanes_where([&](size_t lane) { return (offsets[lane] & (alignment - 1)) != 0; });
     if (lanes == 0) return;
-    wave.broke(rule, "an access of " + std::to_string(bytes) + " bytes at LDS address " +
-                         hex(offsets[std::countr_zero(lanes)]) +
-                         " is misaligned; the card needs a " + "multiple of " +
-                         std::to_string(alignment));
+    wave.broke(rule,
+               "an access of " + std::to_string(bytes) + " bytes at LDS address " +
+                   hex(offsets[std::countr_zero(lanes)]) +
+                   " is misaligned; the card needs a multiple of " + std::to_string(alignment),
+               std::countr_zero(lanes));
 }
 
 void check_m0(const Wave& wave, unsigned bytes, const Row& offsets, uint64_t lanes) {
@@ -48,7 +48,8 @@ void check_m0(const Wave& wave, unsigned bytes, const Row& offsets, uint64_t lan
     if (lanes == 0) return;
     wave.broke(Rule::flat_lds_m0,
                "a flat access to LDS address " + hex(offsets[std::countr_zero(lanes)]) +
-                   " lies beyond M0, which is " + hex(m0) + "; the card drops it");
+                   " lies beyond M0, which is " + hex(m0) + "; the card drops it",
+               std::countr_zero(lanes));
 }
 
 std::ranges::min_max_result<uint32_t> extremes(const Row& row, unsigned lanes) {
@@ -94,7 +95,7 @@ Span span_of(const Wave& wave, const Row& addresses, std::array<uint32_t, 2> off
 }
 
 void note_direct_read(Wave& wave, const Step& step, std::array<uint32_t, 2> offsets) {
-    if ((step.mask & hint::spins) != 0) {
+    if (step.get<LdsAddress>().spins) {
         wave.ordering->note_wait(wave);
     } else if (wave.lds_history != nullptr) {
         note_read(wave, *step.transfer, wave.rows[step.rows[0]], offsets, wave.exec());
@@ -180,7 +181,7 @@ template <unsigned count>
 
 }  // namespace
 
-void give_zero(const Transfer& transfer, uint64_t lanes, const Data& data) {
+void return_zero(const Transfer& transfer, uint64_t lanes, const Data& data) {
     if (transfer.kind == Transfer::Kind::store) return;
     for_each_lane(lanes, [&](unsigned lane) {
         for (unsigned n = 0; n < transfer.rows(); ++n) data.target[n][lane] = 0;
@@ -203,11 +204,11 @@ void transfer_in_lds(Wave& wave, const Transfer& transfer, const Row& offsets, u
     } else {
         access.run();
     }
-    give_zero(transfer, lanes & ~inside, data);
+    return_zero(transfer, lanes & ~inside, data);
 }
 
 void access_lds(Wave& wave, const Step& step) {
-    const auto offset = static_cast<uint32_t>(step.constants[0]);
+    const uint32_t offset = step.get<LdsAddress>().offsets[0];
     const Transfer::Kind kind = step.transfer->kind;
     if (wave.ordering != nullptr && kind == Transfer::Kind::load) {
         note_direct_read(wave, step, {offset, offset});
@@ -222,8 +223,7 @@ void access_lds(Wave& wave, const Step& step) {
 
 template <unsigned count>
 void read_lds_dwords(Wave& wave, const Step& step) {
-    const std::array<uint32_t, 2> offsets = {static_cast<uint32_t>(step.constants[0]),
-                                             static_cast<uint32_t>(step.constants[0] >> 32)};
+    const std::array<uint32_t, 2> offsets = step.get<LdsAddress>().offsets;
     if (wave.ordering != nullptr) note_direct_read(wave, step, {offsets[0], offsets[count - 1]});
 #ifdef __AVX2__
     if (wave.exec() == wave.all_lanes &&

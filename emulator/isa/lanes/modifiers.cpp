@@ -7,17 +7,17 @@ namespace gpu::LANES {
 namespace {
 
 void broadcast(Wave& wave, const Step& step) {
-    wave.rows[step.target].fill(step.scalar<uint32_t>(wave, 0));
+    wave.rows[step.target].fill(step.get<Scalar>().read<uint32_t>(wave));
 }
 
 void broadcast_wide(Wave& wave, const Step& step) {
-    const auto value = step.scalar<uint64_t>(wave, 0);
+    const auto value = step.get<Scalar>().read<uint64_t>(wave);
     wave.rows[step.target].fill(static_cast<uint32_t>(value));
     wave.rows[step.target + 1].fill(value >> 32);
 }
 
 void expand_mask(Wave& wave, const Step& step) {
-    const auto mask = step.scalar<uint64_t>(wave, 0);
+    const auto mask = step.get<Scalar>().read<uint64_t>(wave);
     Row& bits = wave.rows[step.target];
     for (unsigned first = 0; first < max_lanes; first += batch) {
         const auto part = static_cast<uint32_t>(mask >> first);
@@ -25,7 +25,7 @@ void expand_mask(Wave& wave, const Step& step) {
     }
 }
 
-// The two conversions write temporary rows only, so they need not heed EXEC.
+// The two conversions write temporary rows only, so they may ignore EXEC.
 void widen_half(Wave& wave, const Step& step) {
     Row halves = wave.rows[step.rows[0]];
     if (!wave.mode.keeps_denormal_inputs(true)) {
@@ -49,7 +49,7 @@ void widen_half(Wave& wave, const Step& step) {
 
 void narrow_to_half(Wave& wave, const Step& step) {
     if (wave.mode.rounding(false) != 0 || wave.mode.rounding(true) != 0) {
-        wave.give_up("computes in f16 under a directed rounding mode");
+        wave.unsupported("computes in f16 under a directed rounding mode");
     }
     const Row& floats = wave.rows[step.rows[0]];
     Row& halves = wave.rows[step.target];
@@ -81,21 +81,21 @@ Handler clamp() {
 }
 
 // The output modifier multiplies by 2, 4 or a half. The card ignores it in IEEE mode and where
-// denormals are kept; the second constant says which format's mode counts.
+// denormals are kept.
 template <typename T>
 Handler scale() {
-    return lanewise([](T x, Constants omod, Mode mode) {
-               const bool ignored = mode.ieee() || mode.keeps_denormal_results(omod.second != 0);
-               const T factor = omod.first == 3 ? T{0.5} : static_cast<T>(2 * omod.first);
+    return lanewise([](T x, OutputModifier modifier, Mode mode) {
+               const bool ignored =
+                   mode.ieee() || mode.keeps_denormal_results(modifier.has_wide_mode);
+               const T factor = modifier.omod == 3 ? T{0.5} : static_cast<T>(2 * modifier.omod);
                return ignored ? x : x == 0 ? 0 : x * factor;
            })
         .run;
 }
 
-// The constants are a shift to the left and one to the right.
 template <typename T>
 Handler extract() {
-    return lanewise([](T x, Constants shift) { return x << shift.first >> shift.second; }).run;
+    return lanewise([](T x, Shifts shifts) { return x << shifts.left >> shifts.right; }).run;
 }
 
 }  // namespace
@@ -108,17 +108,15 @@ void add_modifiers(Operations& table) {
         .copy = lanewise([](uint32_t x) { return x; }).run,
         .extract = extract<uint32_t>(),
         .extract_signed = extract<int32_t>(),
-        // The constants are a shift, and the bits of the old value that stay.
-        .insert = lanewise([](uint32_t x, uint32_t old, Constants place) {
-                      return (x << place.first & ~place.second) | (old & place.second);
+        .insert = lanewise([](uint32_t x, uint32_t old, Insertion place) {
+                      return (x << place.shift & ~place.kept_bits) | (old & place.kept_bits);
                   }).run,
-        // The constants are the bits to clear and those to flip.
-        .change_sign = lanewise([](uint32_t x, Constants sign) {
-                           return (x & ~sign.first) ^ sign.second;
+        .change_sign = lanewise([](uint32_t x, SignChange sign) {
+                           return (x & ~sign.cleared) ^ sign.flipped;
                        }).run,
-        .change_sign_wide = lanewise([](uint64_t x, Constants sign) {
-                                return (x & ~(uint64_t{sign.first} << 32)) ^
-                                       uint64_t { sign.second } << 32;
+        .change_sign_wide = lanewise([](uint64_t x, SignChange sign) {
+                                return (x & ~(uint64_t{sign.cleared} << 32)) ^
+                                       uint64_t { sign.flipped } << 32;
                             }).run,
         .widen_half = widen_half,
         .narrow_to_half = narrow_to_half,
@@ -126,9 +124,9 @@ void add_modifiers(Operations& table) {
         .clamp_wide = clamp<double>(),
         .scale = scale<float>(),
         .scale_wide = scale<double>(),
-        // Four bytes for each lane, after a base of which the constant picks the bits.
-        .lane_offsets = lanewise([](uint32_t base, Lane lane, Constants counts) {
-                            return (base & counts.first) + 4 * lane.index;
+        // Four bytes for each lane, after a base in M0.
+        .lane_offsets = lanewise([](uint32_t m0, Lane lane, M0Bits base) {
+                            return (m0 & base.mask) + 4 * lane.index;
                         }).run,
     };
 }

@@ -30,20 +30,21 @@ template <unsigned dwords>
     };
     if constexpr (dwords == 1) {
         if (are_adjacent_dwords(offsets)) return store(0, _mm256_loadu_ps(at(0)));
-        const auto one = [&](unsigned lane) { return _mm256_broadcast_ss(at(lane)); };
+        const auto broadcast = [&](unsigned lane) { return _mm256_broadcast_ss(at(lane)); };
         const auto four = [&](unsigned lane) {
-            return _mm256_blend_ps(_mm256_blend_ps(one(lane), one(lane + 1), 0x22),
-                                   _mm256_blend_ps(one(lane + 2), one(lane + 3), 0x88), 0xcc);
+            return _mm256_blend_ps(_mm256_blend_ps(broadcast(lane), broadcast(lane + 1), 0x22),
+                                   _mm256_blend_ps(broadcast(lane + 2), broadcast(lane + 3), 0x88),
+                                   0xcc);
         };
         store(0, _mm256_blend_ps(four(0), four(4), 0xf0));
     } else if constexpr (dwords == 2) {
-        const auto one = [&](unsigned lane) {
+        const auto broadcast = [&](unsigned lane) {
             return _mm256_broadcast_sd(reinterpret_cast<const double*>(at(lane)));
         };
         const auto four = [&](unsigned lane) {
             return _mm256_castpd_ps(
-                _mm256_blend_pd(_mm256_blend_pd(one(lane), one(lane + 1), 2),
-                                _mm256_blend_pd(one(lane + 4), one(lane + 5), 8), 12));
+                _mm256_blend_pd(_mm256_blend_pd(broadcast(lane), broadcast(lane + 1), 2),
+                                _mm256_blend_pd(broadcast(lane + 4), broadcast(lane + 5), 8), 12));
         };
         const __m256 first = four(0);
         const __m256 second = four(2);

@@ -10,7 +10,6 @@ struct FloatConstant {
     double f64;
 };
 
-constexpr unsigned first_float = 240;
 constexpr std::array<FloatConstant, 9> float_constants = {{
     {0x3800, 0.5F, 0.5},
     {0xb800, -0.5F, -0.5},
@@ -40,39 +39,39 @@ void note_empty_masks(Wave& wave, const Step& /*step*/) {
     wave.sgprs[sgpr::execz] = wave.exec() == 0 ? 1 : 0;
 }
 
-Scalar constant(uint64_t value) { return {sgpr::zero, value}; }
+Scalar constant(uint64_t value) { return {value}; }
 
 }  // namespace
 
 Scalar Decoder::scalar_source(unsigned code, Type type) {
     if (code == sgpr::null) return constant(0);
-    if (code < 128) {
+    if (code < operand::zero) {
         use_sgprs(code, is_wide(type) ? 2 : 1);
-        return {static_cast<uint16_t>(code)};
+        return Scalar::in_sgpr(code);
     }
-    if (code <= 192) return constant(code - 128);
-    if (code <= 208) return constant(192 - int64_t{code});
-    if (code - first_float < float_constants.size()) {
-        return constant(bits_of(float_constants[code - first_float], type));
+    if (code <= operand::last_positive) return constant(code - operand::zero);
+    if (code <= operand::last_negative) return constant(operand::last_positive - int64_t{code});
+    if (code - operand::first_float < float_constants.size()) {
+        return constant(bits_of(float_constants[code - operand::first_float], type));
     }
-    if (code >= 235 && code <= 238) {
+    if (code >= operand::shared_base && code <= operand::private_limit) {
         forbid(Rule::aperture_operand, "names an aperture, which this card cannot");
     }
     switch (code) {
-        case 235:
+        case operand::shared_base:
             return constant(lds_aperture);
-        case 236:
+        case operand::shared_limit:
             return constant(lds_aperture | 0xffffffff);
-        case 237:
+        case operand::private_base:
             return constant(scratch_aperture);
-        case 238:
+        case operand::private_limit:
             return constant(scratch_aperture | 0xffffffff);
-        case 251:
-        case 252:
+        case operand::vccz:
+        case operand::execz:
             emit(note_empty_masks);
-            return {code == 251 ? sgpr::vccz : sgpr::execz};
-        case 253:
-            return {sgpr::scc};
+            return Scalar::in_sgpr(code == operand::vccz ? sgpr::vccz : sgpr::execz);
+        case operand::scc:
+            return Scalar::in_sgpr(sgpr::scc);
         case operand::literal:
             return constant(widen_literal(literal(), type));
         default:
@@ -81,7 +80,7 @@ Scalar Decoder::scalar_source(unsigned code, Type type) {
 }
 
 uint16_t Decoder::scalar_target(unsigned code) const {
-    if (code >= 128) refuse("destination number " + std::to_string(code));
+    if (code >= operand::zero) refuse("destination number " + std::to_string(code));
     return code == sgpr::null ? sgpr::discard : code;
 }
 
