@@ -48,6 +48,12 @@ std::string symbolize(const std::string& file, uint64_t offset) {
     return succeeded ? result : "";
 }
 
+// hipRTC compiles in a temporary folder, which is gone by now.
+std::string_view without_temporary_folder(std::string_view location) {
+    if (location.find("/comgr-") == std::string_view::npos) return location;
+    return location.substr(location.rfind('/') + 1);
+}
+
 std::string locations(std::string_view frames) {
     constexpr std::string_view before = " at ";
     std::string text;
@@ -57,7 +63,7 @@ std::string locations(std::string_view frames) {
         // Line 0 marks code that the compiler has made of several lines.
         if (start == std::string_view::npos || frame.ends_with(":0:0")) continue;
         text.append(text.empty() ? "" : ", called from ")
-            .append(frame.substr(start + before.size()));
+            .append(without_temporary_folder(frame.substr(start + before.size())));
     }
     return text;
 }

@@ -31,7 +31,7 @@ def attach(
     image = _engine.inspect_image(container.image)
     mounts = [_engine.Mount(library, _LIBRARY, read_only=True)]
     settings = [
-        f"LD_PRELOAD={_LIBRARY} {_preloaded(container, image)}".strip(),
+        f"LD_PRELOAD={_LIBRARY} {variable_in(container, image, 'LD_PRELOAD')}".strip(),
         f"ROCMBUILD_EMULATE={target}",
     ]
     # Some rules depend on the release.
@@ -45,14 +45,15 @@ def attach(
         mounts.append(_engine.Mount(report, _REPORT))
         settings.append(f"ROCMBUILD_EMULATE_REPORT={_REPORT}")
     tuning = [f"{name}={os.environ[name]}" for name in _TUNING if os.environ.get(name)]
-    return replace(
-        container, mounts=[*container.mounts, *mounts], env=[*tuning, *container.env, *settings]
-    )
+    # A stop cannot flush Python's output while another thread holds the interpreter's lock.
+    env = ["PYTHONUNBUFFERED=1", *tuning, *container.env, *settings]
+    return replace(container, mounts=[*container.mounts, *mounts], env=env)
 
 
-def _preloaded(container: _engine.Container, image: _engine.Image | None) -> str:
+def variable_in(container: _engine.Container, image: _engine.Image | None, wanted: str) -> str:
+    """Return the value that an environment variable would have in the container."""
     for setting in reversed(container.env):
         name, has_value, value = setting.partition("=")
-        if name == "LD_PRELOAD":
+        if name == wanted:
             return value if has_value else os.environ.get(name, "")
-    return image.env.get("LD_PRELOAD", "") if image else ""
+    return image.env.get(wanted, "") if image else ""

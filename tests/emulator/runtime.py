@@ -18,6 +18,7 @@ RING_PACKETS = 64
 SCRATCH_BYTES = 64
 LDS_BYTES = 32768
 GPU_ID = 0x5EED
+CODE_OBJECT_HEAD = 512
 # What Linux asks of each card: the control stack, the save area as stated, and as mapped.
 SAVE_AREAS = {
     "gfx803": (0x3000, 0xBF7000, 0xC03000),
@@ -154,6 +155,18 @@ def kernel(code, wave32=False, float_mode=0xF0, ieee=True, vgprs=32, sgprs=96, w
     head = struct.pack("<IIIIq", LDS_BYTES, SCRATCH_BYTES, 512, 0, 256)
     descriptor = head.ljust(48, b"\0") + struct.pack("<IIH", settings, inputs, properties)
     return descriptor.ljust(256, b"\0") + code + bytes(-len(code) % 256)
+
+
+def code_object(name, kernel):
+    """Returns the least of a loaded code object that names the kernel, at CODE_OBJECT_HEAD."""
+    segments, dynamic, hashes, symbols, names = 64, 128, 192, 208, 256
+    header = b"\x7fELF".ljust(32, b"\0") + struct.pack("<Q16xH", segments, 1)
+    head = header.ljust(segments, b"\0") + struct.pack("<I12xQ", 2, dynamic)
+    head = head.ljust(dynamic, b"\0") + struct.pack("<6Q", 4, hashes, 6, symbols, 5, names)
+    head = head.ljust(hashes, b"\0") + struct.pack("<II", 0, 2)
+    head = head.ljust(symbols + 24, b"\0") + struct.pack("<I4xQ", 0, CODE_OBJECT_HEAD)
+    head = head.ljust(names, b"\0") + f"{name}.kd".encode()
+    return head.ljust(CODE_OBJECT_HEAD, b"\0") + kernel
 
 
 def barrier(kind, signals, completion):

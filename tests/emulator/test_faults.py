@@ -121,4 +121,4 @@ def test_a_bad_setting_is_named(on_gpu, setting):
 def test_the_stop_reaches_the_report(on_gpu, tmp_path):
     report = tmp_path / "report"
     done = on_gpu(run_lines, ["s_trap 2"], ROCMBUILD_EMULATE_REPORT=str(report))
-    assert report.read_text() == done.stderr != ""
+    assert report.read_text() == done.stderr.splitlines(keepends=True)[-1]
