@@ -28,7 +28,7 @@ class CodeObject {
     [[nodiscard]] T read(uint64_t offset, uint64_t index = 0) const {
         T value{};
         const std::string_view bytes = part(offset + (index * sizeof(T)), sizeof(T));
-        if (bytes.size() == sizeof(T)) std::memcpy(&value, bytes.data(), sizeof(T));
+        if (bytes.size() == sizeof(T)) std::memcpy(&value, bytes.data(), bytes.size());
         return value;
     }
 

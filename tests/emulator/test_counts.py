@@ -140,7 +140,13 @@ def test_what_the_cache_can_hold_costs_no_memory_time():
 
 @pytest.mark.parametrize(
     ("fields", "waves"),
-    [({}, 10), ({"vgprs": 128}, 2), ({"sgprs": 112}, 7), ({"lds_size": 20000}, 3), ({"groups": 9}, 0.25)],
+    [
+        ({}, 10),
+        ({"vgprs": 128}, 2),
+        ({"sgprs": 112}, 7),
+        ({"lds_size": 20000}, 3),
+        ({"groups": 9}, 0.25),
+    ],
 )
 def test_registers_the_lds_and_the_grid_limit_the_waves(fields, waves):
     assert emulator.bound([launch_of(**fields)], RX_580).waves_per_simd == waves
