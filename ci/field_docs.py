@@ -1,4 +1,4 @@
-"""Reads the descriptions of a model's fields: the texts that stand under them in its source."""
+"""Read the descriptions of a model's fields: the texts that stand under them in its source."""
 
 import ast
 import inspect
@@ -9,7 +9,7 @@ import msgspec
 
 
 def field_docs(model):
-    """By field, inherited ones included."""
+    """Return each field's description, inherited fields included."""
     docs = {}
     for owner in reversed(model.__mro__):
         if not owner.__module__.startswith("rocmbuild."):
@@ -22,7 +22,7 @@ def field_docs(model):
 
 
 def models_in(*roots):
-    """The roots, and every model that one of them can hold."""
+    """Return the roots, and every model that one of them can hold."""
     models = list(roots)
     for model in models:
         hints = [field.type for field in msgspec.structs.fields(model)]

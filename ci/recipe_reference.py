@@ -1,4 +1,4 @@
-"""docs/recipe-reference.md, made from the recipe models. ci/schemas.py writes it."""
+"""Make docs/recipe-reference.md from the recipe models. ci/schemas.py writes it."""
 
 import json
 from pathlib import Path
@@ -20,16 +20,16 @@ PLAIN = {
 }
 
 
-def type_in_words(kind):
+def format_type(kind):
     if isinstance(kind, types.Metadata):
-        return type_in_words(kind.type)
+        return format_type(kind.type)
     if isinstance(kind, types.UnionType):
-        members = (one for one in kind.types if not isinstance(one, types.NoneType))
-        return " or ".join(map(type_in_words, members))
+        members = (member for member in kind.types if not isinstance(member, types.NoneType))
+        return " or ".join(map(format_type, members))
     if isinstance(kind, types.VarTupleType):
-        return f"list of {type_in_words(kind.item_type)}"
+        return f"list of {format_type(kind.item_type)}"
     if isinstance(kind, types.DictType):
-        return f"mapping to {type_in_words(kind.value_type)}"
+        return f"mapping to {format_type(kind.value_type)}"
     if isinstance(kind, types.StructType):
         return f"[{kind.cls.__name__}](#{kind.cls.__name__.lower()})"
     if isinstance(kind, types.LiteralType):
@@ -37,7 +37,7 @@ def type_in_words(kind):
     return PLAIN[type(kind)]
 
 
-def default_in_words(field):
+def format_default(field):
     if field.required:
         return "required"
     if field.default in (msgspec.NODEFAULT, None, "", ()) or isinstance(
@@ -50,7 +50,7 @@ def default_in_words(field):
 def section(model):
     docs = field_docs(model)
     rows = [
-        (f"`{field.name}`", type_in_words(field.type), default_in_words(field), docs[field.name])
+        (f"`{field.name}`", format_type(field.type), format_default(field), docs[field.name])
         for field in types.type_info(model).fields
         if not docs[field.name].startswith("Ignored:")
     ]

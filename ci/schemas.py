@@ -1,4 +1,4 @@
-"""Writes schemas/ and the recipe reference from the models that rocmbuild reads its files with."""
+"""Write schemas/ and the recipe reference from the models that rocmbuild reads its files with."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""Writes docs/support.md from the catalog and the shipped evidence: python ci/support_table.py"""
+"""Write docs/support.md from the catalog and the shipped evidence: python ci/support_table.py"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -29,7 +29,7 @@ def stack_rows(builds: Sequence[Offer]) -> Iterator[Sequence[str]]:
         compiled = sum(level in COMPILED for level in levels)
         unproved = "no, only rehearsed" if "rehearsed" in levels else "no"
         stale = (offer.stale_evidence for offer in own)
-        if any(one and one.level in COMPILED for one in stale):
+        if any(summary and summary.level in COMPILED for summary in stale):
             unproved = "only by an earlier recipe"
         yield (
             framework,

@@ -1,4 +1,4 @@
-"""Small helpers for the words of messages."""
+"""Format, escape and decode text for messages."""
 
 import codecs
 import re
@@ -17,28 +17,30 @@ _INLINE_COMMAND = re.compile(r"#(?=#(?:vso|teamcity)?\[)", re.IGNORECASE)
 
 
 def printable(text: str) -> str:
-    """``text``, with all that could steer a terminal or a CI log written as escapes (``\\x1b``)."""
+    """Return ``text``, with all that could steer a terminal or a CI log written as escapes
+    (``\x1b``)."""
     text = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
     return _INLINE_COMMAND.sub(r"\\x23", _LINE_COMMAND.sub(r"\1\\x3a", text))
 
 
 def printable_line(text: str) -> str:
-    """As ``printable``, for a name or a cell that must not start a line of its own."""
+    """Escape like ``printable``, for a name or a cell that must not start a line of its own."""
     return printable(text.replace("\n", "\\n").replace("\t", "\\t"))
 
 
 def printable_json(encoded: str) -> str:
-    """JSON in ASCII, with the same value, that holds no command to a CI log."""
+    """Return JSON in ASCII, with the same value, that holds no command to a CI log."""
     return _INLINE_COMMAND.sub(r"\\u0023", encoded)
 
 
 def quoted(value: str) -> str:
-    """A user's value for an error message, or "this value" where it could hold a password."""
+    """Return a user's value for an error message, or "this value" where it could hold a
+    password."""
     return "this value" if "@" in value or "://" in value else repr(value[:80])
 
 
 def spelling_hint(word: str, choices: Iterable[str]) -> str:
-    """A question such as " Did you mean 'x'?", or nothing when no choice is close."""
+    """Return a question such as " Did you mean 'x'?", or nothing when no choice is close."""
     import difflib
 
     close = difflib.get_close_matches(word.lower(), list(choices), n=1)
@@ -53,7 +55,7 @@ def format_size(size: float) -> str:
 
 
 def parse_size(text: str) -> int:
-    """Docker's ``5.87GB`` or ``20GiB``."""
+    """Parse Docker's ``5.87GB`` or ``20GiB``."""
     found = re.fullmatch(r"([\d.]+) *([kmgt]?)(i?)b?", text.strip().lower())
     if found is None:
         raise ValueError(f"{text!r} is not a size")
@@ -68,7 +70,7 @@ def format_duration(seconds: float) -> str:
 
 
 def decode(content: bytes) -> str:
-    """Text as editors save it: UTF-8 or marked UTF-16, with any line ends."""
+    """Decode text as editors save it: UTF-8 or marked UTF-16, with any line ends."""
     wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = content.decode("utf-16" if wide else "utf-8-sig")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -25,7 +25,8 @@ class Document(Generic[T]):
     lines: dict[str, int]
 
     def error(self, where: str, message: str, remedy: str = "") -> InputError:
-        """An error at a place such as ``wheels[0].source``, or at the nearest that holds it."""
+        """Return an error at a place such as ``wheels[0].source``, or at the nearest that holds
+        it."""
         holders = (place for place in self.lines if f".{where}".startswith(place))
         line = self.lines.get(max(holders, key=len, default=""), 1)
         return file_error(self.path, line, message, remedy)

@@ -122,7 +122,8 @@ class _Reader:
     def pairs(
         self, node: yaml.MappingNode, spelling: Callable[[str], str], depth: int
     ) -> dict[str, _Pair]:
-        """A mapping's own keys win over those that ``<<`` merges, and earlier merges over later."""
+        """Return a mapping's pairs. Its own keys win over merged ones, and earlier merges over
+        later."""
         own: dict[str, _Pair] = {}
         merged: dict[str, _Pair] = {}
         self.count(node, depth)
@@ -207,15 +208,18 @@ class _Reader:
 
 
 def _unwrap(kind: types.Type, node: yaml.Node) -> tuple[types.Type, dict[str, Any]]:
-    """The bare type and its annotations. Of a union, the member that has the node's shape."""
+    """Return the bare type and its annotations. Of a union, take the member with the node's
+    shape."""
     notes: dict[str, Any] = {}
     while isinstance(kind, types.Metadata | types.UnionType):
         if isinstance(kind, types.Metadata):
             notes |= {**(kind.extra or {}), **(kind.extra_json_schema or {})}
             kind = kind.type
         else:
-            members = [one for one in kind.types if not isinstance(one, types.NoneType)]
-            fitting = (one for one in members if isinstance(node, _shape(_unwrap(one, node)[0])))
+            members = [member for member in kind.types if not isinstance(member, types.NoneType)]
+            fitting = (
+                member for member in members if isinstance(node, _shape(_unwrap(member, node)[0]))
+            )
             kind = next(fitting, members[0])
     return kind, notes
 

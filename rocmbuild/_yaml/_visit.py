@@ -1,4 +1,4 @@
-"""Visits and rewrites the models inside a recipe or a fix."""
+"""Visit and rewrite the models inside a recipe or a fix."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def _parts(value: Any, where: str) -> Iterator[tuple[Any, Any, str]]:
-    """Each part's key, the part, and its place in the file, such as ``build[0].steps[1]``."""
+    """Yield each part's key, the part, and its place in the file, such as ``build[0].steps[1]``."""
     if isinstance(value, tuple):
         yield from ((at, item, f"{where}[{at}]") for at, item in enumerate(value))
     elif isinstance(value, dict | msgspec.Struct):
@@ -19,7 +19,7 @@ def _parts(value: Any, where: str) -> Iterator[tuple[Any, Any, str]]:
 
 
 def find(value: Any, model: type[T], where: str = "") -> Iterator[tuple[T, str]]:
-    """Every ``model`` in ``value``, with its place."""
+    """Yield every ``model`` in ``value``, with its place."""
     if isinstance(value, model):
         yield value, where
     for _, part, place in _parts(value, where):
@@ -28,7 +28,7 @@ def find(value: Any, model: type[T], where: str = "") -> Iterator[tuple[T, str]]
 
 
 def rewrite(value: T, change: Callable[[Any, str], Any], where: str = "") -> T:
-    """``value`` with each model in it replaced by ``change(model, place)``."""
+    """Return ``value`` with each model in it replaced by ``change(model, place)``."""
     changed = {
         key: new
         for key, part, place in _parts(value, where)

@@ -1,4 +1,4 @@
-"""Finds the target in a card's name as people paste it: from a shop, lspci, rocminfo or a log."""
+"""Find the target in a card's name as people paste it: from a shop, lspci, rocminfo or a log."""
 
 import re
 from collections import defaultdict
@@ -74,7 +74,7 @@ class CardNames:
             self._within[words[1:]].add(target)
 
     def target_of(self, typed: str) -> str:
-        """The one target that ``typed`` names, or an error that says why there is none."""
+        """Return the one target that ``typed`` names, or an error that says why there is none."""
         text = re.sub(r"\((?:tm|r)\)", " ", typed.lower())
         if not _PLAIN_TEXT.fullmatch(text):
             raise _refusal(typed, "is not a GPU target or card that rocmbuild knows.")
@@ -117,11 +117,11 @@ class CardNames:
         return (set.intersection(*mentions) or set.union(*mentions)) if mentions else set()
 
     def _mentions(self, text: str) -> list[set[str]]:
-        """The targets of each processor and card that the text names."""
+        """Return the targets of each processor and card that the text names."""
         mentions = [self._of_processor(model) for model in _PROCESSOR.findall(text)]
         text = _MEMORY.sub(" ", _PROCESSOR.sub(" ", text))
         words, at = _words(text), 0
-        # No name begins within a word: the RS780M chipset is no Radeon 780M.
+        # No name begins within a word: the RS780M chipset is not a Radeon 780M.
         begins = [not text[: word.start()][-1:].isalnum() for word in _WORD.finditer(text)]
         while at < len(words):
             ends = range(min(at + 6, len(words)), at, -1) if begins[at] else ()
@@ -132,7 +132,7 @@ class CardNames:
         return [targets for targets in mentions if targets]
 
     def _of_card(self, name: _Words, following: _Words) -> set[str]:
-        """A laptop part need not have the chip of the desktop card with its number."""
+        """Return a card's targets. A laptop part need not have the chip of its desktop namesake."""
         targets = self._within[name]
         if name[-1].isdigit() and following in _LAPTOP and not self._is_integrated(targets):
             is_lettered = following in (("m",), ("s",))
@@ -177,23 +177,23 @@ class CardNames:
                 "Give the processor's name, such as 'Ryzen 7 5700G', or the line of `lspci -nn`; "
                 "`rocmbuild doctor` names the cards in this machine.",
             )
-        meant = self._respelled(_key(text))
+        meant = self._correct_typo(_key(text))
         hint = f" Did you mean '{meant}'?" if meant else ""
         return _refusal(typed, f"is not a GPU target or card that rocmbuild knows.{hint}")
 
-    def _respelled(self, key: str) -> str | None:
-        """The name with a slip of the keys put right. Another model number is another card."""
+    def _correct_typo(self, key: str) -> str | None:
+        """Return the name with its typo corrected. Another model number is another card."""
         import difflib
 
         swapped = [name for name in self._gpus if sorted(name) == sorted(key)]
         if len(swapped) == 1:
-            # gfx830 is a slip for gfx803, but gfx940 is a real one of the gfx94 family.
+            # gfx830 is a typo for gfx803, but gfx940 is a real one of the gfx94 family.
             is_family = any(name[:-1] == key[:-1] for name in self._gpus)
             same_generation = _model(swapped[0])[:-2] == _model(key)[:-2]
             return swapped[0] if same_generation and not is_family else None
-        alike = [one for one in self._whole if _model(one) == _model(key)]
+        alike = [known for known in self._whole if _model(known) == _model(key)]
         close = difflib.get_close_matches(key, alike, n=5, cutoff=0.7 if _model(key) else 0.8)
-        if len({target for one in close for target in self._whole[one]}) != 1:
+        if len({target for known in close for target in self._whole[known]}) != 1:
             return None
         return self._spelled[close[0]]
 
@@ -203,12 +203,12 @@ def _words(text: str) -> _Words:
 
 
 def _key(text: str) -> str:
-    """The name without its brand, its memory and its spaces."""
+    """Return the name without its brand, its memory and its spaces."""
     return _BRAND.sub("", _MEMORY.sub("", text.lower()))
 
 
 def _model(key: str) -> str:
-    """From the first digit on."""
+    """Return the key from its first digit on."""
     return re.sub(r"^\D*", "", key)
 
 

@@ -1,4 +1,4 @@
-"""Checks of a whole catalog: what its files say of each other."""
+"""Check what the files of a catalog say of each other."""
 
 import re
 from typing import Any
@@ -18,8 +18,8 @@ _REQUIRED: dict[type, tuple[str, ...]] = {
 }
 
 
-def check_whole(document: Document[Any]) -> None:
-    """``document`` holds a recipe with all that it inherits."""
+def check_complete(document: Document[Any]) -> None:
+    """Check a recipe, with all that it inherits, for missing and contradictory keys."""
     recipe = document.value
     for key in _REQUIRED[type(recipe)]:
         if not getattr(recipe, key):
@@ -43,11 +43,13 @@ def check_whole(document: Document[Any]) -> None:
 
 
 def check_references(catalog: Catalog, documents: list[Document[Any]]) -> None:
-    """A misspelt name would otherwise make a recipe or a fix silently never apply."""
+    """Refuse a misspelt name, which would make a recipe or a fix silently never apply."""
     components = {ROCM, *catalog.libraries}
     components.update(name for rocm in catalog.rocm.values() for name in rocm.libraries)
     # Also those of recipes that the user's have replaced, to which shipped files still refer.
-    for recipe in (one.value for one in documents if isinstance(one.value, Framework | Library)):
+    for recipe in (
+        document.value for document in documents if isinstance(document.value, Framework | Library)
+    ):
         components.update(getattr(recipe, "components", ()))
         for holder in (*recipe.build, *getattr(recipe, "releases", ())):
             components.update(holder.sources)
@@ -64,7 +66,7 @@ def check_references(catalog: Catalog, documents: list[Document[Any]]) -> None:
                 check(document, "when.framework", name, catalog.frameworks, "framework")
             for name in (selector for selector in value.when.rocm if "-" in selector):
                 check(document, "when.rocm", name, catalog.rocm, "ROCm recipe")
-            for name in (one for one in value.when.gfx if one.isalnum()):
+            for name in (form for form in value.when.gfx if form.isalnum()):
                 check(document, "when.gfx", name, catalog.gpus.gpus, "target")
             for name in value.replaces:
                 check(document, "replaces", name, catalog.fixes, "fix")

@@ -1,4 +1,4 @@
-"""Reads a user's or a fix's diff, keeping every byte of what it changes."""
+"""Read a user's or a fix's diff, keeping every byte of what it changes."""
 
 import codecs
 import re
@@ -11,8 +11,9 @@ MAX_DIFF_BYTES = 16 << 20
 
 
 def read_diff(path: Path) -> str:
-    """The diff as ``Change.diff`` holds it. Whether it fits is known only beside the source."""
-    diff = _as_first_written(path, _yaml.read_bytes(path, MAX_DIFF_BYTES))
+    """Return the diff as ``Change.diff`` holds it. Whether it fits is known only beside the
+    source."""
+    diff = _normalize(path, _yaml.read_bytes(path, MAX_DIFF_BYTES))
     if missing := diffs.omission(diff):
         line = diff.count(b"\n", 0, diff.rindex(missing.line)) + 1
         change = missing.line.decode(errors="replace")
@@ -25,8 +26,8 @@ def read_diff(path: Path) -> str:
     return diff.decode(errors="surrogateescape")
 
 
-def _as_first_written(path: Path, diff: bytes) -> bytes:
-    """Undoes what saving it on another system did to the whole file."""
+def _normalize(path: Path, diff: bytes) -> bytes:
+    """Undo what saving it on another system did to the whole file."""
     if diff.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         diff = _yaml.read_text(path, MAX_DIFF_BYTES).encode()
     diff = diff.removeprefix(codecs.BOM_UTF8)

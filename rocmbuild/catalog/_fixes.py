@@ -1,4 +1,4 @@
-"""The format of a known fix: patches/ID/fix.yaml."""
+"""Define the format of a known fix: patches/ID/fix.yaml."""
 
 import re
 from typing import Annotated, Literal

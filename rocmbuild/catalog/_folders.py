@@ -44,23 +44,23 @@ def read_folder(folder: Path) -> list[Document[Any]]:
     # A source that is kept beside its recipe can hold YAML files of its own.
     trees = [
         Path(source.path)
-        for one in found.values()
-        if isinstance(one, Document)
-        for source, _ in find(one.value, Source)
-        if source.path and not one.path.is_relative_to(source.path)
+        for loaded in found.values()
+        if isinstance(loaded, Document)
+        for source, _ in find(loaded.value, Source)
+        if source.path and not loaded.path.is_relative_to(source.path)
     ]
     documents: list[Document[Any]] = []
     seen: dict[tuple[type, str], Path] = {}
-    for path, one in found.items():
+    for path, loaded in found.items():
         if any(Path(os.path.normpath(path)).is_relative_to(tree) for tree in trees):
             continue
-        if isinstance(one, InputError):
-            raise one
-        if isinstance(recipe := one.value, Recipe):
+        if isinstance(loaded, InputError):
+            raise loaded
+        if isinstance(recipe := loaded.value, Recipe):
             first = seen.setdefault((type(recipe), recipe.name), path)
             if first != path and recipe.extends != recipe.name:
-                raise one.error("name", f"{first} has this name too.")
-        documents.append(one)
+                raise loaded.error("name", f"{first} has this name too.")
+        documents.append(loaded)
     if not documents:
         state = "holds no recipes or fixes" if folder.is_dir() else "is not a folder"
         raise InputError("no-recipes", f"{folder} {state}.", "Check the path given to --recipes.")
@@ -90,7 +90,7 @@ def _read_file(path: Path) -> Document[Any] | None:
 
 
 def _is_shipped_copy(path: Path) -> bool:
-    """A copy of recipes/ holds tables that cannot be replaced; unchanged, they do no harm."""
+    """Tell whether this is an unchanged copy of a table that cannot be replaced."""
     shipped = DATA / "recipes" / path.name
     text = _yaml.read_text(path)
     return is_released_table(path.name, text) or (

@@ -1,4 +1,4 @@
-"""The GPU table, and targets as people type them."""
+"""Look up GPUs, and parse targets as people type them."""
 
 import re
 import unicodedata
@@ -34,26 +34,27 @@ class GpuTable:
         return CardNames(self.gpus)
 
     def serves(self, code: Target, card: Target) -> bool:
-        """Whether code compiled for ``code`` loads on ``card``, without an override."""
+        """Tell whether code compiled for ``code`` loads on ``card``, without an override."""
         gpu = self.gpus.get(card.name)
         return code_serves(str(code), str(card), gpu.generic if gpu else None)
 
     def any_serves(self, code_ids: Iterable[str], card: Target) -> bool:
-        """Whether one of a library's or a build's target ids serves ``card``."""
+        """Tell whether one of a library's or a build's target ids serves ``card``."""
         return any(self.serves(Target.from_id(code), card) for code in code_ids)
 
     def sibling(self, card: Target) -> Target | None:
-        """The target whose code ``card`` runs safely under HSA_OVERRIDE_GFX_VERSION."""
+        """Return the target whose code ``card`` runs safely under HSA_OVERRIDE_GFX_VERSION."""
         gpu = self.gpus.get(card.name)
         return Target(gpu.runs_as, card.features) if gpu and gpu.runs_as else None
 
     def with_generic(self, card: Target) -> str:
-        """The card as the slimming inside an image takes it: ``gfx906:xnack-/gfx9-generic``."""
+        """Return the card as the slimming inside an image takes it:
+        ``gfx906:xnack-/gfx9-generic``."""
         generic = self.gpus[card.name].generic
         return f"{card}/{generic}" if generic else str(card)
 
     def by_pci_id(self, device: int) -> tuple[str, Product] | None:
-        """The target and the product of an AMD PCI device id."""
+        """Return the target and the product of an AMD PCI device id."""
         for name, gpu in self.gpus.items():
             for product in gpu.products:
                 if f"{device:04x}" in product.pci_ids:
@@ -61,7 +62,8 @@ class GpuTable:
         return None
 
     def parse(self, typed: str | Iterable[str]) -> tuple[Target, ...]:
-        """Targets or card names, separated by commas or semicolons; sorted, each once."""
+        """Parse targets or card names, separated by commas or semicolons. Return them sorted, each
+        once."""
         words = split_targets(typed)
         words = [word for word in words if word != _CPU_AGENT] or words
         if not words:

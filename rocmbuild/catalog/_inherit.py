@@ -1,4 +1,4 @@
-"""``extends``: mappings merge by key, lists are appended, and all else is replaced."""
+"""Apply ``extends``: mappings merge by key, lists are appended, and all else is replaced."""
 
 from typing import Any, TypeVar
 
@@ -12,11 +12,11 @@ R = TypeVar("R", bound=Recipe)
 
 
 def flatten(documents: list[Document[R]]) -> dict[str, Document[R]]:
-    """The concrete recipes by name. A later document replaces an earlier one of its name,
+    """Return the concrete recipes by name. A later document replaces an earlier one of its name,
     unless it extends that very name, and so amends it."""
     latest = {document.value.name: index for index, document in enumerate(documents)}
 
-    def whole(index: int, trail: tuple[int, ...]) -> R:
+    def inherit(index: int, trail: tuple[int, ...]) -> R:
         document = documents[index]
         recipe = document.value
         if recipe.extends is None:
@@ -32,12 +32,12 @@ def flatten(documents: list[Document[R]]) -> dict[str, Document[R]]:
             raise document.error("extends", f"there is no recipe {recipe.extends!r}.{hint}")
         if parent in trail:
             raise document.error("extends", "these recipes extend each other in a circle.")
-        inherited = whole(parent, (*trail, index))
+        inherited = inherit(parent, (*trail, index))
         abstract = recipe.abstract or (inherited.abstract and recipe.extends == recipe.name)
         merged: R = _merge(_inheritable(inherited, document), recipe)
         return structs.replace(merged, abstract=abstract, replace=())
 
-    recipes = {name: whole(index, ()) for name, index in latest.items()}
+    recipes = {name: inherit(index, ()) for name, index in latest.items()}
     return {
         name: Document(recipe, documents[latest[name]].path, documents[latest[name]].lines)
         for name, recipe in recipes.items()
@@ -46,7 +46,7 @@ def flatten(documents: list[Document[R]]) -> dict[str, Document[R]]:
 
 
 def _inheritable(parent: R, document: Document[R]) -> R:
-    """The parent without what the child replaces or must not take over."""
+    """Return the parent without what the child replaces or must not take over."""
     child = document.value
     paths = list(child.replace)
     if isinstance(child, Framework) and isinstance(parent, Framework):
@@ -69,7 +69,7 @@ def _inheritable(parent: R, document: Document[R]) -> R:
 
 
 def _without(value: Any, path: str) -> Any:
-    """``value`` with the part at a dotted path removed, or put back to its default."""
+    """Return ``value`` with the part at a dotted path removed, or put back to its default."""
     if isinstance(value, dict):
         if path in value:
             return {key: item for key, item in value.items() if key != path}

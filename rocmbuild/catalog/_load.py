@@ -11,7 +11,7 @@ from rocmbuild._migrations.recipes import Upgrade
 from rocmbuild._paths import DATA, user_path
 from rocmbuild._yaml import Document
 from rocmbuild.catalog._catalog import Catalog
-from rocmbuild.catalog._checks import check_references, check_whole
+from rocmbuild.catalog._checks import check_complete, check_references
 from rocmbuild.catalog._fixes import Fix
 from rocmbuild.catalog._folders import FOLDERS, read_folder
 from rocmbuild.catalog._gpus import GpuTable, shipped_gpus
@@ -54,7 +54,7 @@ def _assemble(user_files: list[Document[Any]]) -> Catalog:
     def recipes(model: type[R]) -> dict[str, R]:
         flat = flatten([upgrade.convert(document) for document in of(model)])
         for document in flat.values():
-            check_whole(document)
+            check_complete(document)
         return {name: document.value for name, document in flat.items()}
 
     gpus = dict(shipped_gpus().gpus)

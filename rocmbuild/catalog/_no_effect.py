@@ -14,7 +14,7 @@ from rocmbuild.catalog._scope import Scope, names_distro
 
 @dataclass(frozen=True)
 class _KnownNames:
-    """``components`` holds each concrete framework's."""
+    """The names that a file may use. ``components`` holds each concrete framework's."""
 
     rocm: Collection[str]
     distros: Collection[str]
@@ -127,7 +127,7 @@ def _in_fix(fix: Fix, known: _KnownNames) -> Iterator[NoEffect]:
         yield NoEffect("checks", "the fix changes no file.")
     wheels = {name for components in known.components.values() for name in components}
     if fix.only_if_rebuilt and fix.component in {ROCM, *wheels} - set(known.libraries):
-        yield NoEffect("only_if_rebuilt", f"{fix.component} is no library.")
+        yield NoEffect("only_if_rebuilt", f"{fix.component} is not a library.")
     for name in sorted(set(fix.rebuilds) - set(known.libraries)):
         hint = spelling_hint(name, known.libraries)
         yield NoEffect("rebuilds", f"there is no library {name!r}.{hint}")

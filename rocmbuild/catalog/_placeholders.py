@@ -1,4 +1,4 @@
-"""The ``{{name}}`` words that recipes and fixes may use."""
+"""List the ``{{name}}`` words that recipes and fixes may use."""
 
 import re
 

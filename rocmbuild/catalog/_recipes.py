@@ -1,4 +1,5 @@
-"""The recipe formats. schemas/ and docs/recipe-reference.md are generated from these models."""
+"""Define the recipe formats. schemas/ and docs/recipe-reference.md are generated from these
+models."""
 
 from typing import Annotated, Literal
 
@@ -147,7 +148,7 @@ class Step(Model, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class SmokeTest(Model, frozen=True, kw_only=True):
-    """A framework's own smoke test. It exits with 0 if the GPU computed rightly, with 3 if it found
+    """A framework's own smoke test. It exits with 0 if the GPU computed correctly, with 3 if it found
     no GPU, and with anything else if it failed."""
 
     run: Words
@@ -311,7 +312,7 @@ class Preflight(Model, frozen=True, kw_only=True):
 
     program: Step
     """Compiles a small program to `{{out}}/preflight`. That exits with 0 if the GPU computed
-    rightly, with 3 if it found no GPU, and with anything else if it failed."""
+    correctly, with 3 if it found no GPU, and with anything else if it failed."""
     from_cpu_hours: Annotated[float, Meta(ge=0)] = 1.5
     """Builds that are estimated to take less go without."""
 
@@ -375,7 +376,7 @@ class Library(Buildable, frozen=True, kw_only=True):
     """Whether it stands in front of the release's copy, which it needs and which stays. It has the
     same soname, and a higher version in its file's name."""
     own: bool | None = None
-    """Whether it is no part of ROCm, so that every build that needs it compiles it."""
+    """Whether it is not part of ROCm, so that every build that needs it compiles it."""
 
 
 class Prebuilt(Model, frozen=True, kw_only=True):

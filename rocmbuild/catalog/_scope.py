@@ -1,4 +1,4 @@
-"""Scopes: which builds a fix, a warning or a block of a recipe applies to."""
+"""Decide which builds a fix, a warning or a block of a recipe applies to."""
 
 import operator
 import re
@@ -48,14 +48,15 @@ def numbers(version: str) -> tuple[int, ...]:
 
 
 def starts_with(version: str, prefix: str) -> bool:
-    """By whole numbers: 3.1 is the start of 3.1.2 and of 3.1, but not of 3.10."""
+    """Compare by whole numbers: 3.1 is the start of 3.1.2 and of 3.1, but not of 3.10."""
     wanted = numbers(prefix)
     return (*numbers(version), 0, 0)[: len(wanted)] == wanted
 
 
 @cache
 def selects(selector: str, version: str) -> bool:
-    """A version with a suffix (5.7-debian) is only selected by name, never by a range."""
+    """Match a version. One with a suffix (5.7-debian) is selected only by name, never by a
+    range."""
     if "-" in selector or "-" in version:
         return selector == version
     for sign, bound in re.findall(r"([<>=!]*) *([\d.]+)", selector):
@@ -66,7 +67,7 @@ def selects(selector: str, version: str) -> bool:
 
 
 def names_distro(name: str, distro: str) -> bool:
-    """``debian`` and ``debian-13`` both name ``debian-13-slim``."""
+    """Match a distribution: ``debian`` and ``debian-13`` both name ``debian-13-slim``."""
     return f"{distro}-".startswith(f"{name}-")
 
 
@@ -110,7 +111,7 @@ class Scope(Model, frozen=True, kw_only=True):
         return (
             (not self.rocm or any(_selects_rocm(selector, facts) for selector in self.rocm))
             and facts.rocm not in self.except_rocm
-            and (not self.distro or any(names_distro(one, facts.distro) for one in self.distro))
+            and (not self.distro or any(names_distro(name, facts.distro) for name in self.distro))
             and (not self.framework or facts.framework in self.framework)
             and _any_selects(self.version, facts.version)
             and _any_selects(self.python, facts.python)
@@ -133,4 +134,6 @@ def _selects_rocm(selector: str, facts: BuildFacts) -> bool:
 
 
 def _any_selects(selectors: Sequence[str], version: str) -> bool:
-    return not selectors or (bool(version) and any(selects(one, version) for one in selectors))
+    return not selectors or (
+        bool(version) and any(selects(selector, version) for selector in selectors)
+    )

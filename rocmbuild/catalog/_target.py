@@ -1,4 +1,4 @@
-"""A GPU target, and lists of targets as people type them."""
+"""Define a GPU target, and split lists of targets as people type them."""
 
 import re
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ class Target:
 
     @classmethod
     def from_id(cls, target_id: str) -> "Target":
-        """The inverse of ``str``, for stored ids. What users type goes to ``GpuTable.parse``."""
+        """Parse a stored id. What users type goes to ``GpuTable.parse``."""
         name, *features = target_id.split(":")
         return cls(name, tuple(sorted(features)))
 
@@ -33,7 +33,7 @@ class Target:
 
     @property
     def label(self) -> str:
-        """The form that is legal in tags and wheel versions."""
+        """Return the form that is legal in tags and wheel versions."""
         words = (word[:-1] + ("on" if word[-1] == "+" else "off") for word in self.features)
         return ".".join((self.name, *words))
 
@@ -43,12 +43,12 @@ class Target:
 
     @property
     def override(self) -> str:
-        """The HSA_OVERRIDE_GFX_VERSION that makes a GPU report this target."""
+        """Return the HSA_OVERRIDE_GFX_VERSION that makes a GPU report this target."""
         return ".".join(map(str, self.version))
 
 
 def split_targets(typed: str | Iterable[str]) -> list[str]:
-    """The items of a list: at commas, semicolons and line ends, and between gfx names."""
+    """Split a list at commas, semicolons and line ends, and between gfx names."""
     items: list[str] = []
     for text in [typed] if isinstance(typed, str) else typed:
         for item in _ITEM.findall(text):

@@ -1,1 +1,1 @@
-"""Private: the programs that run inside images, on Python 3.6 or later, without rocmbuild."""
+"""Hold the programs that run inside images, on Python 3.6 or later, without rocmbuild."""

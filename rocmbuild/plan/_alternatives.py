@@ -1,4 +1,4 @@
-"""Other ways to use a card: what others offer, and other stacks of rocmbuild's."""
+"""List other ways to use a card: what others offer, and other stacks of rocmbuild's."""
 
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -37,34 +37,37 @@ def _entries() -> tuple[_Entry, ...]:
 
 def alternatives_for(targets: Sequence[str]) -> tuple[Alternative, ...]:
     return tuple(
-        Alternative(what=one.what, command=one.command, source=one.source, checked=one.checked)
-        for one in _entries()
-        if any(fnmatchcase(target, form) for target in targets for form in one.gfx)
+        Alternative(
+            what=entry.what, command=entry.command, source=entry.source, checked=entry.checked
+        )
+        for entry in _entries()
+        if any(fnmatchcase(target, form) for target in targets for form in entry.gfx)
     )
 
 
 def other_stacks(chosen: Combination, cards: Sequence[Target]) -> Iterator[OtherStack]:
-    """Those that have been proved further, and the newest release of the same framework."""
+    """Yield the stacks that have been proved further, and the newest release of the same
+    framework."""
     if chosen.framework is None:
         return
     named = Selectors(framework=chosen.framework.name if chosen.is_own else None)
     every = list(combinations(chosen.catalog, named, cards, Request()))
     typed, own_record = ",".join(map(str, cards)), track_record(chosen)
 
-    def stack(one: Combination, why: str) -> OtherStack:
-        assert one.framework is not None
-        what = f"{one.framework.title or one.framework.name} {one.facts.version} {why}"
-        return OtherStack(what=what, command=f"rocmbuild plan {one.flags(typed)}")
+    def stack(other: Combination, why: str) -> OtherStack:
+        assert other.framework is not None
+        what = f"{other.framework.title or other.framework.name} {other.facts.version} {why}"
+        return OtherStack(what=what, command=f"rocmbuild plan {other.flags(typed)}")
 
-    proven = [one for one in every if track_record(one) > own_record and not one.obstacles]
-    for one in proven:
-        yield stack(one, track_record(one).in_words)
+    proven = [other for other in every if track_record(other) > own_record and not other.obstacles]
+    for other in proven:
+        yield stack(other, track_record(other).description)
     newest_first = sorted(
-        (one for one in every if one.framework is chosen.framework and one not in proven),
-        key=lambda one: numbers(one.facts.version),
+        (other for other in every if other.framework is chosen.framework and other not in proven),
+        key=lambda other: numbers(other.facts.version),
         reverse=True,
     )
-    for one in newest_first:
-        if numbers(one.facts.version) > numbers(chosen.facts.version) and not one.obstacles:
-            yield stack(one, "is newer, with more doubtful fixes" if one.doubts else "is newer")
+    for other in newest_first:
+        if numbers(other.facts.version) > numbers(chosen.facts.version) and not other.obstacles:
+            yield stack(other, "is newer, with more doubtful fixes" if other.doubts else "is newer")
             return

@@ -1,4 +1,4 @@
-"""Turns a chosen combination and the user's options into the spec of a build."""
+"""Turn a chosen combination and the user's options into the spec of a build."""
 
 from collections.abc import Container, Iterable, Sequence
 
@@ -76,7 +76,7 @@ class Assembly:
 
     @property
     def unused_args(self) -> list[str]:
-        """The ``args`` of recipes and fixes that no step takes."""
+        """Return the ``args`` of recipes and fixes that no step takes."""
         return [word for expander in self._expanders for word in expander.unused_args]
 
     def _check_user_inputs(self) -> None:
@@ -116,7 +116,7 @@ class Assembly:
         stock = [rocm.libraries[name] for name in loaded if name in rocm.libraries]
         components, image = self._framework()
         changes = (change for fix in self.fixes.values() for change in fix.changes)
-        fixing = Block(steps=tuple(one.rocm_step for one in changes if one.rocm_step))
+        fixing = Block(steps=tuple(change.rocm_step for change in changes if change.rocm_step))
         return Spec(
             rocm=rocm.name,
             prefix=expand.values["prefix"],
@@ -124,7 +124,8 @@ class Assembly:
             repositories=expand.all(rocm.repositories),
             gfx=tuple(map(str, combination.targets.compiled)),
             runtime=expand.stage(
-                applying(rocm.runtime, facts), [name for one in stock for name in one.packages]
+                applying(rocm.runtime, facts),
+                [name for library in stock for name in library.packages],
             ),
             sdk=expand.stage(
                 applying(rocm.build, facts),
@@ -187,8 +188,8 @@ class Assembly:
                 release.version,
                 [block for block in blocks if (block.component or self.main) == name],
                 {
-                    key: one
-                    for key, one in release.sources.items()
+                    key: source
+                    for key, source in release.sources.items()
                     if combination.owners.get(key) == name
                 },
                 expand,
@@ -211,8 +212,10 @@ class Assembly:
                 f"Choose from {', '.join(smoke_backends())}, or bring your own with `smoke_test`.",
             )
         changes = [change for fix in self.fixes.values() for change in fix.changes]
-        checks = Block(steps=tuple(one.check_step for one in changes if one.check_step))
-        fixing = Block(steps=tuple(one.runtime_step for one in changes if one.runtime_step))
+        checks = Block(steps=tuple(change.check_step for change in changes if change.check_step))
+        fixing = Block(
+            steps=tuple(change.runtime_step for change in changes if change.runtime_step)
+        )
         return ImageSpec(
             python=combination.python,
             stage=expand.stage(
@@ -243,7 +246,9 @@ class Assembly:
         own_sources: dict[str, Source],
         expand: Expander,
     ) -> Component:
-        origins = {key: one for block in blocks for key, one in block.sources.items()} | own_sources
+        origins = {
+            key: source for block in blocks for key, source in block.sources.items()
+        } | own_sources
         if name not in origins:
             raise InputError(
                 "bad-recipe", f"No source is named for {name} {version}.", "Add it to the recipe."
@@ -290,12 +295,12 @@ class Assembly:
         return (*(fix for fix in known if fix.changes), *own)
 
     def _args(self, components: Container[str]) -> tuple[str, ...]:
-        """The fixes' arguments. They come after the recipe's, and so overrule them."""
+        """Return the fixes' arguments. They come after the recipe's, and so overrule them."""
         fixes = (fix for fix in self.fixes.values() if fix.component in components)
         return tuple(word for fix in fixes for change in fix.changes for word in change.args)
 
     def _settings(self, kind: str, components: Iterable[str]) -> dict[str, str]:
-        """The fixes' variables. Where two disagree, one would silently have no effect."""
+        """Return the fixes' variables. Refuse two that disagree, as one would have no effect."""
         wanted = set(components)
         settings: dict[str, tuple[str, str]] = {}
         for name, fix in self.fixes.items():

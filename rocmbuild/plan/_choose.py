@@ -1,4 +1,4 @@
-"""Fills in what the request left open, or refuses it with the nearest that work."""
+"""Fill in what the request left open, or refuse it with the nearest builds that work."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -25,8 +25,8 @@ def combinations(
     every_python: bool = False,
     unpaired: bool = False,
 ) -> Iterator[Combination]:
-    """All that fit the selectors, obstacles or not. ``unpaired`` adds pairings and Pythons that
-    no recipe lists."""
+    """Yield all that fit the selectors, obstacles or not. ``unpaired`` adds pairings and Pythons
+    that no recipe lists."""
     for rocm in filter(selectors.fits_rocm, catalog.rocm.values()):
         targets = targets_for(catalog.gpus, cards, request.native or rocm.has_override is False)
         if request.library is not None:
@@ -45,7 +45,7 @@ def combinations(
 
 
 def _pythons(rocm: Rocm, release: Release, selectors: Selectors, unpaired: bool) -> list[str]:
-    """The distribution's own first, then the newest."""
+    """Return the fitting Pythons: the distribution's own first, then the newest."""
     assert rocm.base is not None
     own = rocm.base.python
     fitting = list(filter(selectors.fits_python, release.python))
@@ -62,33 +62,39 @@ def _newest_first(version: str | None) -> tuple[int, ...]:
     return tuple(-number for number in (*numbers(version or ""), 0, 0, 0)[:4])
 
 
-def _preference(one: Combination, named: Selectors) -> tuple[Any, ...]:
-    suffixed = "-" in one.rocm.name
-    release_priority = one.release.priority if one.release and named.framework is None else None
+def _preference(combination: Combination, named: Selectors) -> tuple[Any, ...]:
+    suffixed = "-" in combination.rocm.name
+    release_priority = (
+        combination.release.priority if combination.release and named.framework is None else None
+    )
     return (
         named.rocm is not None and suffixed,
-        -track_record(one),
-        release_priority or (one.framework and one.framework.priority) or 100,
-        one.doubts,
-        _newest_first(one.rocm.version),
+        -track_record(combination),
+        release_priority or (combination.framework and combination.framework.priority) or 100,
+        combination.doubts,
+        _newest_first(combination.rocm.version),
         suffixed,
-        _newest_first(one.release.version if one.release else None),
+        _newest_first(combination.release.version if combination.release else None),
     )
 
 
 def choose(
     catalog: Catalog, selectors: Selectors, cards: Sequence[Target], request: Request
 ) -> Combination:
-    def preference(one: Combination) -> tuple[Any, ...]:
-        return _preference(one, selectors)
+    def preference(combination: Combination) -> tuple[Any, ...]:
+        return _preference(combination, selectors)
 
     fitting = _as_named(list(combinations(catalog, selectors, cards, request)), selectors)
-    if working := [one for one in fitting if not one.obstacles]:
+    if working := [combination for combination in fitting if not combination.obstacles]:
         return min(working, key=preference)
-    refused = [one for one in fitting if one.wrong_results] or list(
+    refused = [combination for combination in fitting if combination.wrong_results] or list(
         combinations(catalog, selectors, cards, request, unpaired=True)
     )
-    closest = min(refused, key=lambda one: (_misfit(one), preference(one)), default=None)
+    closest = min(
+        refused,
+        key=lambda combination: (_misfit(combination), preference(combination)),
+        default=None,
+    )
     if closest is not None and request.allow_unsupported:
         return closest
     reason = " ".join(closest.obstacles) if closest else _nothing_fits(catalog, selectors)
@@ -100,15 +106,20 @@ def choose(
 
 def _as_named(fitting: list[Combination], selectors: Selectors) -> list[Combination]:
     """Keep a recipe of the same version from standing in for a named one that computes wrongly."""
-    named = [one for one in fitting if one.rocm.name == selectors.rocm]
-    return named if any(one.wrong_results for one in named) else fitting
+    named = [combination for combination in fitting if combination.rocm.name == selectors.rocm]
+    return named if any(combination.wrong_results for combination in named) else fitting
 
 
-def _misfit(one: Combination) -> tuple[int, bool, int]:
-    """A listed pairing that the card rules out explains more than one that was never listed."""
-    unlisted = one.release is not None and one.rocm.name not in one.release.rocm
-    wrong_python = one.release is not None and one.python not in one.release.python
-    return unlisted, wrong_python, len(one.obstacles)
+def _misfit(combination: Combination) -> tuple[int, bool, int]:
+    """Rank a refusal. A listed pairing that the card rules out explains more than an unlisted
+    one."""
+    unlisted = (
+        combination.release is not None and combination.rocm.name not in combination.release.rocm
+    )
+    wrong_python = (
+        combination.release is not None and combination.python not in combination.release.python
+    )
+    return unlisted, wrong_python, len(combination.obstacles)
 
 
 def _nothing_fits(catalog: Catalog, selectors: Selectors) -> str:
@@ -144,7 +155,7 @@ def _alternatives(working: list[tuple[Combination, str]]) -> str:
 def _by_distance(
     catalog: Catalog, selectors: Selectors, cards: Sequence[Target], request: Request
 ) -> list[tuple[Combination, str]]:
-    """One that works for each ROCm release and framework, with its flags; the nearest first."""
+    """Return a working build for each ROCm release and framework, with its flags, nearest first."""
 
     def gap(wanted: str | None, version: str | None) -> tuple[int, ...]:
         pairs = zip_longest(numbers(wanted or ""), numbers(version or ""))
@@ -153,16 +164,17 @@ def _by_distance(
         )
         return (abs(difference),)
 
-    def distance(one: Combination) -> tuple[Any, ...]:
+    def distance(combination: Combination) -> tuple[Any, ...]:
         return (
-            one.framework is not None and not selectors.fits_framework(one.framework),
-            (not selectors.fits_rocm(one.rocm))
-            + (one.release is not None and not selectors.fits_release(one.release))
-            + (one.release is not None and not selectors.fits_python(one.python)),
-            gap(selectors.rocm, one.rocm.version),
-            gap(selectors.version, one.release.version if one.release else None),
-            gap(selectors.python, one.python),
-            _preference(one, Selectors(framework=selectors.framework)),
+            combination.framework is not None
+            and not selectors.fits_framework(combination.framework),
+            (not selectors.fits_rocm(combination.rocm))
+            + (combination.release is not None and not selectors.fits_release(combination.release))
+            + (combination.release is not None and not selectors.fits_python(combination.python)),
+            gap(selectors.rocm, combination.rocm.version),
+            gap(selectors.version, combination.release.version if combination.release else None),
+            gap(selectors.python, combination.python),
+            _preference(combination, Selectors(framework=selectors.framework)),
         )
 
     typed = ",".join(map(str, cards))
@@ -172,7 +184,11 @@ def _by_distance(
         every = combinations(
             catalog, Selectors(), cards, relaxed, every_python=selectors.python is not None
         )
-        for one in sorted((one for one in every if not one.obstacles), key=distance):
-            stack = (one.rocm.name, one.framework and one.framework.name)
-            found.setdefault(stack, (one, one.flags(typed) + (" --native" if native else "")))
+        for combination in sorted(
+            (combination for combination in every if not combination.obstacles), key=distance
+        ):
+            stack = (combination.rocm.name, combination.framework and combination.framework.name)
+            found.setdefault(
+                stack, (combination, combination.flags(typed) + (" --native" if native else ""))
+            )
     return list(found.values())

@@ -1,4 +1,4 @@
-"""One whole (ROCm, framework, Python, targets), and what follows from it."""
+"""Derive the libraries, fixes and obstacles of one (ROCm, framework, Python, targets)."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -67,7 +67,7 @@ class Combination:
 
     @cached_property
     def components(self) -> tuple[str, ...]:
-        """Those of the framework's components that this build has."""
+        """Return those of the framework's components that this build has."""
         if self.framework is None:
             return ()
         scopes = self.framework.component_when
@@ -83,12 +83,12 @@ class Combination:
 
     @cached_property
     def build_blocks(self) -> list[Block]:
-        """The blocks of the framework's compile."""
+        """Return the blocks of the framework's compile."""
         blocks = applying(self.framework.build, self.facts) if self.framework else []
         return [block for block in blocks if block.component not in self._absent_components]
 
     def library_facts(self, name: str) -> BuildFacts:
-        """Without the framework and its Python, so that a library is the same for all of them."""
+        """Return the facts without framework and Python, so that all frameworks share a library."""
         stock = self.rocm.libraries.get(name)
         version = (stock and stock.version) or self.rocm.version or ""
         return replace(self._platform, version=version)
@@ -99,7 +99,7 @@ class Combination:
 
     @cached_property
     def libraries(self) -> tuple[str, ...]:
-        """The ROCm libraries that the result is built with or loads."""
+        """Return the ROCm libraries that the result is built with or loads."""
         if self.framework is None:
             overlays = (name for name, base in self.overlays.items() if base == self.library)
             return tuple(dict.fromkeys((self.library or "", *overlays, *self.compilers)))
@@ -112,7 +112,7 @@ class Combination:
 
     @cached_property
     def compilers(self) -> tuple[str, ...]:
-        """The libraries that are part of this ROCm's compiler."""
+        """Return the libraries that are part of this ROCm's compiler."""
         recipes = self.catalog.libraries
         return tuple(
             name for name in self.rocm.libraries if name in recipes and recipes[name].compiler
@@ -137,7 +137,7 @@ class Combination:
 
     @cached_property
     def owners(self) -> dict[str, str]:
-        """Each name that a fix can be for, and the library or wheel that it is built into."""
+        """Map each name that a fix can be for to the library or wheel that it is built into."""
         owners = {ROCM: ROCM}
         for library in self.libraries:
             owners[library] = library
@@ -155,7 +155,7 @@ class Combination:
 
     @cached_property
     def fixes(self) -> dict[str, Fix]:
-        """Those that match. Some may be among the ``unapplied_fixes``."""
+        """Return the fixes that match. Some may be among the ``unapplied_fixes``."""
         found = {
             name: fix
             for name, fix in self.catalog.fixes.items()
@@ -188,7 +188,7 @@ class Combination:
 
     @cached_property
     def unapplied_fixes(self) -> dict[str, str]:
-        """The fixes whose library cannot be rebuilt, each with the reason."""
+        """Return the fixes whose library cannot be rebuilt, each with the reason."""
         return {
             name: why
             for name, fix in self.fixes.items()
@@ -198,7 +198,7 @@ class Combination:
 
     @cached_property
     def rebuilds(self) -> dict[str, list[str]]:
-        """The libraries that cannot be used as they are shipped, each with its reasons."""
+        """Return the libraries that cannot be used as they are shipped, each with its reasons."""
         reasons: dict[str, list[str]] = {}
         for name in self.libraries:
             stock, recipe = self.rocm.libraries.get(name), self.catalog.libraries.get(name)
@@ -207,9 +207,9 @@ class Combination:
             if stock is None or not stock.targets or stock.never_launched:
                 continue
             if lacking := [
-                str(one)
-                for one in self.targets.compiled
-                if not self.catalog.gpus.any_serves(stock.targets, one)
+                str(target)
+                for target in self.targets.compiled
+                if not self.catalog.gpus.any_serves(stock.targets, target)
             ]:
                 verb = "probably lacks" if stock.inferred else "lacks"
                 reasons[name] = [f"the release's copy {verb} {', '.join(lacking)}"]
@@ -223,7 +223,7 @@ class Combination:
         return reasons
 
     def why_not_rebuilt(self, name: str) -> str:
-        """Empty where the library can be rebuilt."""
+        """Return why the library cannot be rebuilt, or an empty string."""
         stock = self.rocm.libraries.get(name)
         if stock is None:
             return f"ROCm {self.rocm.name} does not have it"
@@ -231,19 +231,21 @@ class Combination:
             return stock.not_rebuilt
         if name not in self.catalog.libraries:
             return "there is no recipe for it"
-        if not stock.source and not any(name in one.sources for one in self.library_blocks(name)):
+        if not stock.source and not any(
+            name in block.sources for block in self.library_blocks(name)
+        ):
             return "no recipe names its source"
         notes = applying(self.catalog.libraries[name].refusals, self.library_facts(name))
         return " ".join(note.text.rstrip(".") for note in notes)
 
     @cached_property
     def obstacles(self) -> tuple[str, ...]:
-        """Why this cannot work, or computes wrongly; empty where it is sound."""
+        """Return why this cannot work, or computes wrongly; empty where it is sound."""
         return tuple(dict.fromkeys(self._obstacles()))
 
     @cached_property
     def wrong_results(self) -> tuple[str, ...]:
-        """What it is known to compute wrongly, even with its fixes."""
+        """Return what it is known to compute wrongly, even with its fixes."""
         return tuple(dict.fromkeys(self._wrong_results()))
 
     def _wrong_results(self) -> Iterator[str]:
@@ -281,7 +283,7 @@ class Combination:
 
     @cached_property
     def doubts(self) -> int:
-        """How much of this rests on inference, or on fixes that may not be enough."""
+        """Return how much of this rests on inference, or on fixes that may not be enough."""
         doubtful = sum(
             bool(fix.doubt or fix.incomplete) or name in self.unapplied_fixes
             for name, fix in self.fixes.items()
@@ -289,7 +291,7 @@ class Combination:
         return doubtful + bool(self.release and self.release.inferred)
 
     def flags(self, cards: str) -> str:
-        """The selectors that name this combination."""
+        """Return the selectors that name this combination."""
         what = f"--library {self.library}"
         if self.framework and self.release:
             what = (

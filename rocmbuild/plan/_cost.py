@@ -1,4 +1,4 @@
-"""What a first build takes of the machine."""
+"""Estimate what a first build takes of the machine."""
 
 from typing import Literal
 
@@ -12,11 +12,15 @@ _IMAGE_HOURS = 0.1
 
 
 def compiled_recipes(combination: Combination, spec: Spec) -> dict[str, Buildable]:
-    """By the name of each component."""
+    """Return the recipe of each compiled component."""
     libraries = combination.catalog.libraries
-    recipes: dict[str, Buildable] = {one.name: libraries[one.name] for one in spec.libraries}
+    recipes: dict[str, Buildable] = {
+        library.name: libraries[library.name] for library in spec.libraries
+    }
     if combination.framework:
-        recipes |= dict.fromkeys((one.name for one in spec.components), combination.framework)
+        recipes |= dict.fromkeys(
+            (component.name for component in spec.components), combination.framework
+        )
     return recipes
 
 
@@ -30,21 +34,23 @@ def _cpu_hours(recipe: Buildable) -> float:
 
 
 def cost_of(combination: Combination, spec: Spec) -> Cost:
-    """A release's measurements hold for one target with no library rebuilt. Otherwise they are the
-    start of the estimate."""
-    recipes = list({one.name: one for one in compiled_recipes(combination, spec).values()}.values())
+    """Return the cost. A release's measurements hold for one target with no library rebuilt.
+    Otherwise they are the start of the estimate."""
+    recipes = list(
+        {recipe.name: recipe for recipe in compiled_recipes(combination, spec).values()}.values()
+    )
     measured = combination.release.measured if combination.release and spec.components else None
-    guessed = [one for one in recipes if not measured or one is not combination.framework]
+    guessed = [recipe for recipe in recipes if not measured or recipe is not combination.framework]
     disk = measured.disk_gb if measured else combination.rocm.disk_gb or 0
-    hours = sum(_cpu_hours(one) for one in guessed) + (measured.cpu_hours if measured else 0)
+    hours = sum(_cpu_hours(recipe) for recipe in guessed) + (measured.cpu_hours if measured else 0)
     # The compiler is rebuilt once for all targets.
-    once = sum(_cpu_hours(one) for one in guessed if one.name in combination.compilers)
+    once = sum(_cpu_hours(recipe) for recipe in guessed if recipe.name in combination.compilers)
     hours = (hours - once) * len(spec.gfx) + once
     basis: Literal["measured", "estimated"] = "estimated"
     if measured and not guessed and len(spec.gfx) == 1:
         basis = "measured"
     return Cost(
-        disk_gb=disk + sum(one.disk_gb or 0 for one in guessed),
+        disk_gb=disk + sum(recipe.disk_gb or 0 for recipe in guessed),
         memory_gb=max(map(job_memory_gb, recipes), default=1),
         cpu_hours=round(hours + (0 if measured else _IMAGE_HOURS), 1),
         basis={"disk_gb": basis, "memory_gb": "estimated", "cpu_hours": basis},

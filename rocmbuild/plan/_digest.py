@@ -1,5 +1,5 @@
-"""A plan's two digests. Each is taken over rendered stages and the files that they take from the
-context, which is what BuildKit keys its layers by."""
+"""Compute a plan's two digests. Each is taken over rendered stages and the files that they take
+from the context, which is what BuildKit keys its layers by."""
 
 import hashlib
 from collections.abc import Iterable
@@ -15,20 +15,24 @@ from rocmbuild.plan._spec import Spec
 
 @dataclass(frozen=True)
 class Digests:
-    """``compile`` covers what makes the wheels, programs and libraries; ``image`` covers all."""
+    """The two digests. ``compile`` covers what makes the wheels, programs and libraries; ``image``
+    covers all."""
 
     compile: str
     image: str
 
 
 def digests_of(draft: Plan, spec: Spec) -> Digests:
-    """``draft`` has the stock names and no digest yet, since names are made from the digest."""
+    """Return the digests. ``draft`` has the stock names and no digest yet, since names are made
+    from the digest."""
     local = {source.name: source.local for source in spec.sources if source.local}
     stages = read_stages(dockerfile_text(draft, spec, local))
     local |= {wheel.name: wheel.sha256 for wheel in spec.given_wheels if wheel.sha256}
 
     def digest(targets: Iterable[str]) -> str:
-        lines = (line for one in needed_for(stages, targets) for line in _inputs(one, spec, local))
+        lines = (
+            line for stage in needed_for(stages, targets) for line in _inputs(stage, spec, local)
+        )
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
     return Digests(
@@ -43,7 +47,8 @@ def _inputs(stage: RenderedStage, spec: Spec, local: dict[str, str]) -> list[str
         if path.startswith("local/"):
             lines.append(f"{path} {local[path.removeprefix('local/')]}")
         lines += (
-            f"{one.name} {one.executable} {_sha256(one.content)}" for one in files_at(spec, path)
+            f"{file.name} {file.executable} {_sha256(file.content)}"
+            for file in files_at(spec, path)
         )
     return lines
 

@@ -1,4 +1,4 @@
-"""Renders a plan's Dockerfile."""
+"""Render a plan's Dockerfile."""
 
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -31,7 +31,7 @@ def templates() -> jinja2.Environment:
 
 
 def archive_names(plan: Plan, spec: Spec) -> dict[str, str]:
-    """The file in which each rebuilt library is exported."""
+    """Return the file in which each rebuilt library is exported."""
     if plan.library:
         others = {library.name: f"{library.name}.tar.gz" for library in spec.libraries}
         return others | {plan.library.name: f"{plan.name}.tar.gz"}
@@ -49,8 +49,8 @@ def dockerfile_text(
     commits: Mapping[str, str] | None = None,
     template: str = "Dockerfile.j2",
 ) -> str:
-    """``local`` names the sources that are in the context. ``commits`` pins those that the recipes
-    know only by a tag or a branch."""
+    """Render the template. ``local`` names the sources that are in the context. ``commits`` pins
+    those that the recipes know only by a tag or a branch."""
 
     def fetch_arguments(source: SourceSpec) -> list[str]:
         return _fetch_arguments(source, source.name in local, (commits or {}).get(source.name))
@@ -122,7 +122,7 @@ def _fetch_arguments(source: SourceSpec, local: bool, commit: str | None) -> lis
 
 
 def _series_arguments(source: SourceSpec) -> list[str]:
-    """Empty where the source has no patch series."""
+    """Return the arguments of build.series, or none where the source has no patch series."""
     origin = source.origin
     if origin is None or not (origin.packaging or origin.series):
         return []

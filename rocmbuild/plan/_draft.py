@@ -1,4 +1,4 @@
-"""A plan as far as it shapes the build: with the stock names, and without digests or words."""
+"""Make a plan as far as it shapes the build: with the stock names, and without digests or words."""
 
 from rocmbuild.catalog import OVERRIDE
 from rocmbuild.plan._assemble import Assembly
@@ -30,7 +30,9 @@ def draft_plan(assembly: Assembly) -> Plan:
         slim=assembly.request.slim,
         unsupported=combination.obstacles,
         replaced_sources=tuple(
-            one.name for one in spec.sources if one.local and one.name in assembly.sources.given
+            source.name
+            for source in spec.sources
+            if source.local and source.name in assembly.sources.given
         ),
         warnings=(),
         image=names.image,

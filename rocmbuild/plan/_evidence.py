@@ -1,4 +1,5 @@
-"""How far a plan has been proved. Only summaries that a build wrote count, matched by digest."""
+"""Find how far a plan has been proved. Only summaries that a build wrote count, matched by
+digest."""
 
 import re
 from dataclasses import dataclass
@@ -22,11 +23,11 @@ EVIDENCE_LABELS: dict[str, str] = {
     "built": "compiled and audited, but not run on that card",
     "gpu-tested": "passed the smoke test on that card",
 }
-EMULATED_LABELS = "passed the smoke test on the software GPU, which is no real card"
+EMULATED_LABELS = "passed the smoke test on the software GPU, which is not a real card"
 
 
 class Summary(msgspec.Struct, frozen=True, kw_only=True):
-    """evidence/NAME.json."""
+    """A file of evidence/."""
 
     schema: Literal[1] = 1
     name: str
@@ -60,19 +61,22 @@ class Evidence:
 
 
 def evidence_for(name: str, digests: Digests) -> Evidence:
-    """``stale`` is set where an earlier form of the build was proved further than this one."""
-    current = [one for one in shipped_summaries() if one.digest == digests.image]
-    level = _LEVELS[max((_LEVELS.index(one.level) for one in current), default=0)]
-    emulated = any(one.emulated for one in current)
+    """Return the evidence. ``stale`` is set where an earlier form of the build was proved further
+    than this one."""
+    current = [summary for summary in shipped_summaries() if summary.digest == digests.image]
+    level = _LEVELS[max((_LEVELS.index(summary.level) for summary in current), default=0)]
+    emulated = any(summary.emulated for summary in current)
     earlier = [
-        one
-        for one in shipped_summaries()
-        if one.name == name
-        and (_LEVELS.index(one.level), one.emulated) > (_LEVELS.index(level), emulated)
+        summary
+        for summary in shipped_summaries()
+        if summary.name == name
+        and (_LEVELS.index(summary.level), summary.emulated) > (_LEVELS.index(level), emulated)
     ]
     if not earlier:
         return Evidence(level, emulated)
-    best = max(earlier, key=lambda one: (_LEVELS.index(one.level), one.emulated, one.date))
+    best = max(
+        earlier, key=lambda summary: (_LEVELS.index(summary.level), summary.emulated, summary.date)
+    )
     stale = StaleEvidence(
         level=best.level,
         date=best.date,
@@ -92,7 +96,7 @@ class TrackRecord(IntEnum):
     RUN = 4
 
     @property
-    def in_words(self) -> str:
+    def description(self) -> str:
         if self is TrackRecord.NONE:
             return "has never been built"
         done = "built and run" if self > TrackRecord.BUILT else "built"
@@ -108,16 +112,16 @@ def track_record(combination: Combination) -> TrackRecord:
         return TrackRecord.NONE
     stack = f"{facts.framework}-{facts.version}-rocm{facts.rocm}-py"
     built = [
-        one
-        for one in shipped_summaries()
-        if one.name.startswith(stack) and one.level in ("built", "gpu-tested")
+        summary
+        for summary in shipped_summaries()
+        if summary.name.startswith(stack) and summary.level in ("built", "gpu-tested")
     ]
 
     def cover_targets(summaries: list[Summary]) -> bool:
-        names = " ".join(one.name for one in summaries)
+        names = " ".join(summary.name for summary in summaries)
         return set(combination.targets.names) <= set(re.findall(r"gfx[0-9a-f]+", names))
 
-    if run := [one for one in built if one.emulated or one.level == "gpu-tested"]:
+    if run := [summary for summary in built if summary.emulated or summary.level == "gpu-tested"]:
         return TrackRecord.RUN if cover_targets(run) else TrackRecord.RUN_ELSEWHERE
     if built:
         return TrackRecord.BUILT if cover_targets(built) else TrackRecord.BUILT_ELSEWHERE

@@ -1,4 +1,4 @@
-"""Adds up a recipe's blocks and fills in their placeholders."""
+"""Add up a recipe's blocks, and fill in their placeholders."""
 
 import hashlib
 import re
@@ -88,7 +88,7 @@ class Expander:
         return PLACEHOLDER.sub(value, text) if "{{" in text else text
 
     def all(self, value: T) -> T:
-        """``value`` with every text inside it expanded."""
+        """Return ``value`` with every text inside it expanded."""
         item: Any = value
         if isinstance(item, str):
             item = self.text(item)
@@ -107,10 +107,11 @@ class Expander:
         packages: Sequence[str] = (),
         env: Mapping[str, str] | None = None,
     ) -> Stage:
-        """``packages`` are added to the blocks', and ``env`` overrules theirs."""
+        """Add up the blocks. ``packages`` are added to the blocks', and ``env`` overrules
+        theirs."""
         args = [self.text(word) for block in blocks for word in block.args]
         if not any(
-            map(_is_args, (word for one in blocks for step in one.steps for word in step.run))
+            map(_is_args, (word for block in blocks for step in block.steps for word in step.run))
         ):
             self.unused_args += args
         named = (*packages, *(name for block in blocks for name in block.packages))
@@ -121,15 +122,19 @@ class Expander:
             requirements=tuple(dict.fromkeys(map(self.text, requirements))),
             env=self.all(settings | dict(env or {})),
             steps=tuple(self.step(step, args) for block in blocks for step in block.steps),
-            fetch_steps=tuple(self.step(step, args) for one in blocks for step in one.fetch_steps),
-            shard_steps=tuple(self.step(step, args) for one in blocks for step in one.shard_steps),
+            fetch_steps=tuple(
+                self.step(step, args) for block in blocks for step in block.fetch_steps
+            ),
+            shard_steps=tuple(
+                self.step(step, args) for block in blocks for step in block.shard_steps
+            ),
             wheel_requirements=tuple(
                 self.text(line) for block in blocks for line in block.wheel_requirements
             ),
         )
 
     def step(self, step: Step, args: Sequence[str] = (), folder: str = "/rocmbuild") -> Step:
-        """``folder`` is where its script will be."""
+        """Expand a step. ``folder`` is where its script will be."""
         key = None
         if step.file:
             content = read_text(Path(step.file))

@@ -1,4 +1,4 @@
-"""Says why a plan is what it is, and what its user should know."""
+"""Say why a plan is what it is, and what its user should know."""
 
 from collections.abc import Iterator
 
@@ -23,11 +23,13 @@ def reasons(assembly: Assembly, selectors: Selectors) -> Iterator[Reason]:
             f"and inferred pairings ({combination.doubts or 'none'})"
         )
         if record:
-            why = f"no other has a better record: this stack {record.in_words}"
+            why = f"no other has a better record: this stack {record.description}"
     yield Reason("rocm", rocm.name, why)
     for target in combination.targets.compiled:
         cards = [
-            card for card, one in combination.targets.siblings.items() if one.name == target.name
+            card
+            for card, sibling in combination.targets.siblings.items()
+            if sibling.name == target.name
         ]
         why = (
             f"{', '.join(cards)} runs this code safely with {OVERRIDE}={target.override}; "
@@ -35,7 +37,7 @@ def reasons(assembly: Assembly, selectors: Selectors) -> Iterator[Reason]:
         )
         yield Reason("gfx", str(target), why if cards else "the card's own target")
     if framework and release and rocm.base:
-        why = f"the first by priority of those with the best record (it {record.in_words})"
+        why = f"the first by priority of those with the best record (it {record.description})"
         if selectors.framework:
             why = "as asked"
         if selectors.version is None:
@@ -111,7 +113,7 @@ def host_needs(spec: Spec) -> HostNeeds | None:
 
 
 def install_notes(assembly: Assembly) -> Iterator[str]:
-    """What the image takes care of, for those who install the wheels without it."""
+    """Yield what the image takes care of, for those who install the wheels without it."""
     combination, spec = assembly.combination, assembly.spec
     if not (combination.framework and spec.image):
         return
@@ -119,12 +121,12 @@ def install_notes(assembly: Assembly) -> Iterator[str]:
     for step in () if spec.has_fixes_in_wheels else steps:
         yield f"Only the image has this change to ROCm's own files: {step.name}"
     yield from (
-        one.text for one in applying(combination.framework.install_notes, combination.facts)
+        note.text for note in applying(combination.framework.install_notes, combination.facts)
     )
 
 
 def _about_unapplied(assembly: Assembly) -> Iterator[str]:
-    """What matches the build or was asked for, and yet does not take effect."""
+    """Yield what matches the build or was asked for, and yet does not take effect."""
     combination = assembly.combination
     for name, why in combination.unapplied_fixes.items():
         fix = combination.fixes[name]

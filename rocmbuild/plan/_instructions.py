@@ -1,4 +1,4 @@
-"""Reads a rendered Dockerfile back: its stages, and what each takes from others and the context."""
+"""Read a rendered Dockerfile back: its stages, and what each takes from others and the context."""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ _FLAGS = re.compile(r"(?:RUN|COPY)((?: --\S+)*) (.*)")
 
 @dataclass
 class RenderedStage:
-    """``instructions`` are whole lines, without comments."""
+    """A stage of the Dockerfile. ``instructions`` are whole lines, without comments."""
 
     instructions: list[str] = field(default_factory=list)
     stages: set[str] = field(default_factory=set)
@@ -17,8 +17,8 @@ class RenderedStage:
 
 
 def read_stages(dockerfile: str) -> dict[str, RenderedStage]:
-    """By name. What stands before the first stage is named ``""``, and an unnamed last stage
-    ``" "``."""
+    """Return the stages by name. What stands before the first stage is named ``""``, and an unnamed
+    last stage ``" "``."""
     stage = RenderedStage()
     stages = {"": stage}
     lines = (line.strip() for line in dockerfile.split("\n"))
@@ -44,7 +44,7 @@ def _note_inputs(stage: RenderedStage, line: str, flags: list[str], arguments: s
 
 
 def needed_for(stages: dict[str, RenderedStage], targets: Iterable[str]) -> list[RenderedStage]:
-    """The targets and all the stages that they are made from, in the Dockerfile's order."""
+    """Return the targets and all the stages that they are made from, in the Dockerfile's order."""
     names = list(targets)
     for name in names:
         names += (other for other in stages[name].stages if other in stages and other not in names)

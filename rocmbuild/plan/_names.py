@@ -1,4 +1,4 @@
-"""The names of images, wheels and result folders."""
+"""Name images, wheels and result folders."""
 
 import re
 from dataclasses import dataclass

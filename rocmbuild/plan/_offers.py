@@ -1,4 +1,4 @@
-"""Everything that can be built."""
+"""List everything that can be built."""
 
 import msgspec
 
@@ -27,8 +27,8 @@ class Offer(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def offers(request: Request | None = None, catalog: Catalog | None = None) -> list[Offer]:
-    """The builds that fit the request's selectors; without ``gfx``, one for each target. Where
-    there are none, ``InputError`` says why."""
+    """Return the builds that fit the request's selectors; without ``gfx``, one for each target.
+    Where there are none, ``InputError`` says why."""
     catalog = catalog or load_catalog()
     request = request or Request()
     selectors = read_selectors(catalog, request)
@@ -42,10 +42,10 @@ def offers(request: Request | None = None, catalog: Catalog | None = None) -> li
         choices = [catalog.gpus.parse(request.gfx)]
     found: dict[str, Offer] = {}
     for cards in choices:
-        for one in combinations(catalog, selectors, cards, plain, every_python=True):
-            if not one.obstacles:
-                name = names_for(one, "", custom=False).name
-                found.setdefault(name, _offer(one, name))
+        for combination in combinations(catalog, selectors, cards, plain, every_python=True):
+            if not combination.obstacles:
+                name = names_for(combination, "", custom=False).name
+                found.setdefault(name, _offer(combination, name))
     if not found:
         served = [cards for cards in choices if _is_served(catalog, cards)]
         choose(catalog, selectors, (served or choices)[0], plain)
@@ -68,7 +68,7 @@ def _is_served(catalog: Catalog, cards: tuple[Target, ...]) -> bool:
 def _offer(combination: Combination, name: str) -> Offer:
     facts = combination.facts
     evidence = Evidence()
-    # Digests are dear, so only builds that have a summary at all get one.
+    # Digests are slow, so only builds that have a summary at all get one.
     if any(summary.name == name for summary in shipped_summaries()):
         assembly = Assembly(combination, Request())
         evidence = evidence_for(name, digests_of(draft_plan(assembly), assembly.spec))

@@ -1,4 +1,4 @@
-"""Which files of the payload each program is made of, so that a step mounts no others."""
+"""Find which files of the payload each program is made of, so that a step mounts no others."""
 
 import ast
 from functools import cache
@@ -38,7 +38,8 @@ def smoke_backends() -> list[str]:
 
 @cache
 def smoke_files(backend: str) -> list[Path]:
-    """The smoke test without other frameworks' backends. With no backend, also without MNIST."""
+    """Return the smoke test without other frameworks' backends. With no backend, also without
+    MNIST."""
 
     def is_wanted(path: Path) -> bool:
         if path.name.startswith(_BACKEND):

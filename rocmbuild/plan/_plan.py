@@ -1,4 +1,4 @@
-"""The plan as users and records see it. Its JSON form is public."""
+"""Define the plan as users and records see it. Its JSON form is public."""
 
 from typing import Literal
 
@@ -32,8 +32,8 @@ class StaleEvidence(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Cost(msgspec.Struct, frozen=True, kw_only=True):
-    """Of a first build. ``memory_gb`` is for each compile job, and ``basis`` says of each figure
-    whether it is measured or estimated."""
+    """The cost of a first build. ``memory_gb`` is for each compile job, and ``basis`` says of each
+    figure whether it is measured or estimated."""
 
     disk_gb: int
     memory_gb: float

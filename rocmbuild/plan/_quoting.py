@@ -1,4 +1,4 @@
-"""The filters by which the templates turn values into Dockerfile text, and nothing but text."""
+"""Define the filters by which the templates turn values into Dockerfile text, and only text."""
 
 import json
 import re
@@ -21,7 +21,7 @@ def _one_line(value: object) -> str:
 
 
 def words(values: str | Iterable[object]) -> str:
-    """Shell words, wrapped between words."""
+    """Return shell words, wrapped between words."""
     lines: list[str] = []
     for value in [values] if isinstance(values, str) else values:
         word = shlex.quote(_one_line(value))
@@ -33,12 +33,12 @@ def words(values: str | Iterable[object]) -> str:
 
 
 def quoted(value: object) -> str:
-    """A value for ENV or LABEL, in which Docker expands nothing."""
+    """Return a value for ENV or LABEL, in which Docker expands nothing."""
     return '"' + re.sub(r'(["\\$])', r"\\\1", _one_line(value)) + '"'
 
 
 def exec_form(values: Iterable[object]) -> str:
-    """A command for CMD, which no shell reads."""
+    """Return a command for CMD, which no shell reads."""
     return json.dumps([_one_line(value) for value in values])
 
 
@@ -55,7 +55,7 @@ def payload_mount(module: str) -> str:
 
 
 def tool_mounts(texts: Iterable[str]) -> list[str]:
-    """Mounts for those of the payload's tools that a command or its script names."""
+    """Return mounts for those of the payload's tools that a command or its script names."""
     text = " ".join(texts)
     return [
         f"type=bind,source=payload/tools/{tool},target=/opt/rocmbuild/bin/{tool}"
@@ -65,7 +65,7 @@ def tool_mounts(texts: Iterable[str]) -> list[str]:
 
 
 def file_mount(path: str) -> str:
-    """Only for the paths that rocmbuild itself gives to files of the context."""
+    """Return the mount of a file of the context. Its path must be one that rocmbuild chose."""
     return f"type=bind,source={path},target=/rocmbuild/{path.rpartition('/')[2]}"
 
 

@@ -1,4 +1,4 @@
-"""The resolver: a pure function from a request and a catalog to a plan."""
+"""Resolve a request and a catalog to a plan, as a pure function."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -118,12 +118,15 @@ def _checked(catalog: Catalog, request: Request) -> Request:
         )
     if request.library is None:
         return request
-    known = {*catalog.libraries, *(name for one in catalog.rocm.values() for name in one.libraries)}
+    known = {
+        *catalog.libraries,
+        *(name for rocm in catalog.rocm.values() for name in rocm.libraries),
+    }
     return replace(request, library=known_name(request.library, known, "--library"))
 
 
 def _narrowed_to_wheel(catalog: Catalog, selectors: Selectors, wheel: GivenWheel) -> Selectors:
-    """The first wheel says which framework, release and Python the image is for."""
+    """Narrow the selectors to the framework, release and Python that the wheel is for."""
     distribution, version, python = wheel_identity(wheel)
     owner = next(
         (
@@ -165,8 +168,8 @@ def find_cpu_level(catalog: Catalog, typed: str | None) -> str:
 
 
 def _is_stock(combination: Combination, request: Request, digests: Digests) -> bool:
-    """Whether the shipped catalog, with default options, makes just this. An option that changes
-    nothing therefore changes no name."""
+    """Tell whether the shipped catalog, with default options, makes just this. An option that
+    changes nothing therefore changes no name."""
     if combination.obstacles:
         return False
     plain = Request(gfx=request.gfx, library=request.library, native=True)

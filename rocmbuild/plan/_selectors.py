@@ -1,4 +1,4 @@
-"""Reads --rocm, --framework and --python as people type them."""
+"""Read --rocm, --framework and --python as people type them."""
 
 import re
 import shlex
@@ -22,7 +22,7 @@ _VERSION = r"\d{1,4}(?:\.\d{1,4}){0,3}"
 
 @dataclass(frozen=True)
 class Selectors:
-    """Each part is None where it was left open."""
+    """What the request names. Each part is None where it was left open."""
 
     rocm: str | None = None
     framework: str | None = None
@@ -68,7 +68,11 @@ def read_selectors(catalog: Catalog, request: Request) -> Selectors:
 
 
 def find_framework(catalog: Catalog, typed: str, gfx: str | None = None) -> str:
-    names = {alias: one.name for one in catalog.frameworks.values() for alias in one.aliases}
+    names = {
+        alias: framework.name
+        for framework in catalog.frameworks.values()
+        for alias in framework.aliases
+    }
     names |= {name: name for name in catalog.frameworks}
     word = typed.lower().replace("_", "-")
     if word in names:

@@ -1,4 +1,4 @@
-"""All that shapes a build's result: the templates' input."""
+"""Define all that shapes a build's result, which is the templates' input."""
 
 import msgspec
 
@@ -33,7 +33,8 @@ class FixSpec(Frozen, frozen=True, kw_only=True):
 
 
 class SourceSpec(Frozen, frozen=True, kw_only=True):
-    """Comes from ``origin``, or from the user's own copy whose content hash is ``local``."""
+    """A source that comes from ``origin``, or from the user's own copy whose content hash is
+    ``local``."""
 
     name: str
     origin: Source | None
@@ -122,14 +123,15 @@ class Spec(Frozen, frozen=True, kw_only=True):
 
     @property
     def changes_rocm(self) -> bool:
-        """Whether the image's ROCm has other files than the release's, slimming aside."""
+        """Tell whether the image's ROCm has other files than the release's, slimming aside."""
         return bool(
             self.libraries or self.fixes_sdk or (self.image and self.image.runtime_fixes.steps)
         )
 
     @property
     def has_fixes_in_wheels(self) -> bool:
-        """Whether the wheels carry the image's fixes to ROCm. Given wheels stay as they are."""
+        """Tell whether the wheels carry the image's fixes to ROCm. Given wheels stay as they
+        are."""
         if self.image is None or not self.components:
             return False
         return self.changes_rocm or self.image.has_fixed_variables

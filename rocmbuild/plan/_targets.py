@@ -1,4 +1,4 @@
-"""From the cards that were named to the targets that are compiled."""
+"""Map the cards that were named to the targets that are compiled."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ from rocmbuild.errors import InputError
 
 @dataclass(frozen=True)
 class Targets:
-    """``siblings`` maps each card that runs a sibling's code to that sibling."""
+    """The compiled targets. ``siblings`` maps each card that runs a sibling's code to that
+    sibling."""
 
     compiled: tuple[Target, ...]
     siblings: dict[str, Target]
@@ -28,14 +29,16 @@ def targets_for(gpus: GpuTable, cards: Sequence[Target], native: bool) -> Target
     }
     wanted = {Target(siblings.get(card.name, card).name, card.features) for card in cards}
     # Code without feature settings serves every setting, and clang refuses to mix the two.
-    compiled = [one for one in wanted if not one.features or Target(one.name) not in wanted]
+    compiled = [
+        target for target in wanted if not target.features or Target(target.name) not in wanted
+    ]
     compiled.sort(key=lambda target: (target.version, target.features))
-    for one, other in pairwise(compiled):
-        stated = [[feature[:-1] for feature in target.features] for target in (one, other)]
-        if one.name == other.name and stated[0] != stated[1]:
+    for first, other in pairwise(compiled):
+        stated = [[feature[:-1] for feature in target.features] for target in (first, other)]
+        if first.name == other.name and stated[0] != stated[1]:
             raise InputError(
                 "bad-gfx",
-                f"{one} and {other} cannot be in one binary: they state different features.",
-                f"State the same features for both, or write plain {one.name}.",
+                f"{first} and {other} cannot be in one binary: they state different features.",
+                f"State the same features for both, or write plain {first.name}.",
             )
     return Targets(tuple(compiled), siblings)

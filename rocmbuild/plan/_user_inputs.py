@@ -1,4 +1,4 @@
-"""The user's own patches, sources and wheels. Their contents shape the plan; their paths do not."""
+"""Read the user's own patches, sources and wheels. Their paths do not shape the plan."""
 
 import hashlib
 import os
@@ -34,7 +34,7 @@ def known_name(name: str, known: Collection[str], flag: str) -> str:
 def read_patches(
     typed: Sequence[str], components: Collection[str], default: str
 ) -> list[tuple[str, FixSpec]]:
-    """``FILE`` or ``COMPONENT=FILE``, as fixes in the order given."""
+    """Read each ``FILE`` or ``COMPONENT=FILE`` as a fix, in the order given."""
     patches = []
     for text in typed:
         component, path = default, text

@@ -39,7 +39,7 @@ def test_emulation_stands_beside_the_level(ship, capsys):
     listed = offers(Request(rocm="5.7-debian", framework="cupy"))
     assert [(one.gfx, one.python) for one in listed if one.emulated] == [(("gfx803",), "3.13")]
     assert "built, emulated" in printed(capsys, "list")
-    assert "software GPU, which is no real card" in printed(capsys, "plan")
+    assert "software GPU, which is not a real card" in printed(capsys, "plan")
 
 
 @pytest.mark.parametrize("same_compile", [True, False])

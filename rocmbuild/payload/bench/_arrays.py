@@ -1,4 +1,4 @@
-"""The CNN for any module with NumPy's interface. In float64 on NumPy, it is the reference."""
+"""Train the CNN for any module with NumPy's interface. In float64 on NumPy, it is the reference."""
 
 from typing import Any, List, Tuple
 
@@ -10,7 +10,7 @@ _TAPS = [(y, x) for y in range(3) for x in range(3)]
 
 
 def _windows(xp: Any, images: Array) -> Array:
-    """Of NHWC images: for each output pixel, its inputs in the order of a filter's."""
+    """Return the inputs of each output pixel of NHWC images, in the order of a filter's."""
     size = images.shape[1] - 2
     taps = xp.stack([images[:, y : y + size, x : x + size] for y, x in _TAPS], axis=-1)
     return taps.reshape(-1, images.shape[3] * len(_TAPS))
@@ -23,7 +23,7 @@ def _convolve(xp: Any, images: Array, filters: Array) -> Tuple[Array, Array]:
 
 
 def train(xp: Any, weights: List[Array], images: Array, one_hot: Array) -> None:
-    """One step, which changes ``weights``."""
+    """Run one step, which changes ``weights``."""
     first, second, dense = weights
     windows1, hidden1 = _convolve(xp, images.transpose(0, 2, 3, 1), first)
     windows2, hidden2 = _convolve(xp, hidden1, second)

@@ -1,4 +1,4 @@
-"""CuPy has no layers, so its convolutions are products of gathered windows."""
+"""Measure CuPy. It has no layers, so its convolutions are products of gathered windows."""
 
 from typing import Any, List
 

@@ -1,4 +1,4 @@
-"""The command: has the measurements made in a process of their own, and prints the report."""
+"""Run the measurements in a process of their own, and print the report."""
 
 import argparse
 import functools

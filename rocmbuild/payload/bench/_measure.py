@@ -1,4 +1,4 @@
-"""Checks each piece of work against the CPU, and only then times it."""
+"""Check each piece of work against the CPU, and only then time it."""
 
 import functools
 import importlib
@@ -29,7 +29,7 @@ CNN_TOLERANCE = 1e-2
 
 
 def runs_per_second(work: Work, seconds: float) -> float:
-    """Over the first series of runs that is long enough."""
+    """Return the rate of the first series of runs that is long enough."""
     count = 1
     while True:
         start = time.perf_counter()
@@ -71,7 +71,7 @@ def cnn(framework: Any, backend: Any, sizes: Sizes) -> float:
 
 
 def measure(name: str, cpu: bool, tell: Tell) -> Tuple[str, str]:
-    """Returns the status with its reason."""
+    """Return the status with its reason."""
     os.environ["NVIDIA_TF32_OVERRIDE"] = "0"
     tell(step="loading the framework")
     backend = importlib.import_module(f"..smoke._backend_{name}", __package__).Backend(cpu)

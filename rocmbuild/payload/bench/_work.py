@@ -1,5 +1,5 @@
-"""What is asked of a framework. Its module has ``product(backend, a, b)`` and
-``cnn(backend, weights, images, one_hot)``, which each return a ``Work``.
+"""Define what is asked of a framework. Its module has ``product(backend, a, b)`` and ``cnn(backend,
+weights, images, one_hot)``, which each return a ``Work``.
 
 The CNN is two unpadded 3x3 convolutions with ReLU, a mean over the pixels and a dense layer, under
 cross-entropy and plain SGD. Images are NCHW, and filters OIHW.
@@ -13,7 +13,8 @@ LEARNING_RATE = 0.1
 
 
 class Work(NamedTuple):
-    """Its data stays on the device. ``fetch`` returns the product, or the weights."""
+    """A piece of work, whose data stays on the device. ``fetch`` returns the product, or the
+    weights."""
 
     run: Callable[[], Any]
     wait: Callable[[], Any]

@@ -1,1 +1,1 @@
-"""Private: the steps that fetch, fix and package."""
+"""Fetch, fix and package sources."""

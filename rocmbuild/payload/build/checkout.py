@@ -1,4 +1,4 @@
-"""A git revision as a plain tree, with its submodules and without git's own data."""
+"""Check out a git revision as a plain tree, with its submodules and without git's own data."""
 
 import fcntl
 import hashlib
@@ -13,14 +13,14 @@ import urllib.request
 from pathlib import Path
 from typing import List
 
-from .download import keep, mirrored, request_for
+from .download import mirrored, request_for, store_in_cache
 from .report import stop
 
 
 def checkout(url: str, revision: str, submodules: bool, tree: Path, cache: Path) -> str:
-    """Returns the full commit."""
+    """Return the full commit."""
     if _is_short(revision):
-        revision = _spelled_out(url, revision)
+        revision = _full_hash(url, revision)
     cache.mkdir(parents=True, exist_ok=True)
     # Several libraries can come from one large repository: the first fetches it for all.
     with (cache / (hashlib.sha256(url.encode()).hexdigest() + ".lock")).open("w") as lock:
@@ -32,9 +32,10 @@ def _is_short(revision: str) -> bool:
     return re.fullmatch(r"[0-9a-f]{7,39}", revision) is not None
 
 
-def _spelled_out(url: str, short: str) -> str:
-    """Hosts such as GitHub serve a commit's archive by its short hash, and git names the full one
-    at its start. That saves fetching the history, and finds a commit on no branch."""
+def _full_hash(url: str, short: str) -> str:
+    """Return the full hash. Hosts such as GitHub serve a commit's archive by its short hash, and
+    git names the full one at its start. That saves fetching the history, and finds a commit on no
+    branch."""
     address = re.sub(r"(\.git)?/*$", "", url) + f"/archive/{short}.tar.gz"
     try:
         response = urllib.request.urlopen(request_for(mirrored(address)), timeout=30)
@@ -46,16 +47,16 @@ def _spelled_out(url: str, short: str) -> str:
 
 
 def _checkout(url: str, revision: str, submodules: bool, tree: Path, cache: Path) -> str:
-    def kept(commit: str) -> Path:
+    def archive_of(commit: str) -> Path:
         return cache / (hashlib.sha256(f"{commit} {submodules}".encode()).hexdigest() + ".tar")
 
     tree.mkdir(parents=True)
-    whole = re.fullmatch(r"[0-9a-f]{40}", revision) is not None
-    if whole and kept(revision).is_file():
-        subprocess.check_call(["tar", "-xf", str(kept(revision)), "-C", str(tree)])
+    is_full_hash = re.fullmatch(r"[0-9a-f]{40}", revision) is not None
+    if is_full_hash and archive_of(revision).is_file():
+        subprocess.check_call(["tar", "-xf", str(archive_of(revision)), "-C", str(tree)])
         return revision
 
-    git = ["git", "-C", str(tree), "-c", "advice.detachedHead=false", *_mirror_options()]
+    git = ["git", "-C", str(tree), "-c", "advice.detachedHead=false"]
     subprocess.check_call([*git, "init", "--quiet"])
     subprocess.check_call([*git, "remote", "add", "origin", url])
     short = _is_short(revision)
@@ -63,7 +64,7 @@ def _checkout(url: str, revision: str, submodules: bool, tree: Path, cache: Path
     wanted = "FETCH_HEAD"
     if short or subprocess.call([*git, "fetch", "--depth", "1", "origin", revision]):
         _retry([*git, "fetch", "--tags", "origin"], url)
-        wanted = revision if short or whole else f"origin/{revision}"
+        wanted = revision if short or is_full_hash else f"origin/{revision}"
     if subprocess.call([*git, "checkout", "--detach", wanted + "^{commit}"]):
         stop("unknown-revision", f"{url} has no revision {revision}.")
     commit = subprocess.check_output([*git, "rev-parse", "HEAD"]).decode().strip()
@@ -74,14 +75,8 @@ def _checkout(url: str, revision: str, submodules: bool, tree: Path, cache: Path
     )
     with tempfile.TemporaryDirectory() as scratch:
         subprocess.check_call(["tar", "-cf", f"{scratch}/tree.tar", "-C", str(tree), "."])
-        keep(Path(scratch, "tree.tar"), kept(commit))
+        store_in_cache(Path(scratch, "tree.tar"), archive_of(commit))
     return commit
-
-
-def _mirror_options() -> List[str]:
-    pairs = [line.split() for line in os.environ.get("ROCMBUILD_MIRRORS", "").splitlines()]
-    rules = [f"url.{to}.insteadOf={origin}" for origin, to in pairs if "://" in origin]
-    return [word for rule in rules for word in ("-c", rule)]
 
 
 def _retry(command: List[str], url: str) -> None:

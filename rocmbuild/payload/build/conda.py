@@ -1,4 +1,4 @@
-"""Installs conda-forge's Python in /opt/python. The installer needs Python 3.8 or later."""
+"""Install conda-forge's Python in /opt/python. The installer needs Python 3.8 or later."""
 
 import asyncio
 import shutil

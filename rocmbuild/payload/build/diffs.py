@@ -1,4 +1,4 @@
-"""Applies a diff exactly.
+"""Apply a diff exactly.
 
 git and GNU patch read the hunks. What they cannot be left to do is here: to take a series one
 commit at a time, to notice a change that the diff only mentions, and to choose the strip level.
@@ -68,7 +68,7 @@ def is_diff(diff: bytes) -> bool:
 
 
 def omission(diff: bytes) -> Optional[Omission]:
-    """The first line that speaks of a change which the diff does not hold."""
+    """Return the first line that speaks of a change which the diff does not hold."""
     compares_folders = re.search(rb"^diff -(?!-git)", diff, re.M)
     for commit in list(_commits(diff)) or [diff]:
         for pattern, remedy in [*_OMISSIONS, _ONLY_IN] if compares_folders else _OMISSIONS:
@@ -86,7 +86,7 @@ def apply_diff(tree: Path, diff: bytes) -> None:
 
 
 def _commits(diff: bytes) -> Iterator[bytes]:
-    """Each commit of a series that changes a file, without its message."""
+    """Yield each commit of a series that changes a file, without its message."""
     starts = [0, *(found.start() for found in _COMMIT.finditer(diff)), len(diff)]
     for at in range(len(starts) - 1):
         commit = diff[starts[at] : starts[at + 1]]
@@ -98,7 +98,7 @@ def _commits(diff: bytes) -> Iterator[bytes]:
 
 
 def _parts(commit: bytes) -> Iterator[bytes]:
-    """Diffs that were joined in one file, cut where one builds on what another wrote."""
+    """Yield diffs that were joined in one file, cut where one builds on what another wrote."""
     start = 0
     written: Dict[Optional[bytes], _File] = {}
     for file in _files(commit):
@@ -164,7 +164,8 @@ def _apply_part(tree: Path, diff: bytes) -> None:
 
 
 def _programs(diff: bytes, by_git: bool) -> List[_Program]:
-    """Only git knows binary patches and .gitattributes; only patch takes f.orig to mean f."""
+    """Return those to try. Only git knows binary patches and .gitattributes; only patch takes
+    f.orig to mean f."""
     patch = ["patch", "--force", "--fuzz=0", "--binary", "--no-backup-if-mismatch"]
     git = ["git", "apply", "--verbose", "--whitespace=nowarn"]
     if not _CONTEXT.search(diff):
@@ -195,12 +196,12 @@ def _run(tree: Path, command: List[str], diff: bytes) -> "subprocess.CompletedPr
 
 
 def _strip_levels(tree: Path, files: List[_File]) -> List[int]:
-    """The numbers of leading folders that the names may have above the tree.
+    """Return the numbers of leading folders that the names may have above the tree.
 
     They follow from the names and the tree's layout. A level is never tried merely because the
     likely one does not fit: that would patch another file of the same name.
     """
-    sides = [[_folders_and_name(name) for name in (one.old, one.new) if name] for one in files]
+    sides = [[_folders_and_name(name) for name in (file.old, file.new) if name] for file in files]
     names = [name for side in sides for name in side]
     pairs = [side for side in sides if len(side) == 2]
     by_git = any(file.by_git for file in files)
@@ -236,7 +237,8 @@ def _strip_levels(tree: Path, files: List[_File]) -> List[int]:
 
 
 def _level_of_new_file(tree: Path, name: List[str]) -> int:
-    """A new file fits at every level, so only the name of its first folder can tell."""
+    """Guess the level. A new file fits at every level, so only the name of its first folder can
+    tell."""
     if name[0] == ".":
         return 1 + _level_of_new_file(tree, name[1:])
     is_copy = name[0] in _COPY_NAMES or _is_named_as(tree, name[0])
@@ -252,7 +254,8 @@ def _folders_and_name(name: bytes) -> List[str]:
 
 
 def _prefix_length(old: List[str], new: List[str]) -> int:
-    """How many folders lead the shorter name before both run alike: 1 for a/x/f and b/x/f."""
+    """Return how many folders lead the shorter name before both run alike: 1 for a/x/f and
+    b/x/f."""
     old, new = old[:-1], new[:-1]
     while old and new and old[-1] == new[-1]:
         old, new = old[:-1], new[:-1]

@@ -1,4 +1,4 @@
-"""Downloads, through the user's mirrors, with retries and a cache that holds only checked files."""
+"""Download, through the user's mirrors, with retries and a cache that holds only checked files."""
 
 import base64
 import http.client
@@ -24,7 +24,7 @@ def mirrored(url: str, alias: str = "") -> str:
 
 
 def request_for(url: str) -> urllib.request.Request:
-    """A login in the address becomes a header, which no redirect passes on."""
+    """Return the request. A login in the address becomes a header, which no redirect passes on."""
     parts = urlsplit(url)
     plain = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="").geturl()
     request = urllib.request.Request(plain, headers={"User-Agent": "rocmbuild"})
@@ -37,7 +37,7 @@ def request_for(url: str) -> urllib.request.Request:
 
 
 def download(url: str, destination: Path) -> str:
-    """Returns the address that answered, after redirects."""
+    """Return the address that answered, after redirects."""
     request = request_for(url)
     plain, host = request.full_url, urlsplit(request.full_url).netloc
     answered = False
@@ -74,23 +74,22 @@ def check(path: Path, sha256: Optional[str], what: str) -> str:
 
 
 def cached(cache: Path, sha256: Optional[str], locate: Callable[[], str], scratch: Path) -> Path:
-    """The file with that checksum. Without a checksum it cannot be trusted later, so it is
-    fetched each time."""
-    kept = cache / (sha256 or "")
-    if sha256 and kept.is_file() and sha256_of(kept) == sha256:
-        return kept
+    """Return the file with that checksum. One without a checksum is downloaded each time."""
+    entry = cache / (sha256 or "")
+    if sha256 and entry.is_file() and sha256_of(entry) == sha256:
+        return entry
     url = locate()
     fetched = scratch / "download"
     download(url, fetched)
     check(fetched, sha256, urlsplit(url).path.rpartition("/")[2])
     if sha256:
-        keep(fetched, kept)
+        store_in_cache(fetched, entry)
     return fetched
 
 
-def keep(path: Path, kept: Path) -> None:
-    """Other builds share the cache, so a file appears there whole or not at all."""
-    kept.parent.mkdir(parents=True, exist_ok=True)
-    partial = kept.with_name(os.urandom(8).hex() + ".partial")
+def store_in_cache(path: Path, entry: Path) -> None:
+    """Copy a file into the cache atomically, since other builds share the cache."""
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    partial = entry.with_name(os.urandom(8).hex() + ".partial")
     shutil.copyfile(path, partial)
-    partial.replace(kept)
+    partial.replace(entry)

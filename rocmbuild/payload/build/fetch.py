@@ -1,4 +1,4 @@
-"""Puts one source in /src/NAME, and notes exactly what it was."""
+"""Put one source in /src/NAME, and note exactly what it was."""
 
 import argparse
 import html

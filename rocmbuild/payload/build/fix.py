@@ -1,4 +1,4 @@
-"""Applies fixes to a tree, and stops unless each one took effect."""
+"""Apply a fix to a tree, and stop unless it took effect."""
 
 import json
 import re
@@ -29,7 +29,7 @@ def apply(tree: Path, fix: Dict[str, Any]) -> None:
 
 
 def _files(tree: Path, globs: Sequence[str]) -> List[Path]:
-    """Each file once, however many links lead to it."""
+    """Return each file once, however many links lead to it."""
     found = {path.resolve() for glob in globs for path in tree.glob(glob) if path.is_file()}
     if not found:
         raise FixError(f"no file matches {', '.join(globs)}")

@@ -1,4 +1,4 @@
-"""How a step tells rocmbuild what it found, or why it stopped."""
+"""Tell rocmbuild what a step found, or why it stopped."""
 
 import hashlib
 import json
@@ -12,7 +12,7 @@ class FixError(Exception):
 
 
 def stop(cause: str, message: str) -> NoReturn:
-    """``cause`` is an id under build_errors in recipes/diagnoses.yaml."""
+    """End the step. ``cause`` is an id under build_errors in recipes/diagnoses.yaml."""
     sys.exit(f"rocmbuild-error: {cause}: {message}")
 
 

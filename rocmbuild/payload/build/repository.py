@@ -1,4 +1,4 @@
-"""Writes the apt configuration of one repository, trusting only the key of that fingerprint."""
+"""Write the apt configuration of one repository, trusting only the key of that fingerprint."""
 
 import argparse
 import os

@@ -1,4 +1,4 @@
-"""Copies wheels, with a local version that names the ROCm release and the targets."""
+"""Copy wheels, with a local version that names the ROCm release and the targets."""
 
 import io
 import re

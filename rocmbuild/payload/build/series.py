@@ -1,4 +1,4 @@
-"""Applies a source's own patch series, after unpacking its package's debian folder if asked to."""
+"""Apply a source's own patch series, after unpacking its package's debian folder if asked to."""
 
 import argparse
 import json
@@ -51,7 +51,7 @@ def _unpack_packaging(options: argparse.Namespace, tree: Path) -> None:
 
 
 def apply_series(tree: Path, series: Path, skipped: List[str]) -> List[str]:
-    """Returns the names of the patches that were applied."""
+    """Return the names of the patches that were applied."""
     lines = series.read_text("utf-8").splitlines() if series.is_file() else []
     entries = [words for words in (line.partition("#")[0].split() for line in lines) if words]
     for name in set(skipped) - {words[0] for words in entries}:

@@ -1,4 +1,4 @@
-"""Writes a wheel, with the RECORD of what went into it."""
+"""Write a wheel, with the RECORD of what went into it."""
 
 import base64
 import csv
@@ -13,7 +13,8 @@ from .report import stop
 
 
 class Member(NamedTuple):
-    """``attributes`` are those of a ZIP entry. ``size`` tells whether it needs ZIP64."""
+    """A file of a wheel. ``attributes`` are those of a ZIP entry. ``size`` tells whether it needs
+    ZIP64."""
 
     path: str
     content: IO[bytes]

@@ -1,1 +1,1 @@
-"""Gives wheels and programs the image's fixes to ROCm, for use without the image."""
+"""Give wheels and programs the image's fixes to ROCm, for use without the image."""

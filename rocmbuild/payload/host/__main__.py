@@ -1,4 +1,4 @@
-"""Copies a build's wheels and its archive of programs, with the fixed parts of ROCm inside."""
+"""Copy a build's wheels and its archive of programs, with the fixed parts of ROCm inside."""
 
 import argparse
 import re

@@ -1,4 +1,4 @@
-"""Makes this process use the fixed parts of ROCm that lie beside this file, or refuses the import.
+"""Make this process use the fixed parts of ROCm beside this file, or refuse the import.
 
 ROCm's own copies give wrong results on the GPUs that this wheel is for. rocmbuild put this package
 in the wheel, and parts.json lists what it does.
@@ -61,7 +61,11 @@ def _set_variables() -> None:
     # These are for the programs that this one starts, such as hipcc.
     for name, folders in _PARTS["search_paths"].items():
         ours = [str(_HERE / folder) for folder in folders]
-        others = [one for one in os.environ.get(name, "").split(":") if one and one not in ours]
+        others = [
+            folder
+            for folder in os.environ.get(name, "").split(":")
+            if folder and folder not in ours
+        ]
         os.environ[name] = ":".join(ours + others)
 
 

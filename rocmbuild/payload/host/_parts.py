@@ -1,4 +1,4 @@
-"""Lists the fixed parts of the image's ROCm, and how a host is made to use each."""
+"""List the fixed parts of the image's ROCm, and how a host is made to use each."""
 
 import os
 import subprocess
@@ -20,7 +20,7 @@ class Folder(NamedTuple):
 
 
 class Parts(NamedTuple):
-    """Paths in texts are relative to the folder that will hold the ``files``."""
+    """The fixed parts. Paths in texts are relative to the folder that will hold the ``files``."""
 
     # The ROCm that they belong to, in words.
     needs: str

@@ -1,4 +1,4 @@
-"""Packs a framework's programs with the fixed parts, each behind a script that selects those."""
+"""Pack a framework's programs with the fixed parts, each behind a script that selects those."""
 
 import shlex
 import shutil

@@ -1,4 +1,4 @@
-"""Puts the fixed parts in a wheel, as a package that the wheel's own packages import first."""
+"""Put the fixed parts in a wheel, as a package that the wheel's own packages import first."""
 
 import ast
 import codecs
@@ -44,11 +44,16 @@ def with_import(source: bytes, package: str) -> bytes:
     """Import ``package`` before all but the docstring and what comes from ``__future__``."""
     tree = ast.parse(source)
     body = tree.body if ast.get_docstring(tree) is None else tree.body[1:]
-    code = [one for one in body if getattr(one, "module", "") != "__future__"]
+    code = [statement for statement in body if getattr(statement, "module", "") != "__future__"]
     source = source[len(codecs.BOM_UTF8) :] if source.startswith(codecs.BOM_UTF8) else source
     lines = (source if source.endswith(b"\n") else source + b"\n").splitlines(keepends=True)
     at = len(lines)
     if code:
-        at = min(one.lineno for one in [code[0], *getattr(code[0], "decorator_list", [])]) - 1
+        at = (
+            min(
+                statement.lineno for statement in [code[0], *getattr(code[0], "decorator_list", [])]
+            )
+            - 1
+        )
     lines.insert(at, f'__import__("{package}")  # rocmbuild\'s fixes to ROCm\n'.encode())
     return b"".join(lines)

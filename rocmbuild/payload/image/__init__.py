@@ -1,1 +1,1 @@
-"""Private: the steps that fit out the runtime image."""
+"""Prepare the runtime image."""

@@ -1,4 +1,4 @@
-"""Finds the files of ROCm that rebuilds and fixes have changed, and keeps apt from undoing that."""
+"""Find the files of ROCm that rebuilds and fixes have changed, and keep apt from undoing that."""
 
 import hashlib
 import os
@@ -32,8 +32,8 @@ def protect(prefix: Path) -> None:
     packaged = _packaged()
     changed, removed = differences(prefix)
     # A step may have installed, updated or removed a package.
-    changed = [one for one in changed if one not in packaged or packaged[one].md5 != _md5(one)]
-    removed = [one for one in removed if one in packaged]
+    changed = [path for path in changed if path not in packaged or packaged[path].md5 != _md5(path)]
+    removed = [path for path in removed if path in packaged]
     packages = sorted({packaged[path].package for path in changed + removed if path in packaged})
     _divert(changed + removed)
     if packages:

@@ -1,4 +1,4 @@
-"""Puts a rebuilt library in place of the release's copy, and proves that the loader finds it."""
+"""Put a rebuilt library in place of the release's copy, and prove that the loader finds it."""
 
 import argparse
 import ctypes
@@ -15,7 +15,7 @@ REBUILT = Path("/opt/rocmbuild/rebuilt-files.txt")
 
 
 def copies(folder: Path, file: str) -> List[Path]:
-    """librocrand.so, librocrand.so.1 and so on: the files and the links."""
+    """Return the files and links named librocrand.so, librocrand.so.1 and so on."""
     return [
         Path(parent, name)
         for parent, _, names in os.walk(folder)

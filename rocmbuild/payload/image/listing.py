@@ -1,4 +1,4 @@
-"""Lists ROCm's files before fixes are applied, and tells afterwards which of them differ."""
+"""List ROCm's files before fixes are applied, and tell afterwards which of them differ."""
 
 import argparse
 import json

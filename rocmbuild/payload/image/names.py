@@ -1,4 +1,4 @@
-"""Links librocblas.so to librocblas.so.N, and so on. TensorFlow opens ROCm's libraries by these
+"""Link librocblas.so to librocblas.so.N, and so on. TensorFlow opens ROCm's libraries by these
 plain names, which from ROCm 4.5 on come only with the packages for development."""
 
 import os

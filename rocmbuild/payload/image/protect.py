@@ -1,4 +1,4 @@
-"""Keeps a later ``pip install`` from replacing the GPU build. Runs on the environment's Python."""
+"""Keep a later ``pip install`` from replacing the GPU build. Runs on the environment's Python."""
 
 import argparse
 import sys
@@ -36,7 +36,8 @@ def main() -> None:
 
 
 def _declare(name: str, version: str) -> None:
-    """An empty distribution, so that packages which require ``name`` are content with ours."""
+    """Install an empty distribution, so that packages which require ``name`` are content with
+    ours."""
     folder = Path(sysconfig.get_paths()["purelib"], f"{name.replace('-', '_')}-{version}.dist-info")
     folder.mkdir()
     (folder / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")

@@ -1,4 +1,4 @@
-"""Lets a user's own virtual environments keep the GPU build. Runs on the image's Python.
+"""Let a user's own virtual environments keep the GPU build. Runs on the image's Python.
 
 Every environment sees the image's packages after its own, which satisfies pip. uv looks only inside
 an environment, so it is offered wheels that hold nothing but the GPU build's metadata.

@@ -1,4 +1,4 @@
-"""Removes other GPUs' code from a ROCm installation. Run it as ``python3 -m payload.slim``."""
+"""Remove other GPUs' code from a ROCm installation. Run it as ``python3 -m payload.slim``."""
 
 from ._targets import code_serves
 

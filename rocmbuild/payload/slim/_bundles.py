@@ -1,4 +1,4 @@
-"""Reads clang's offload bundles in ``.hip_fatbin``, and lays them out again with fewer entries."""
+"""Read clang's offload bundles in ``.hip_fatbin``, and lay them out again with fewer entries."""
 
 import re
 import struct
@@ -40,7 +40,7 @@ class Bundle(NamedTuple):
 
 
 def read_bundles(elf: Elf, fatbin: Section) -> List[Bundle]:
-    """Every bundle, provided that nothing but zeros lies between and after them."""
+    """Return every bundle, provided that nothing but zeros lies between and after them."""
     if elf.offset_of(fatbin.address, fatbin.size) != fatbin.offset:
         raise UnprovenError("its section and program headers disagree")
     bundles = []
@@ -101,7 +101,7 @@ def _target_of(name: bytes) -> Optional[Target]:
 
 
 def split(bundle: Bundle, kept: Sequence[Target]) -> Tuple[List[Entry], List[Entry]]:
-    """The entries that stay, and those that go."""
+    """Return the entries that stay, and those that go."""
     stay: List[Entry] = []
     go: List[Entry] = []
     for entry in bundle.entries:
@@ -139,7 +139,7 @@ def _processor_number(elf: Elf, entry: Entry) -> int:
 
 
 def pack(bundles: Sequence[Bundle], fatbin: Section) -> List[Bundle]:
-    """The same bundles and entries, moved down to close the gaps.
+    """Return the same bundles and entries, moved down to close the gaps.
 
     Each keeps the alignment it had, up to a page, so whatever its runtime relied on still holds,
     and nothing can move up.

@@ -1,4 +1,4 @@
-"""Checks a compacted copy against the original. It reads both afresh and trusts no plan."""
+"""Check a compacted copy against the original, reading both afresh and trusting no plan."""
 
 import json
 import os
@@ -32,7 +32,7 @@ def check_copy(original: Elf, path: str, kept: Sequence[Target]) -> None:
 
 
 def _registered(elf: Elf) -> List[Tuple[int, Bundle]]:
-    """The address of each wrapper's pointer, and the bundle that it reaches."""
+    """Return the address of each wrapper's pointer, and the bundle that it reaches."""
     fatbin = elf.section(".hip_fatbin")
     if fatbin is None:
         raise CheckError("the copy has no .hip_fatbin")
@@ -76,10 +76,10 @@ def _compare_the_rest(original: Elf, copy: Elf) -> None:
             raise CheckError(f"the section {name} has changed")
 
 
-def _same(one: Elf, address: int, other: Elf, other_address: int, size: int) -> bool:
+def _same(first: Elf, address: int, other: Elf, other_address: int, size: int) -> bool:
     if not size:
         return True
-    ours = one.chunks(one.offset_of(address, size), size)
+    ours = first.chunks(first.offset_of(address, size), size)
     theirs = other.chunks(other.offset_of(other_address, size), size)
     return all(left == right for left, right in zip(ours, theirs))
 
@@ -97,11 +97,11 @@ def load_failure(path: str, registered: Sequence[Tuple[int, Bundle]] = ()) -> Op
         )
     except subprocess.TimeoutExpired:
         return f"still loading after {_LOAD_SECONDS} seconds"
-    # A constructor may exit with status 0, so success takes the probe's own last word.
+    # A constructor may exit with status 0, so success takes the probe's own last output.
     if done.returncode == 0 and done.stdout.endswith(b"loaded"):
         return None
-    said = done.stderr.decode(errors="replace").strip().splitlines()[-1:]
+    reasons = done.stderr.decode(errors="replace").strip().splitlines()[-1:]
     if done.returncode < 0:
         names = {int(number): number.name for number in signal.Signals}
-        said.insert(0, f"killed by {names.get(-done.returncode, 'a signal')}")
-    return ": ".join(said) or f"it exits with status {done.returncode}"
+        reasons.insert(0, f"killed by {names.get(-done.returncode, 'a signal')}")
+    return ": ".join(reasons) or f"it exits with status {done.returncode}"

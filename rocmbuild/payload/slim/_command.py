@@ -1,4 +1,4 @@
-"""The command line, the progress lines and the report."""
+"""Read the command line, print progress and write the report."""
 
 import argparse
 import errno
@@ -43,7 +43,7 @@ def _slim(options: argparse.Namespace) -> Dict[str, Any]:
     kept = sorted(set(options.gfx), key=str)
     tree = _tree.scan(options.root)
     pruning = _prune.choose(tree, options.root, kept, options.drop, options.keep)
-    loading = _loading.that_load(
+    loading = _loading.loadable(
         path for path in _loading.libraries(tree) if path not in pruning.delete
     )
     _prune.apply(tree, pruning)

@@ -1,4 +1,4 @@
-"""Plans and writes the compacted copy of one library."""
+"""Plan and write the compacted copy of one library."""
 
 import os
 from typing import BinaryIO, List, NamedTuple, Optional, Sequence
@@ -21,7 +21,7 @@ class Compaction(NamedTuple):
 
 
 def plan(elf: Elf, kept: Sequence[Target]) -> Optional[Compaction]:
-    """How to compact the file; None if it holds no code for other targets."""
+    """Return how to compact the file; None if it holds no code for other targets."""
     fatbin = _fatbin(elf)
     if fatbin is None:
         return None

@@ -1,4 +1,4 @@
-"""Reads the tables of a 64-bit little-endian ELF file, a bounded piece at a time."""
+"""Read the tables of a 64-bit little-endian ELF file, a bounded piece at a time."""
 
 import os
 import struct
@@ -120,7 +120,7 @@ class Elf:
         raise UnprovenError(f"no segment loads the {size} bytes at {address:#x}")
 
     def offset_of(self, address: int, size: int) -> int:
-        """Where the loader finds those bytes, whatever the section headers say."""
+        """Return where the loader finds those bytes, whatever the section headers say."""
         segment = self.load_segment(address, size)
         return segment.offset + address - segment.address
 

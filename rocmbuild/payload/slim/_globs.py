@@ -1,4 +1,4 @@
-"""The patterns of ``--drop`` and ``--keep``."""
+"""Match the patterns of ``--drop`` and ``--keep``."""
 
 import fnmatch
 import os
@@ -7,7 +7,7 @@ from typing import Iterable, List, Sequence, Set
 
 
 def matching(glob: str, paths: Iterable[str], roots: Sequence[str]) -> Set[str]:
-    """The paths that the pattern names, with everything inside the folders that it names.
+    """Return the paths that the pattern names, with everything inside the folders that it names.
 
     A pattern that starts with a slash matches whole paths, under a root's given or real name. Any
     other matches the end of a path, below the root. ``*`` matches slashes too.

@@ -1,4 +1,4 @@
-"""New ELF headers for a library whose ``.hip_fatbin`` has shrunk.
+"""Compute new ELF headers for a library whose ``.hip_fatbin`` has shrunk.
 
 No address outside that section changes, so no instruction does. The freed bytes are cut from the
 file, and the segment that held them is split around the hole that they leave in memory.

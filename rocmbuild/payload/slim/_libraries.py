@@ -1,4 +1,4 @@
-"""Compacts each library that can be proved safe to compact."""
+"""Compact each library that can be proved safe to compact."""
 
 import stat
 from collections import defaultdict
@@ -21,7 +21,7 @@ class Outcome(NamedTuple):
 def compact_all(
     tree: Tree, deleted: Container[str], loading: Container[str], kept: Sequence[Target]
 ) -> Iterator[Outcome]:
-    """``loading`` are the files that the loader has already taken whole."""
+    """Yield the outcome for each library. ``loading`` are the files that are known to load."""
     files: Dict[Tuple[int, int], List[str]] = defaultdict(list)
     for path, facts in tree.items():
         if stat.S_ISREG(facts.st_mode):

@@ -1,4 +1,4 @@
-"""Every library that the real loader loads before slimming must load after it."""
+"""Check that every library that the real loader loads before slimming still loads after it."""
 
 import os
 import stat
@@ -13,7 +13,7 @@ from ._tree import Tree, open_elf
 
 
 def libraries(tree: Tree) -> Iterator[str]:
-    """Those with a soname; a plug-in has none, and loads only in its own program."""
+    """Yield those with a soname. A plug-in has none, and loads only in its own program."""
     for path, facts in tree.items():
         if stat.S_ISREG(facts.st_mode) and ".so" in os.path.basename(path):
             with suppress(UnprovenError), open_elf(path) as elf:
@@ -26,7 +26,7 @@ def _failures(paths: Sequence[str]) -> List[Optional[str]]:
         return list(pool.map(load_failure, paths))
 
 
-def that_load(paths: Iterable[str]) -> List[str]:
+def loadable(paths: Iterable[str]) -> List[str]:
     tried = list(paths)
     return [path for path, failure in zip(tried, _failures(tried)) if not failure]
 

@@ -1,4 +1,4 @@
-"""A script: loads the library named by its argument, and follows the wrappers' pointers in memory.
+"""Load the library that the argument names, and follow the wrappers' pointers in memory.
 
 Standard input lists each pointer's address, with the address and header of its bundle.
 """

@@ -1,4 +1,4 @@
-"""Chooses the files to delete: other targets' data, and what the caller names."""
+"""Choose the files to delete: other targets' data, and what the caller names."""
 
 import os
 import re
@@ -106,7 +106,7 @@ def _other_targets_data(tree: Tree, kept: Sequence[Target]) -> Iterator[str]:
 
 
 def _link_chain(path: str) -> List[str]:
-    """Each path that the link leads through, up to its final target."""
+    """Return each path that the link leads through, up to its final target."""
     chain: List[str] = []
     while os.path.islink(path):
         folder, name = os.path.split(os.path.join(os.path.dirname(path), os.readlink(path)))

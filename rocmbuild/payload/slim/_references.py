@@ -1,4 +1,4 @@
-"""Finds everything in a library that refers to its bundles.
+"""Find everything in a library that refers to its bundles.
 
 Only the wrappers in ``.hipFatBinSegment`` may: the HIP runtime learns a bundle's size from its
 header, whereas other code may have the old size or offsets compiled in.
@@ -36,7 +36,7 @@ class Pointer(NamedTuple):
 
 
 def wrapper_pointers(elf: Elf, fatbin: Section) -> List[Pointer]:
-    """Each wrapper's pointer, in order, as the loader will compute it."""
+    """Return each wrapper's pointer, in order, as the loader will compute it."""
     slots = _wrapper_slots(elf)
     wanted = set(slots)
     found: Dict[int, Pointer] = {}
@@ -125,7 +125,8 @@ def refuse_direct_code(elf: Elf, bundles: Sequence[Bundle]) -> None:
 def pointer_patches(
     elf: Elf, pointers: Sequence[Pointer], moved: Dict[int, Bundle]
 ) -> Iterator[Patch]:
-    """What to write, and at which old file offset, so that the wrappers follow their bundles."""
+    """Yield what to write, and at which old file offset, so that the wrappers follow their
+    bundles."""
     for pointer in pointers:
         value = _elf.WORD.pack(moved[pointer.value].address)
         if pointer.addend_offset is not None:
@@ -136,7 +137,7 @@ def pointer_patches(
 
 
 def symbol_patches(elf: Elf, fatbin: Section, moved: Dict[int, Bundle]) -> Iterator[Patch]:
-    """The same for the symbols, which also moves the relocations that name one."""
+    """Yield the patches for the symbols, which also moves the relocations that name one."""
     number = elf.sections.index(fatbin)
     for table in elf.sections:
         if table.type not in (_elf.SHT_SYMTAB, _elf.SHT_DYNSYM):

@@ -1,4 +1,4 @@
-"""Which GPU code the kept targets might read."""
+"""Decide which GPU code the kept targets might read."""
 
 import re
 from typing import FrozenSet, Iterable, NamedTuple, Optional
@@ -19,7 +19,8 @@ class Target(NamedTuple):
 
 
 def parse_target(text: str) -> Target:
-    """A target id. A card's generic family, which the catalog knows, may follow after a slash."""
+    """Parse a target id. A card's generic family, which the catalog knows, may follow after a
+    slash."""
     match = _TARGET.fullmatch(text)
     if match is None:
         raise ValueError(text)
@@ -35,7 +36,8 @@ def _generation(processor: str) -> str:
 
 
 def might_read(kept: Iterable[Target], processor: str) -> bool:
-    """Errs towards yes: a generic's members shift between releases, but only in its generation."""
+    """Tell whether a kept target might read it. A generic's members shift between releases, so all
+    of its generation count."""
     if is_generic(processor):
         return any(_generation(target.processor) == _generation(processor) for target in kept)
     return any(target.processor == processor for target in kept)
@@ -46,7 +48,7 @@ def serves(code: Target, target: Target) -> bool:
 
 
 def code_serves(code: str, card: str, generic: Optional[str]) -> bool:
-    """Whether code for the target id ``code`` loads on ``card``, whose family is ``generic``.
+    """Tell whether code for the target id ``code`` loads on ``card``, whose family is ``generic``.
 
     A feature that either side leaves open is no obstacle. The catalog, and through it the plan and
     the audit, ask this function too.

@@ -1,4 +1,4 @@
-"""Lists the files under the roots, and opens and replaces them."""
+"""List the files under the roots, and open and replace them."""
 
 import os
 import shutil
@@ -15,7 +15,7 @@ Tree = Dict[str, os.stat_result]
 
 
 def scan(roots: Sequence[str]) -> Tree:
-    """Every file, link and folder below the roots, by real path. Links are not followed."""
+    """Return every file, link and folder below the roots, by real path. Links are not followed."""
     tree: Tree = {}
     pending = [os.path.realpath(root) for root in roots]
     while pending:
@@ -32,7 +32,7 @@ def scan(roots: Sequence[str]) -> Tree:
 
 @contextmanager
 def open_elf(path: str) -> Iterator[Optional[Elf]]:
-    """The regular file as ELF, or None if it is something else."""
+    """Yield the regular file as ELF, or None if it is something else."""
     with open(path, "rb", buffering=0) as file:
         yield Elf(file.fileno()) if file.read(len(_elf.MAGIC)) == _elf.MAGIC else None
 
@@ -51,7 +51,7 @@ def _renamed_over(path: str) -> Iterator[str]:
 
 @contextmanager
 def replacing(names: Sequence[str]) -> Iterator[str]:
-    """A path to write to. If the block ends well, it takes over all the names of one file."""
+    """Yield a path to write to. If the block ends well, it takes over all the names of one file."""
     was = os.stat(names[0])
     with _renamed_over(names[0]) as unfinished:
         yield unfinished
@@ -63,6 +63,6 @@ def replacing(names: Sequence[str]) -> Iterator[str]:
 
 
 def size_of(tree: Tree) -> int:
-    """The bytes in regular files, counting each once however many names it has."""
+    """Return the bytes in regular files, counting each once however many names it has."""
     files = (facts for facts in tree.values() if stat.S_ISREG(facts.st_mode))
     return sum({(facts.st_dev, facts.st_ino): facts.st_size for facts in files}.values())

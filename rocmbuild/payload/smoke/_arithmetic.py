@@ -1,4 +1,4 @@
-"""Single operations on the device, against float64 on the CPU."""
+"""Check single operations on the device, against float64 on the CPU."""
 
 import functools
 import itertools
@@ -111,7 +111,7 @@ def reductions(backend: BaseBackend) -> str:
 
 
 def _statistics(kind: str, draw: Callable[[int], Array]) -> Dict[str, Tuple[Any, float]]:
-    """Samples whose mean is known if the generator is sound, each with that mean."""
+    """Return samples whose mean is known if the generator is sound, each with that mean."""
     first, second = (draw(SAMPLES).astype(np.float64) for _ in range(2))
     if first.shape != (SAMPLES,) or not np.isfinite(first + second).all():
         raise WrongResultError(f"the {kind} numbers are too few, or not finite")
@@ -144,7 +144,8 @@ def random_numbers(**draws: Callable[[int], Array]) -> str:
 
 
 def checks(backend: BaseBackend, alive: Tell = lambda: None) -> Checks:
-    """``alive`` is called after each shape, since a library may compile for minutes for each."""
+    """Return the checks. ``alive`` is called after each shape, which may take minutes to
+    compile."""
     found: Checks = [
         ("matrix products", lambda: matrix_products(backend, alive)),
         ("convolution", lambda: convolution(backend, alive)),

@@ -1,4 +1,5 @@
-"""The mathematics, for any module with NumPy's interface. In float64 on NumPy, the reference."""
+"""Compute the mathematics, for any module with NumPy's interface. In float64 on NumPy, the
+reference."""
 
 from typing import Any, Callable, List
 

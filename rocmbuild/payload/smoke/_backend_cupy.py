@@ -1,4 +1,4 @@
-"""CuPy. It has no CPU mode, so on the CPU the same calls go to NumPy."""
+"""Adapt CuPy. It has no CPU mode, so on the CPU the same calls go to NumPy."""
 
 import functools
 from typing import Any, List

@@ -1,4 +1,4 @@
-"""PyTorch, from 1.6 on. Its ROCm builds call an AMD GPU "cuda"."""
+"""Adapt PyTorch, from 1.6 on. Its ROCm builds call an AMD GPU "cuda"."""
 
 import functools
 import re
@@ -65,8 +65,10 @@ class Backend(BaseBackend):
         square = torch.ones(64, 64, device=self.place)
         with torch.profiler.profile() as profile:
             self.fetch(square @ square)
-        on_gpu = (one for one in profile.events() if one.device_type.name != "CPU")
-        return [one.name for one in on_gpu if not one.name.lower().startswith(("mem", "copy"))]
+        on_gpu = (event for event in profile.events() if event.device_type.name != "CPU")
+        return [
+            event.name for event in on_gpu if not event.name.lower().startswith(("mem", "copy"))
+        ]
 
     def put(self, array: Array) -> Any:
         return torch.tensor(array, device=self.place)

@@ -1,5 +1,6 @@
-"""TensorFlow, from 1.10 on. Only a session can refuse to fall back on the CPU in every release,
-so the checks run as graphs. Keras, which users train with, has its losses compared as well."""
+"""Adapt TensorFlow, from 1.10 on. Only a session can refuse to fall back on the CPU in every
+release, so the checks run as graphs. Keras, which users train with, has its losses compared as
+well."""
 
 import contextlib
 import functools
@@ -68,18 +69,21 @@ class Backend(BaseBackend):
 
     @contextlib.contextmanager
     def new_session(self) -> Iterator[Any]:
-        """A session that outlives the block, whose operations run on the device or not at all."""
+        """Yield a session that outlives the block, whose operations run on the device or not at
+        all."""
         with tf.Graph().as_default(), tf.device(self.place):
             config = v1.ConfigProto(allow_soft_placement=False, gpu_options={"allow_growth": True})
             yield v1.Session(config=config)
 
     def _profile(self) -> List[str]:
-        """Only the device tracer fills the GPU's streams; the executor's own times are apart."""
+        """Return the kernels in the GPU's streams, which only the device tracer fills."""
         trace, options = v1.RunMetadata(), v1.RunOptions(trace_level=v1.RunOptions.FULL_TRACE)
         with self.new_session() as session, contextlib.closing(session):
             square = v1.placeholder(tf.float32, (64, 64))
             session.run(tf.matmul(square, square), {square: [[1] * 64] * 64}, options, trace)
-        streams = (one for one in trace.step_stats.dev_stats if one.device.endswith("/stream:all"))
+        streams = (
+            device for device in trace.step_stats.dev_stats if device.device.endswith("/stream:all")
+        )
         names = (node.node_name for stream in streams for node in stream.node_stats)
         return [name for name in names if "memcpy" not in name.lower()]
 
@@ -170,8 +174,8 @@ class _GraphTrainer(BaseTrainer):
 
             # With fixed shapes the gradients need no integer operations, which a GPU may lack.
             self.batch = [v1.placeholder(tf.float32, (BATCH, width)) for width in (784, 10)]
-            surprise = -tf.nn.log_softmax(forward(self.batch[0])) * self.batch[1]
-            self.loss = tf.reduce_sum(surprise, [0, 1]) * (1 / BATCH)
+            entropy = -tf.nn.log_softmax(forward(self.batch[0])) * self.batch[1]
+            self.loss = tf.reduce_sum(entropy, [0, 1]) * (1 / BATCH)
             self.update = v1.train.MomentumOptimizer(LEARNING_RATE, MOMENTUM).minimize(self.loss)
             self.images = v1.placeholder(tf.float32, (None, 784))
             self.output = forward(self.images)

@@ -1,4 +1,5 @@
-"""A framework's own smoke test: a program that exits with 0 if all is well, and 3 without a GPU."""
+"""Run a framework's own smoke test: a program that exits with 0 if all is well, and 3 without a
+GPU."""
 
 import contextlib
 import ctypes

@@ -1,4 +1,4 @@
-"""Inputs that are the same in every run, and the comparison of a result with the CPU's."""
+"""Make inputs that are the same in every run, and compare a result with the CPU's."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Holds the run-time compiler to the known cases. It needs neither a framework nor NumPy."""
+"""Check the run-time compiler against the known cases. It needs neither a framework nor NumPy."""
 
 import functools
 import os
@@ -92,7 +92,9 @@ class _KnownCases:
         if self._no_compiler:
             raise self._no_compiler
         if case.name not in self._programs:
-            shared = [one for one in CASES if not one.alone and one.name not in self._unfixed]
+            shared = [
+                other for other in CASES if not other.alone and other.name not in self._unfixed
+            ]
             cases = [case] if case.alone else shared
             try:
                 # A fixed compiler must work. Other releases may have no usable hipRTC.
@@ -100,7 +102,7 @@ class _KnownCases:
             except SkippedError as error:
                 self._no_compiler = error
                 raise
-            self._programs.update((one.name, program) for one in cases)
+            self._programs.update((other.name, program) for other in cases)
         return self._programs[case.name]
 
     def check(self, case: Case) -> str:

@@ -1,4 +1,4 @@
-"""What is behind the GPU that this process sees: AMD's driver, or the software GPU."""
+"""Find what is behind the GPU that this process sees: AMD's driver, or the software GPU."""
 
 import contextlib
 import ctypes
@@ -13,7 +13,7 @@ _AMD_DRIVERS = ("/dev/kfd", "/dev/dxg")
 
 
 def emulated_target() -> Optional[str]:
-    """The target that the software GPU plays, if it is loaded into this process."""
+    """Return the target that the software GPU emulates, if it is loaded into this process."""
     ask = getattr(ctypes.CDLL(None), "rocmbuild_gpu_target", None)
     if ask is None:
         return None
@@ -30,7 +30,7 @@ def emulated_launches() -> int:
 
 
 def holds_amd_driver() -> bool:
-    """Whether the driver's device is open. A plain file of its name does not count."""
+    """Tell whether the driver's device is open. A plain file of its name does not count."""
     for link in glob.glob("/proc/self/fd/*"):
         with contextlib.suppress(OSError):
             if os.readlink(link) in _AMD_DRIVERS and stat.S_ISCHR(os.stat(link).st_mode):
@@ -39,7 +39,7 @@ def holds_amd_driver() -> bool:
 
 
 def verdict(what: str, device: Device, own_launches: int = 0) -> Tuple[str, str]:
-    """The status of a framework's run in this process in which nothing went wrong.
+    """Return the status of a framework's run in this process in which nothing went wrong.
 
     ``own_launches`` counts the kernels that the test ran without the framework.
     """
@@ -51,7 +51,7 @@ def verdict(what: str, device: Device, own_launches: int = 0) -> Tuple[str, str]
 
 
 def good_verdict(what: str, device: Device) -> Tuple[str, str]:
-    """The status of a run on an AMD device in which nothing went wrong, and its reason."""
+    """Return the status of a run on an AMD device in which nothing went wrong, and its reason."""
     target = emulated_target()
     if target:
         return "emulated", f"{what} on the software GPU, as {target}. No card was tested."

@@ -1,4 +1,4 @@
-"""The checks of a framework that has a backend, from loading it to the verdict."""
+"""Run the checks of a framework that has a backend, from loading it to the verdict."""
 
 import importlib
 import os

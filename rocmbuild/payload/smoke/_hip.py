@@ -1,4 +1,4 @@
-"""Compiles and runs kernels through the HIP that this process has loaded, without a framework."""
+"""Compile and run kernels through the HIP that this process has loaded, without a framework."""
 
 import contextlib
 import ctypes

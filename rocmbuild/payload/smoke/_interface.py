@@ -1,4 +1,5 @@
-"""What the checks ask of a framework. NumPy arrays go in and come out; the device does the work."""
+"""Define what the checks ask of a framework. NumPy arrays go in and come out; the device does the
+work."""
 
 import abc
 import importlib.util
@@ -44,11 +45,11 @@ class SkippedError(Exception):
 
 
 def summary(error: Exception) -> str:
-    """The error in one line. TensorFlow's first line only announces those that follow."""
+    """Return the error in one line. TensorFlow's first line only announces those that follow."""
     lines = [line.strip() for line in str(error).splitlines() if line.strip()] or [""]
     causes = [line for line in lines[1:] if re.search(r"\b(error|failed)\b", line, re.IGNORECASE)]
-    said = f"{lines[0]} {causes[0]}" if lines[0].endswith(":") and causes else lines[0]
-    return f"{type(error).__name__}: {said[:300]}"
+    text = f"{lines[0]} {causes[0]}" if lines[0].endswith(":") and causes else lines[0]
+    return f"{type(error).__name__}: {text[:300]}"
 
 
 def import_framework(name: str) -> Any:
@@ -102,13 +103,14 @@ class BaseBackend(abc.ABC):
     has_layers = False
 
     def basic_checks(self) -> Checks:
-        """Checks of what every other check rests on."""
+        """Return checks of what every other check rests on."""
         return []
 
     def batch_norm(
         self, images: Array, scale: Array, offset: Array, upstream: Array
     ) -> List[Array]:
-        """NCHW, normalised by the batch's own statistics; then the gradients of the three."""
+        """Return NCHW images normalised by their own statistics, then the three inputs'
+        gradients."""
         raise NotImplementedError
 
     @abc.abstractmethod
@@ -116,14 +118,14 @@ class BaseBackend(abc.ABC):
 
     @abc.abstractmethod
     def convolve(self, images: Array, filters: Array, upstream: Array) -> List[Array]:
-        """The unpadded correlation of NCHW with OIHW, then the gradients of both."""
+        """Return the unpadded correlation of NCHW with OIHW, then the gradients of both."""
 
     @abc.abstractmethod
     def softmax(self, rows: Array) -> Array: ...
 
     @abc.abstractmethod
     def reduce(self, operation: str, values: Array, axis: int) -> Array:
-        """The "sum" or the "max" along an axis."""
+        """Return the "sum" or the "max" along an axis."""
 
     # These three raise SkippedError where the release has no such operator for the device.
 

@@ -1,4 +1,5 @@
-"""Small kernels that ROCm's compilers are known to get wrong, each with its meaning on the CPU."""
+"""List small kernels that ROCm's compilers are known to get wrong, each with its meaning on the
+CPU."""
 
 import struct
 from typing import Any, Callable, NamedTuple, Optional, Sequence, Tuple
@@ -18,8 +19,9 @@ _U32, _U64 = 2**32, 2**64
 
 
 class Kernel(NamedTuple):
-    """Lane ``i`` runs ``body`` with the i-th pair of ``inputs`` as ``a`` and ``b``, which come from
-    the arrays ``as`` and ``bs``. ``out[i]`` starts as 1, and must end as ``meaning(a, b)``."""
+    """A kernel whose lane ``i`` runs ``body`` with the i-th pair of ``inputs`` as ``a`` and ``b``,
+    which come from the arrays ``as`` and ``bs``. ``out[i]`` starts as 1, and must end as
+    ``meaning(a, b)``."""
 
     what: str
     types: str  # of a, b and out

@@ -1,4 +1,4 @@
-"""The command: reads the options, has the test run in a process of its own, prints the report."""
+"""Read the options, run the test in a process of its own, and print the report."""
 
 import argparse
 import functools
@@ -67,7 +67,7 @@ def _options(arguments: List[str]) -> argparse.Namespace:
     return options
 
 
-def _in_words(report: Dict[str, Any]) -> str:
+def _format_report(report: Dict[str, Any]) -> str:
     rows = [(key, report[key]) for key in ("framework", "device", "gfx", "kernel") if report[key]]
     for key, form in (("accuracy", ".2%"), ("drift", ".1e"), ("images_per_second", ",.0f")):
         if report[key] is not None:
@@ -98,5 +98,5 @@ def main(arguments: List[str]) -> int:
         report = supervise([sys.executable, "-m", str(__package__), *arguments], options.timeout)
     except KeyboardInterrupt:
         return 130
-    print(json.dumps(report) if options.json else _in_words(report))
+    print(json.dumps(report) if options.json else _format_report(report))
     return EXIT_CODES[report["status"]]

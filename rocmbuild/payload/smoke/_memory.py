@@ -1,4 +1,5 @@
-"""Products and sums in memory that held other values a moment ago, which stale caches get wrong."""
+"""Check products and sums in memory that held other values a moment ago, which stale caches get
+wrong."""
 
 import functools
 

@@ -1,4 +1,4 @@
-"""Half precision, which takes other kernels than float32 in every library."""
+"""Check half precision, which takes other kernels than float32 in every library."""
 
 import functools
 import itertools
@@ -20,7 +20,7 @@ WIDTHS = (10, 65, 1000)
 
 
 def _quarters(*shape: int) -> Array:
-    """Multiples of 1/4 up to 1/2, whose products add up exactly even in half precision."""
+    """Return multiples of 1/4 up to 1/2, whose products add up exactly even in half precision."""
     return (np.clip(np.round(noise(*shape)), -2, 2) / 4).astype(np.float16)
 
 

@@ -1,4 +1,4 @@
-"""Runs checks one by one, tells the supervisor of each, and sums up what went wrong."""
+"""Run checks one by one, tell the supervisor of each, and sum up what went wrong."""
 
 import traceback
 from typing import Callable, List

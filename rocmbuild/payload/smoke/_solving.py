@@ -1,4 +1,4 @@
-"""Stacks of linear systems, at the sizes at which rocSOLVER's LU has races between waves."""
+"""Solve stacks of linear systems, at the sizes at which rocSOLVER's LU has races between waves."""
 
 import functools
 
@@ -15,7 +15,9 @@ STACKS = ((40, 5), (24, 7), (12, 12), (8, 20), (4, 40), (3, 65), (2, 100), (2, 1
 
 def _matrices(count: int, size: int) -> Array:
     """Return orthogonal matrices: they need pivoting, and do not magnify rounding errors."""
-    return np.stack([np.linalg.qr(one)[0] for one in noise(count, size, size)]).astype(np.float32)
+    return np.stack([np.linalg.qr(matrix)[0] for matrix in noise(count, size, size)]).astype(
+        np.float32
+    )
 
 
 def solutions(backend: BaseBackend, alive: Tell) -> str:

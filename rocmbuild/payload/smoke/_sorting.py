@@ -1,4 +1,5 @@
-"""Sorts. Those of rows reach rocPRIM's merge sort, which a compiler that loses a clamp breaks."""
+"""Check sorts. Those of rows reach rocPRIM's merge sort, which a compiler that loses a clamp
+breaks."""
 
 import functools
 from typing import Callable

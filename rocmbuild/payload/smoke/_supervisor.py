@@ -1,4 +1,4 @@
-"""Watches the worker, so that a crash, an abort or a hang still ends in a report."""
+"""Watch the worker, so that a crash, an abort or a hang still ends in a report."""
 
 import contextlib
 import json
@@ -40,7 +40,7 @@ def _events(pipe: int, timeout: int) -> Iterator[Dict[str, Any]]:
             yield json.loads(line.decode())
 
 
-def _in_words(code: int) -> str:
+def _format_exit(code: int) -> str:
     if code >= 0:
         return f"stopped with exit code {code}"
     names = {int(number): number.name for number in signal.Signals}
@@ -98,19 +98,19 @@ def _watch(
                 print(f"{skip['name']}: skipped ({skip['reason']})", file=sys.stderr)
             report.update(event)
         code = worker.wait(timeout)
-        mishap = _in_words(code) if code or report["status"] is None else ""
+        failure = _format_exit(code) if code or report["status"] is None else ""
         report["crashed"] = code < 0
     except subprocess.TimeoutExpired:
-        mishap = f"hung for {timeout} seconds"
+        failure = f"hung for {timeout} seconds"
     finally:
         os.close(reader)
         worker.kill()
         # A process that is stuck in the GPU driver outlives even SIGKILL.
         with contextlib.suppress(subprocess.TimeoutExpired):
             worker.wait(_SECONDS_TO_DIE)
-    if mishap and report["status"] in (None, *_GOOD):
+    if failure and report["status"] in (None, *_GOOD):
         doing = step if report["status"] is None else "shutting down"
-        report.update(status="failed", message=f"The smoke test {mishap} while {doing}.")
+        report.update(status="failed", message=f"The smoke test {failure} while {doing}.")
         sound = all(check["ok"] for check in report["checks"])
         return _Ending(step, sound and code in (None, -signal.SIGKILL))
     return _Ending(step, False)

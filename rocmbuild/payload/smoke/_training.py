@@ -1,5 +1,5 @@
-"""Training on the device. A broken product can still reach the usual accuracy, so the first losses
-are compared with the CPU's too; later ones part even on a sound GPU."""
+"""Train on the device. A broken product can still reach the usual accuracy, so the first losses are
+compared with the CPU's too; later ones part even on a sound GPU."""
 
 import functools
 import itertools

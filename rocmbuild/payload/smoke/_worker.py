@@ -1,4 +1,4 @@
-"""The process in which the test runs. It tells the supervisor each step through a pipe."""
+"""Run the test, and tell the supervisor each step through a pipe."""
 
 import faulthandler
 import json
