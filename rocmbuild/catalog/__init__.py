@@ -26,9 +26,7 @@ from rocmbuild.catalog._recipes import (
 )
 from rocmbuild.catalog._scope import (
     BuildFacts,
-    GfxPattern,
     Scope,
-    Selector,
     numbers,
     selects,
     starts_with,

@@ -148,8 +148,8 @@ class Step(Model, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class SmokeTest(Model, frozen=True, kw_only=True):
-    """A framework's own smoke test. It exits with 0 if the GPU computed correctly, with 3 if it found
-    no GPU, and with anything else if it failed."""
+    """A framework's own smoke test. It exits with 0 if the GPU computed correctly, with 3 if it
+    found no GPU, and with anything else if it failed."""
 
     run: Words
     """The program and its arguments. No shell reads them."""

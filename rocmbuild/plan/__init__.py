@@ -2,7 +2,7 @@
 
 from rocmbuild.plan._alternatives import alternatives_for
 from rocmbuild.plan._context import context_files
-from rocmbuild.plan._dockerfile import archive_names, dockerfile_text, templates
+from rocmbuild.plan._dockerfile import dockerfile_text, templates
 from rocmbuild.plan._evidence import (
     EMULATED_LABELS,
     EVIDENCE_LABELS,
@@ -25,6 +25,6 @@ from rocmbuild.plan._plan import (
 from rocmbuild.plan._quoting import stage_name
 from rocmbuild.plan._request import Request
 from rocmbuild.plan._resolve import Needs, Resolution, find_cpu_level, resolve
-from rocmbuild.plan._selectors import Selectors, find_framework, read_selectors
+from rocmbuild.plan._selectors import find_framework, read_selectors
 from rocmbuild.plan._source_trees import tree_entries
-from rocmbuild.plan._spec import PROGRAMS, LibrarySpec, SourceSpec, Spec
+from rocmbuild.plan._spec import PROGRAMS, LibrarySpec, Spec

@@ -62,39 +62,34 @@ def _newest_first(version: str | None) -> tuple[int, ...]:
     return tuple(-number for number in (*numbers(version or ""), 0, 0, 0)[:4])
 
 
-def _preference(combination: Combination, named: Selectors) -> tuple[Any, ...]:
-    suffixed = "-" in combination.rocm.name
-    release_priority = (
-        combination.release.priority if combination.release and named.framework is None else None
-    )
+def _preference(choice: Combination, named: Selectors) -> tuple[Any, ...]:
+    rocm, framework, release = choice.rocm, choice.framework, choice.release
+    suffixed = "-" in rocm.name
+    release_priority = release.priority if release and named.framework is None else None
     return (
         named.rocm is not None and suffixed,
-        -track_record(combination),
-        release_priority or (combination.framework and combination.framework.priority) or 100,
-        combination.doubts,
-        _newest_first(combination.rocm.version),
+        -track_record(choice),
+        release_priority or (framework and framework.priority) or 100,
+        choice.doubts,
+        _newest_first(rocm.version),
         suffixed,
-        _newest_first(combination.release.version if combination.release else None),
+        _newest_first(release.version if release else None),
     )
 
 
 def choose(
     catalog: Catalog, selectors: Selectors, cards: Sequence[Target], request: Request
 ) -> Combination:
-    def preference(combination: Combination) -> tuple[Any, ...]:
-        return _preference(combination, selectors)
+    def preference(choice: Combination) -> tuple[Any, ...]:
+        return _preference(choice, selectors)
 
     fitting = _as_named(list(combinations(catalog, selectors, cards, request)), selectors)
-    if working := [combination for combination in fitting if not combination.obstacles]:
+    if working := [choice for choice in fitting if not choice.obstacles]:
         return min(working, key=preference)
-    refused = [combination for combination in fitting if combination.wrong_results] or list(
+    refused = [choice for choice in fitting if choice.wrong_results] or list(
         combinations(catalog, selectors, cards, request, unpaired=True)
     )
-    closest = min(
-        refused,
-        key=lambda combination: (_misfit(combination), preference(combination)),
-        default=None,
-    )
+    closest = min(refused, key=lambda choice: (_misfit(choice), preference(choice)), default=None)
     if closest is not None and request.allow_unsupported:
         return closest
     reason = " ".join(closest.obstacles) if closest else _nothing_fits(catalog, selectors)
@@ -106,20 +101,15 @@ def choose(
 
 def _as_named(fitting: list[Combination], selectors: Selectors) -> list[Combination]:
     """Keep a recipe of the same version from standing in for a named one that computes wrongly."""
-    named = [combination for combination in fitting if combination.rocm.name == selectors.rocm]
-    return named if any(combination.wrong_results for combination in named) else fitting
+    named = [choice for choice in fitting if choice.rocm.name == selectors.rocm]
+    return named if any(choice.wrong_results for choice in named) else fitting
 
 
-def _misfit(combination: Combination) -> tuple[int, bool, int]:
-    """Rank a refusal. A listed pairing that the card rules out explains more than an unlisted
-    one."""
-    unlisted = (
-        combination.release is not None and combination.rocm.name not in combination.release.rocm
-    )
-    wrong_python = (
-        combination.release is not None and combination.python not in combination.release.python
-    )
-    return unlisted, wrong_python, len(combination.obstacles)
+def _misfit(choice: Combination) -> tuple[int, bool, int]:
+    """Rank a refusal. A listed pairing explains more than one that was never listed."""
+    unlisted = choice.release is not None and choice.rocm.name not in choice.release.rocm
+    wrong_python = choice.release is not None and choice.python not in choice.release.python
+    return unlisted, wrong_python, len(choice.obstacles)
 
 
 def _nothing_fits(catalog: Catalog, selectors: Selectors) -> str:
@@ -164,17 +154,16 @@ def _by_distance(
         )
         return (abs(difference),)
 
-    def distance(combination: Combination) -> tuple[Any, ...]:
+    def distance(choice: Combination) -> tuple[Any, ...]:
         return (
-            combination.framework is not None
-            and not selectors.fits_framework(combination.framework),
-            (not selectors.fits_rocm(combination.rocm))
-            + (combination.release is not None and not selectors.fits_release(combination.release))
-            + (combination.release is not None and not selectors.fits_python(combination.python)),
-            gap(selectors.rocm, combination.rocm.version),
-            gap(selectors.version, combination.release.version if combination.release else None),
-            gap(selectors.python, combination.python),
-            _preference(combination, Selectors(framework=selectors.framework)),
+            choice.framework is not None and not selectors.fits_framework(choice.framework),
+            (not selectors.fits_rocm(choice.rocm))
+            + (choice.release is not None and not selectors.fits_release(choice.release))
+            + (choice.release is not None and not selectors.fits_python(choice.python)),
+            gap(selectors.rocm, choice.rocm.version),
+            gap(selectors.version, choice.release.version if choice.release else None),
+            gap(selectors.python, choice.python),
+            _preference(choice, Selectors(framework=selectors.framework)),
         )
 
     typed = ",".join(map(str, cards))
@@ -184,11 +173,7 @@ def _by_distance(
         every = combinations(
             catalog, Selectors(), cards, relaxed, every_python=selectors.python is not None
         )
-        for combination in sorted(
-            (combination for combination in every if not combination.obstacles), key=distance
-        ):
-            stack = (combination.rocm.name, combination.framework and combination.framework.name)
-            found.setdefault(
-                stack, (combination, combination.flags(typed) + (" --native" if native else ""))
-            )
+        for choice in sorted((choice for choice in every if not choice.obstacles), key=distance):
+            stack = (choice.rocm.name, choice.framework and choice.framework.name)
+            found.setdefault(stack, (choice, choice.flags(typed) + (" --native" if native else "")))
     return list(found.values())

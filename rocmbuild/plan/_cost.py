@@ -13,14 +13,10 @@ _IMAGE_HOURS = 0.1
 
 def compiled_recipes(combination: Combination, spec: Spec) -> dict[str, Buildable]:
     """Return the recipe of each compiled component."""
-    libraries = combination.catalog.libraries
-    recipes: dict[str, Buildable] = {
-        library.name: libraries[library.name] for library in spec.libraries
-    }
+    known = combination.catalog.libraries
+    recipes: dict[str, Buildable] = {part.name: known[part.name] for part in spec.libraries}
     if combination.framework:
-        recipes |= dict.fromkeys(
-            (component.name for component in spec.components), combination.framework
-        )
+        recipes |= dict.fromkeys((part.name for part in spec.components), combination.framework)
     return recipes
 
 
@@ -36,9 +32,7 @@ def _cpu_hours(recipe: Buildable) -> float:
 def cost_of(combination: Combination, spec: Spec) -> Cost:
     """Return the cost. A release's measurements hold for one target with no library rebuilt.
     Otherwise they are the start of the estimate."""
-    recipes = list(
-        {recipe.name: recipe for recipe in compiled_recipes(combination, spec).values()}.values()
-    )
+    recipes = {part.name: part for part in compiled_recipes(combination, spec).values()}.values()
     measured = combination.release.measured if combination.release and spec.components else None
     guessed = [recipe for recipe in recipes if not measured or recipe is not combination.framework]
     disk = measured.disk_gb if measured else combination.rocm.disk_gb or 0
