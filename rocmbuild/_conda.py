@@ -1,94 +1,68 @@
-"""conda-forge's packages, through py-rattler. That library is 86 MB and seldom needed, so a plain
-install lacks it, and it is fetched into the cache on first use."""
+"""Downloads and unpacks pinned packages of conda-forge."""
 
-import importlib
-import importlib.util
-import os
-import shutil
-import subprocess
-import sys
-from collections.abc import Callable
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from filelock import FileLock
+from rocmbuild._files import atomic_path, sha256_of
+from rocmbuild._network import Mirrors, ca_bundle
+from rocmbuild._secrets import strip_credentials
+from rocmbuild.errors import MachineError
 
-from rocmbuild._paths import cache_dir
-from rocmbuild._secrets import Secrets
-from rocmbuild.errors import MachineError, UnreachableHostError
-
-_REQUIREMENT = "py-rattler>=0.25,<1"
-
-
-def installer_folder() -> Path:
-    return cache_dir().absolute() / "rattler"
+_TIMEOUT_SECONDS = 60
+_CONNECTIONS = 4
 
 
-def require_rattler(note: Callable[[str], None], index: str | None = None) -> None:
-    """After this, ``import rattler`` works. ``index`` is a mirror of PyPI."""
-    if importlib.util.find_spec("rattler"):
-        return
-    folder = installer_folder() / sys.implementation.cache_tag
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if not folder.is_dir():
-            note(f"Installing py-rattler, conda's installer, in {folder}")
-            partial = folder.with_suffix(".partial")
-            shutil.rmtree(partial, ignore_errors=True)
-            try:
-                _pip_install(partial, index)
-                (partial / "packages").rename(folder)
-            finally:
-                shutil.rmtree(partial, ignore_errors=True)
-    sys.path.append(str(folder))
-    importlib.invalidate_caches()
+def download(listing: str, folder: Path, mirrors: Sequence[str] = ()) -> list[Path]:
+    """Return the packages of ``SHA256 SUBDIR/FILE`` lines. Others in ``folder`` are removed."""
+    mirrored = Mirrors(mirrors)
+    channel = mirrored.pairs.get("conda-forge") or mirrored.apply(_channel_url())
+    rows = [line.split() for line in listing.splitlines() if not line.startswith("#")]
+
+    def fetch(row: list[str]) -> Path:
+        sha256, address = row
+        path = folder / Path(address).name
+        if not path.is_file() or sha256_of(path) != sha256:
+            _download(f"{channel}/{address}", sha256, path)
+        return path
+
+    with ThreadPoolExecutor(_CONNECTIONS) as pool:
+        packages = list(pool.map(fetch, rows))
+    for path in set(folder.glob("*-*-*.conda")) - set(packages):
+        path.unlink()
+    return packages
 
 
-def _pip_install(scratch: Path, index: str | None) -> None:
-    python, commands = sys.executable, []
-    # The environments that uv makes have no pip.
-    if not importlib.util.find_spec("pip"):
-        commands.append([python, "-m", "venv", f"{scratch}/venv"])
-        python = f"{scratch}/venv/bin/python"
-    options = ["--quiet", "--no-user", "--only-binary=:all:", f"--target={scratch}/packages"]
-    commands.append([python, "-m", "pip", "install", *options, _REQUIREMENT])
-    environment = os.environ | ({"PIP_INDEX_URL": index} if index else {})
-    for command in commands:
-        done = subprocess.run(
-            command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True
-        )
-        if done.returncode:
-            said = Secrets([index or ""]).redact((done.stderr or done.stdout).strip())
-            raise MachineError(
-                "unreachable-host",
-                f"Cannot install py-rattler: {said[-1000:]}",
-                "Check the network, or install rocmbuild with its extra `conda`, which holds it.",
-            )
+def unpack(packages: Sequence[Path], prefix: Path) -> None:
+    from conda_package_streaming.extract import extract  # type: ignore[import-untyped]
+
+    prefix.mkdir(parents=True)
+    for package in packages:
+        extract(package, prefix)
 
 
-def install(package: str, scratch: Path, note: Callable[[str], None] = lambda text: None) -> Path:
-    """Install the package and what it needs below ``scratch``, and return the prefix."""
-    import asyncio
+def _channel_url() -> str:
+    from packageurl.contrib.purl2url import get_download_url
 
-    require_rattler(note)
-    try:
-        asyncio.run(_install(package, scratch))
-    # Its errors have no common class.
-    except Exception as error:
-        raise UnreachableHostError(
-            "unreachable-host",
-            Secrets().redact(f"Cannot install {package} from conda-forge: {error}"),
-            f"Check the network, or install your distribution's {package} package.",
-        ) from error
-    return scratch / "prefix"
+    purl = "pkg:conda/any@0?channel=conda-forge&subdir=noarch"
+    url: str = get_download_url(purl)  # type: ignore[no-untyped-call]
+    return url.partition("/noarch/")[0]
 
 
-async def _install(package: str, scratch: Path) -> None:
-    import rattler
-    from rattler.repo_data.gateway import SourceConfig
+def _download(url: str, sha256: str, path: Path) -> None:
+    import requests
 
-    gateway = rattler.Gateway(scratch / "index", SourceConfig(sharded_enabled=False))
-    machine = rattler.VirtualPackage.detect()
-    records = await rattler.solve(
-        ["conda-forge"], [package], gateway=gateway, virtual_packages=machine
-    )
-    await rattler.install(records, scratch / "prefix", scratch / "packages", show_progress=False)
+    verify = str(ca_bundle() or "") or True
+    remedy = "Check the network, the proxy and SSL_CERT_FILE, or give --mirror conda-forge=URL."
+    with atomic_path(path) as partial:
+        try:
+            with requests.get(url, timeout=_TIMEOUT_SECONDS, verify=verify, stream=True) as answer:
+                answer.raise_for_status()
+                with partial.open("wb") as file:
+                    file.writelines(answer.iter_content(1 << 20))
+        except requests.RequestException as error:
+            message = strip_credentials(f"Cannot download {url}: {error}")
+            raise MachineError("unreachable-host", message, remedy) from error
+        if sha256_of(partial) != sha256:
+            message = f"{strip_credentials(url)} does not have the expected SHA-256, {sha256}."
+            raise MachineError("download-failed", message, remedy)

@@ -2,13 +2,12 @@
 
 import os
 from functools import cache
-from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 
 from rocmbuild import _yaml
-from rocmbuild._paths import user_path
+from rocmbuild._paths import config_dir, user_path
 from rocmbuild._yaml import Line, Model
 
 
@@ -34,8 +33,7 @@ class Config(Model, frozen=True, kw_only=True):
 def load_config() -> Config:
     if named := os.environ.get("ROCMBUILD_CONFIG"):
         return _yaml.load(user_path(named), Config).value
-    home = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
-    path = Path(home) / "rocmbuild" / "config.yaml"
+    path = config_dir("rocmbuild") / "config.yaml"
     return _yaml.load(path, Config).value if path.exists() else Config()
 
 

@@ -14,6 +14,13 @@ def user_path(typed: str | Path) -> Path:
     return Path(os.path.expanduser(typed))
 
 
+def config_dir(program: str) -> Path:
+    """Return the folder of a program's settings, which is below ~/.config on any system."""
+    from platformdirs.unix import Unix
+
+    return Unix(program).user_config_path
+
+
 def cache_dir() -> Path:
     """What can be made again. ROCMBUILD_CACHE_DIR moves it."""
     import platformdirs

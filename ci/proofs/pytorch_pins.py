@@ -13,7 +13,8 @@ from pathlib import Path
 from ci.proofs.tensorflow_pins import environment, passes
 from rocmbuild.catalog import load_catalog
 from rocmbuild.plan import Request, resolve
-from tests.rehearsal.packages import conda_package, wheel_member
+from tests.conda import conda_package
+from tests.rehearsal.packages import wheel_member
 
 IMPORTED = {("1.7.1", "3.6"), ("1.13.1", "3.8"), ("2.9.1", "3.12")}
 # A wheel that is built from source does not ask for these.

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from rocmbuild.catalog import load_catalog, numbers
 from rocmbuild.plan import Request, resolve
-from tests.rehearsal.packages import conda_package, wheel_member
+from tests.conda import conda_package
+from tests.rehearsal.packages import wheel_member
 
 IMPORTED = {("1.15.0", "3.6"), ("2.2.0", "3.6"), ("2.9.1", "3.8"), ("2.19.1", "3.12")}
 TRAIN = """

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from rocmbuild import _conda, _engine, _labels
+from rocmbuild import _engine, _labels
 from rocmbuild._files import try_lock_folder
 from rocmbuild._paths import cache_dir
 from rocmbuild.build import _scratch
@@ -75,7 +75,8 @@ def _kept_paths() -> list[Path]:
         cache_dir() / "registries": "[0-9a-f]{16}",
         cache_dir() / "emulator": "[0-9a-f]{16}|rocmbuild-compiler",
         cache_dir() / "emulator" / "packages": r".+-.+-.+\.conda",
-        _conda.installer_folder(): r"cpython-\d+(\.partial)?",
+        # Where 0.2.0 installed py-rattler.
+        cache_dir() / "rattler": r"cpython-\d+(\.partial)?",
     }
     return [
         path

@@ -9,7 +9,7 @@ import msgspec
 
 from rocmbuild import _engine, _labels
 from rocmbuild._network import Mirrors, mirror_addresses
-from rocmbuild._owned import Entry, write_entries
+from rocmbuild._outputs import Entry, write_entries
 from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
 from rocmbuild._secrets import Secrets

@@ -26,6 +26,7 @@ from rocmbuild.records import (
     recover_result_folder,
     save_record,
     update_record,
+    write_install_note,
 )
 
 
@@ -49,8 +50,6 @@ def build(
 
 def build_and_test(resolution: Resolution, options: Options, reporter: Reporter) -> BuildResult:
     """As ``build``, but a failure on a card is returned and not raised."""
-    from rocmbuild.publish import write_install_note
-
     job = new_job(resolution, options, reporter)
     if warning := kernel_warning(resolution.plan, resolution.catalog):
         reporter.note(warning)

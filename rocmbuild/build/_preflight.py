@@ -3,20 +3,19 @@
 import io
 import textwrap
 
-from rocmbuild import emulator
 from rocmbuild.build._buildkit import BuildKit
 from rocmbuild.build._job import Job
 from rocmbuild.build._render import add_dockerfile
 from rocmbuild.container import (
+    DeviceRequest,
     ProgramResult,
     compatible_gpus,
-    emulatable_targets,
-    program_on_card,
-    program_on_software_gpu,
-    select_gpus,
+    run_program,
+    select_devices,
 )
 from rocmbuild.diagnose import diagnose
 from rocmbuild.errors import FailedError, MachineError, NoEngineError
+from rocmbuild.host import HostGpu
 
 _PROGRAM = "/out/preflight"
 
@@ -32,45 +31,33 @@ def preflight(kit: BuildKit) -> None:
     if job.options.smoke:
         image = kit.image("preflight", dockerfile).id
         for target in () if job.options.rehearsal else job.plan.gfx:
-            if not _reaches_a_card(job, image, target):
-                _emulate(job, image, target)
+            cards = compatible_gpus([target], job.plan.rocm, job.resolution.catalog)
+            passes = [_try(job, image, target, gpu) for gpu in cards]
+            if not any(passes):
+                _try(job, image, target, None)
     # An offline build's folder holds the downloads already.
     if not job.proxied:
         kit.export("fetched", "fetched", dockerfile=dockerfile)
 
 
-def _reaches_a_card(job: Job, image: str, target: str) -> bool:
-    rocm, catalog = job.plan.rocm, job.resolution.catalog
-    reached = False
-    for gpu in compatible_gpus([target], rocm, catalog):
-        job.reporter.step(f"Run a small HIP program on {gpu}")
-        try:
-            outcome = program_on_card(
-                image, _PROGRAM, select_gpus([target], [gpu.index], rocm, catalog)
-            )
-        except NoEngineError:
-            raise
-        except MachineError as error:
-            outcome = ProgramResult("inconclusive", error.message)
-        _judge(job, outcome, str(gpu))
-        reached |= outcome.status == "passed"
-    return reached
-
-
-def _emulate(job: Job, image: str, target: str) -> None:
-    where = f"the software GPU, as {target}"
-    outcome = ProgramResult("inconclusive", "it cannot emulate this target")
-    for emulated in emulatable_targets([target]):
-        job.reporter.step(f"Run a small HIP program on {where}")
-        try:
-            library = emulator.library(job.options.mirrors, job.reporter.note)
-        except NoEngineError:
-            raise
-        except MachineError as error:
-            outcome = ProgramResult("inconclusive", error.message)
-        else:
-            outcome = program_on_software_gpu(image, _PROGRAM, emulated, library)
+def _try(job: Job, image: str, target: str, gpu: HostGpu | None) -> bool:
+    """Run the program on that card, or else on the software GPU. Return whether it passed."""
+    where = str(gpu or f"the software GPU, as {target}")
+    request = DeviceRequest(
+        gpus=[gpu.index] if gpu else (), emulate=not gpu, mirrors=job.options.mirrors
+    )
+    job.reporter.step(f"Run a small HIP program on {where}")
+    try:
+        (device,) = select_devices(
+            request, [target], job.reporter.note, job.plan.rocm, job.resolution.catalog
+        )
+        outcome = run_program(image, _PROGRAM, device)
+    except NoEngineError:
+        raise
+    except MachineError as error:
+        outcome = ProgramResult("inconclusive", error.message)
     _judge(job, outcome, where)
+    return outcome.status == "passed"
 
 
 def _judge(job: Job, outcome: ProgramResult, where: str) -> None:

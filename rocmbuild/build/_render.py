@@ -1,19 +1,18 @@
 """Writes a plan as a build context."""
 
 import os
-import re
 import shlex
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from rocmbuild._owned import LIST_FILE, Entry, replace_own, write_entries
+from rocmbuild._migrations import stored
+from rocmbuild._outputs import LIST_FILE, Entry, update_listed, write_entries
 from rocmbuild._paths import PAYLOAD, user_path
 from rocmbuild.build._job import Job
 from rocmbuild.errors import InputError
 from rocmbuild.plan import Resolution, Spec, context_files, dockerfile_text, tree_entries
 from rocmbuild.records import Lock
 
-_MARK = "rendered by rocmbuild"
 _CACHE_MOUNT = "\nRUN --mount=type=cache,id=rocmbuild,target=/cache"
 _DOWNLOADS = ("apt", "bazel/downloads", "conda", "downloads", "pip")
 
@@ -43,32 +42,15 @@ def render(resolution: Resolution, folder: str | Path) -> Path:
     entries = _entries(resolution, dockerfile(resolution))
     unlisted: list[str] = []
     if folder.is_dir() and any(folder.iterdir()) and not (folder / LIST_FILE).is_file():
-        unlisted += _rendered_without_list(folder, entries)
-    replace_own(folder, entries, unlisted)
+        unlisted += stored.context_files(folder, entries)
+        if not unlisted:
+            raise InputError(
+                "bad-out",
+                f"{folder} already holds files that rocmbuild did not render.",
+                "Choose a new or empty folder.",
+            )
+    update_listed(folder, entries, unlisted)
     return folder / "Dockerfile"
-
-
-def _rendered_without_list(folder: Path, wanted: Collection[str]) -> Iterator[str]:
-    """rocmbuild 0.1.0 kept no list, so its Dockerfile has to say which files are its own."""
-    earlier = folder / "Dockerfile"
-    text = earlier.read_text(errors="replace") if earlier.is_file() else ""
-    if _MARK not in text[:400]:
-        raise InputError(
-            "bad-out",
-            f"{folder} already holds files that rocmbuild did not render.",
-            "Choose a new or empty folder.",
-        )
-    yield from ("Dockerfile", "rocmbuild-smoke")
-    for path in re.findall(
-        r"(?:source=|COPY )((?:payload|fixes|files|local)/[^,\s]*[^,\s/])", text
-    ):
-        if not (folder / path).is_dir():
-            yield path
-        elif path.startswith("local/"):
-            yield from (name for name in wanted if name.startswith(f"{path}/"))
-        else:
-            shipped = (PAYLOAD.parent / path).rglob("*")
-            yield from (str(file.relative_to(PAYLOAD.parent)) for file in shipped)
 
 
 def write_context(job: Job, folder: Path, lock: Lock, template: str = "Dockerfile.j2") -> None:

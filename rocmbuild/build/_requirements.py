@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from packaging.utils import canonicalize_name
 
-from rocmbuild._owned import Entry
+from rocmbuild._outputs import Entry
 from rocmbuild._paths import user_path
 from rocmbuild._yaml import read_text
 from rocmbuild.errors import InputError

@@ -1,8 +1,10 @@
 """Installs what a build needs and the machine lacks: buildx and the base image."""
 
 import os
+import platform
 import shutil
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from rocmbuild import _conda, _engine, _labels
@@ -14,18 +16,25 @@ from rocmbuild.catalog import BaseImage
 from rocmbuild.errors import DockerError, MachineError, NoBuildxError
 
 _PULL_SECONDS = 300
+_BUILDX = (
+    "513866761c507bf6f74fa658f8b6ac20e4a91d83ac4bd0eb8bec54d217e60dc4 "
+    "linux-64/docker-buildx-0.34.1-hfc2019e_0.conda"
+)
 
 
-def ensure_buildkit(reporter: Reporter) -> None:
+def ensure_buildkit(reporter: Reporter, mirrors: Sequence[str] = ()) -> None:
     try:
         _engine.require_buildkit()
-    except NoBuildxError:
+    except NoBuildxError as error:
+        if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+            error.remedy = "Install your system's docker-buildx package."
+            raise
         config = Path(os.environ.get("DOCKER_CONFIG") or Path.home() / ".docker")
         plugin = config / "cli-plugins" / "docker-buildx"
         reporter.note(f"Installing conda-forge's docker-buildx as {plugin}")
         with scratch_folder(_engine.info()) as scratch, atomic_path(plugin) as partial:
-            prefix = _conda.install("docker-buildx", scratch, reporter.note)
-            shutil.copy(prefix / "bin" / "docker-buildx", partial)
+            _conda.unpack(_conda.download(_BUILDX, scratch, mirrors), scratch / "prefix")
+            shutil.copy(scratch / "prefix" / "bin" / "docker-buildx", partial)
         _engine.require_buildkit()
 
 

@@ -8,16 +8,22 @@ from msgspec import structs
 from rocmbuild._reporter import Reporter
 from rocmbuild.build._job import Job
 from rocmbuild.container import (
+    DeviceRequest,
+    SmokeOptions,
     blocking_failures,
     compatible_gpus,
     emulatable_targets,
-    emulated_smoke_test,
     smoke_test,
     unverified_targets,
-    with_smoke_result,
 )
 from rocmbuild.errors import NoEngineError, RocmbuildError
-from rocmbuild.records import Record, SmokeResult, emulation_failures, with_emulated_result
+from rocmbuild.records import (
+    Record,
+    SmokeResult,
+    emulation_failures,
+    with_emulated_result,
+    with_smoke_result,
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,9 @@ def smoke_on_cards(record: Record, reporter: Reporter) -> BuildResult:
             f"On the card, run `rocmbuild smoke {record.image}`."
         )
         return BuildResult(record)
-    results = smoke_test(record.image, all_gpus=True, progress=reporter.note)
+    results = smoke_test(
+        record.image, DeviceRequest(all_gpus=True), SmokeOptions(progress=reporter.note)
+    )
     for result in results:
         if result.status not in ("passed", "failed"):
             reporter.note(f"warning: The smoke test did not reach the card: {result.message}")
@@ -90,11 +98,10 @@ def _run(job: Job, record: Record, targets: list[str]) -> list[SmokeResult]:
         return []
     job.reporter.step("Run the smoke test on the software GPU")
     try:
-        results = emulated_smoke_test(
+        results = smoke_test(
             image,
-            targets=targets,
-            mirrors=job.options.mirrors,
-            progress=lambda line: job.reporter.note(line.replace(image, job.name)),
+            DeviceRequest(emulate=True, targets=targets, mirrors=job.options.mirrors),
+            SmokeOptions(progress=lambda line: job.reporter.note(line.replace(image, job.name))),
         )
     except NoEngineError:
         raise

@@ -6,9 +6,9 @@ from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._image import (
     EXIT_CODES,
     choose_image,
+    device_request,
     emulate_options,
     gpu_option,
-    requested_targets,
     timeout_option,
     worst_of,
 )
@@ -43,24 +43,15 @@ def command(image: str | None, as_json: bool, **options: Any) -> int:
 
 
 def _measure(image: str | None, options: dict[str, Any]) -> list["BenchResult"]:
-    from rocmbuild.container import (
-        bench,
-        compatible_gpus,
-        emulated_bench,
-        no_gpu_bench,
-        no_gpu_error,
-    )
+    from rocmbuild.container import SmokeOptions, bench, compatible_gpus, no_gpu_bench, no_gpu_error
 
+    catalog = load_catalog(options["recipes"])
     if not options["emulate"] and not compatible_gpus(()):
-        return [no_gpu_bench(no_gpu_error(()))]
+        return [no_gpu_bench(no_gpu_error(()), catalog)]
     choice = choose_image(image, options)
     choice.inspect()
-    catalog = load_catalog(options["recipes"])
-    shared = {"timeout": options["timeout"], "progress": note, "catalog": catalog}
-    if options["emulate"]:
-        targets = requested_targets(options) if image else ()
-        return emulated_bench(choice.name, targets=targets, mirrors=options["mirrors"], **shared)
-    return bench(choice.name, gpus=options["gpus"], all_gpus=options["all_gpus"], **shared)
+    settings = SmokeOptions(timeout=options["timeout"], progress=note)
+    return bench(choice.name, device_request(options, bool(image)), settings, catalog)
 
 
 def _row(one: "Measurement") -> tuple[str, ...]:

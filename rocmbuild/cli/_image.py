@@ -16,7 +16,7 @@ from rocmbuild.errors import InputError
 from rocmbuild.plan import resolve
 
 if TYPE_CHECKING:
-    from rocmbuild.container import BenchResult
+    from rocmbuild.container import BenchResult, DeviceRequest
     from rocmbuild.records import SmokeResult
 
 _SELECTORS = ("rocm", "gfx", "framework", "python", "native")
@@ -91,6 +91,17 @@ def requested_targets(options: dict[str, Any]) -> list[str]:
     if not typed("gfx"):
         return []
     return list(map(str, load_catalog(options["recipes"]).gpus.parse(",".join(options["gfx"]))))
+
+
+def device_request(options: dict[str, Any], code_is_named: bool) -> "DeviceRequest":
+    """Return the devices that the flags ask for. --gfx is among them unless it selects the code."""
+    from rocmbuild.container import DeviceRequest
+
+    flags = ("gpus", "all_gpus", "cpu", "emulate", "mirrors")
+    return DeviceRequest(
+        targets=requested_targets(options) if code_is_named and options["emulate"] else (),
+        **{name: options[name] for name in flags if name in options},
+    )
 
 
 def worst_of(results: Sequence[Result]) -> Result:

@@ -39,7 +39,8 @@ def command(
 ) -> None:
     """Fetch the best published build for a card, or the one of that TAG."""
     from rocmbuild.host import kernel_warning
-    from rocmbuild.publish import INSTALL_FILE, Registry, find, pull, pull_files
+    from rocmbuild.publish import Registry, find, pull, pull_files
+    from rocmbuild.records import INSTALL_FILE
 
     if folder is not None and image_only:
         raise click.UsageError("Give --wheels or --image-only, not both.")
@@ -96,8 +97,6 @@ def _request(tag: str | None, options: dict[str, Any]) -> Request:
 
 
 def _announce(match: "Match", *, image: bool, files: bool) -> None:
-    from rocmbuild.publish import format_emulation
-
     release = match.release
     sizes = [f"image {format_size(release.image_size)}"] if image and release.image_size else []
     if files:
@@ -106,7 +105,7 @@ def _announce(match: "Match", *, image: bool, files: bool) -> None:
     note(f"Evidence: {match.evidence} ({EVIDENCE_LABELS[match.evidence]})")
     if release.plan.image:
         failed = any(result.status == "failed" for result in release.emulation)
-        note(f"{'warning: it' if failed else 'It'} is {format_emulation(release)}.")
+        note(f"{'warning: it' if failed else 'It'} is {release.emulation_summary}.")
     if release.plan.custom:
         note(f"warning: it is {' and '.join(release.deviations) or 'not of the default options'}.")
     for warning in release.plan.warnings:

@@ -33,7 +33,6 @@ def command(result: str | None, smoke_only: bool, as_json: bool, **options: Any)
         Registry,
         attach,
         command_line,
-        format_emulation,
         push,
         record_by_name,
         record_for_plan,
@@ -86,4 +85,4 @@ def command(result: str | None, smoke_only: bool, as_json: bool, **options: Any)
     if release.plan.image:
         say(f"emulated  {f'yes: it {EMULATED_LABELS}' if release.emulated else 'no'}")
     if emulation_failures(release.emulation):
-        note(f"warning: it is {format_emulation(release)}.")
+        note(f"warning: it is {release.emulation_summary}.")

@@ -31,13 +31,13 @@ def require_registry(address: str | None) -> str:
 
 
 def print_record(record: "Record", *, files: bool = True, evidence: str | None = None) -> None:
-    from rocmbuild.publish import INSTALL_FILE
+    from rocmbuild.records import INSTALL_FILE
 
     if record.image:
         say(f"image     {record.image}  {format_size(record.image_size or 0)}")
     for label, artifacts in (("wheel", record.wheels), ("library", record.libraries)):
         for artifact in artifacts if files else ():
-            kind = "programs" if artifact.name.endswith("-programs.tar.gz") else label
+            kind = "programs" if artifact in record.programs else label
             say(f"{kind:<9} {artifact.path}  {format_size(artifact.size)}")
             say(f"          sha256 {artifact.sha256}")
     if files and (note := Path(record.folder, INSTALL_FILE)).is_file():

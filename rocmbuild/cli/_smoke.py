@@ -11,9 +11,9 @@ from rocmbuild.cli._diagnose import in_words
 from rocmbuild.cli._image import (
     EXIT_CODES,
     choose_image,
+    device_request,
     emulate_options,
     gpu_option,
-    requested_targets,
     timeout_option,
     typed,
     worst_of,
@@ -50,16 +50,7 @@ def command(image: str | None, local: bool, as_json: bool, **options: Any) -> in
         raise click.UsageError("Give only one of --cpu, --gpu, --all-gpus and --emulate.")
     if local and (image or typed("rocm") or (typed("gfx") and not options["emulate"])):
         raise click.UsageError("--local tests what is installed: give no image, --rocm or --gfx.")
-    if options["emulate"] and not typed("timeout"):
-        from rocmbuild.container import EMULATED_TIMEOUT
-
-        options["timeout"] = EMULATED_TIMEOUT
-    if local:
-        results = _test_local(options)
-    elif options["emulate"]:
-        results = _test_emulated(image, options)
-    else:
-        results = _test_image(image, options)
+    results = _test(image, local, options)
     worst = worst_of(results)
     if as_json:
         print_json({"schema": 1, **msgspec.structs.asdict(worst), "results": results})
@@ -68,43 +59,32 @@ def command(image: str | None, local: bool, as_json: bool, **options: Any) -> in
     return EXIT_CODES[worst.status]
 
 
-def _test_emulated(image: str | None, options: dict[str, Any]) -> Sequence["SmokeResult"]:
-    from rocmbuild.container import emulated_smoke_test
+def _test(image: str | None, local: bool, options: dict[str, Any]) -> Sequence["SmokeResult"]:
+    from rocmbuild import container
 
-    choice = choose_image(image, options)
-    choice.inspect()
-    return emulated_smoke_test(
-        choice.name,
-        targets=requested_targets(options) if image else (),
+    request = device_request(options, local or bool(image))
+    settings = container.SmokeOptions(
         data=options["data"],
         profiler=options["profiler"],
-        timeout=options["timeout"],
-        mirrors=options["mirrors"],
+        timeout=options["timeout"] if typed("timeout") else None,
         progress=note,
     )
-
-
-def _test_image(image: str | None, options: dict[str, Any]) -> Sequence["SmokeResult"]:
-    from rocmbuild.container import compatible_gpus, no_gpu_error, no_gpu_result, smoke_test
-
+    if local:
+        python = options["python"] if typed("python") else None
+        return container.smoke_test_local(_backends(options), python, request, settings)
     # Without a card, sending the user off to build the image would waste hours.
-    if image is None and not options["cpu"] and not compatible_gpus(()):
+    if not (image or request.cpu or request.emulate or container.compatible_gpus(())):
         if options["gfx"]:
             choose_image(image, options)
-        return [no_gpu_result(no_gpu_error(()))]
+        return [container.unavailable_result(container.no_gpu_error(()), request)]
     choice = choose_image(image, options)
     choice.inspect()
-    names = ("gpus", "all_gpus", "cpu", "data", "profiler", "timeout")
-    given = {name: options[name] for name in names}
-    return smoke_test(choice.name, progress=note, catalog=load_catalog(options["recipes"]), **given)
+    return container.smoke_test(choice.name, request, settings, load_catalog(options["recipes"]))
 
 
-def _test_local(options: dict[str, Any]) -> Sequence["SmokeResult"]:
-    from rocmbuild.container import SmokeOptions, emulated_smoke_test_local, smoke_test_local
-
+def _backends(options: dict[str, Any]) -> list[str]:
     frameworks = load_catalog(options["recipes"]).frameworks
     known = {name: one.smoke for name, one in frameworks.items() if one.smoke}
-    backends = sorted(set(known.values()))
     if typed("framework"):
         name = options["framework"].partition("==")[0].strip().lower()
         if name not in known:
@@ -113,15 +93,8 @@ def _test_local(options: dict[str, Any]) -> Sequence["SmokeResult"]:
                 f"There is no smoke test for {name!r}.{spelling_hint(name, known)}",
                 f"There is one for: {', '.join(sorted(known))}.",
             )
-        backends = [known[name]]
-    trial = SmokeOptions(
-        **{name: options[name] for name in ("cpu", "data", "profiler", "timeout")}, progress=note
-    )
-    python = options["python"] if typed("python") else None
-    if options["emulate"]:
-        wanted = requested_targets(options)
-        return emulated_smoke_test_local(backends, python, wanted, trial, options["mirrors"])
-    return smoke_test_local(backends, python, options["gpus"], options["all_gpus"], trial)
+        return [known[name]]
+    return sorted(set(known.values()))
 
 
 def result_in_words(result: "SmokeResult") -> str:

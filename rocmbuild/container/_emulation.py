@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rocmbuild import _engine, _labels, emulator
+from rocmbuild import _engine, emulator
+from rocmbuild._migrations import stored
 from rocmbuild._paths import PAYLOAD
 from rocmbuild.catalog import Target
 from rocmbuild.errors import InputError, MachineError
 
-NEWEST_TEST = _engine.Mount(PAYLOAD / "smoke", "/opt/rocmbuild/rocmbuild_smoke", read_only=True)
+_CURRENT_TEST = _engine.Mount(PAYLOAD / "smoke", "/opt/rocmbuild/rocmbuild_smoke", read_only=True)
 CHECK_RACES = {"ROCMBUILD_EMULATE_RACES": "1"}
 
 
@@ -57,11 +58,11 @@ def _cannot_emulate(targets: Sequence[str]) -> MachineError:
     )
 
 
-def has_older_test(image: _engine.Image) -> bool:
-    """Tell whether the image's own smoke test misses faults that the present one finds."""
-    number = image.labels.get(_labels.SMOKE_FORMAT, "")
-    is_older = not number.isdecimal() or int(number) < _labels.NEWEST_SMOKE_FORMAT
-    return _labels.FRAMEWORK in image.labels and is_older
+def with_current_test(container: _engine.Container, image: _engine.Image) -> _engine.Container:
+    """Mount this release's smoke test over one that misses known faults."""
+    if stored.has_outdated_smoke_test(image.labels):
+        return replace(container, mounts=[*container.mounts, _CURRENT_TEST])
+    return container
 
 
 def with_software_gpu(
@@ -72,9 +73,7 @@ def with_software_gpu(
     races: bool = False,
 ) -> _engine.Container:
     """The container with the software GPU in place of a card."""
-    if has_older_test(image):
-        container = replace(container, mounts=[*dict.fromkeys([*container.mounts, NEWEST_TEST])])
-    container = emulator.attach(container, target, library)
+    container = emulator.attach(with_current_test(container, image), target, library)
     # Of two settings of one variable, the last counts.
     settings = [f"{name}={value}" for name, value in CHECK_RACES.items()] if races else []
     return replace(container, env=[*container.env, *settings])

@@ -8,20 +8,15 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rocmbuild import emulator
 from rocmbuild._paths import PAYLOAD
 from rocmbuild.catalog import OVERRIDE
-from rocmbuild.container._emulation import CHECK_RACES, targets_to_emulate
-from rocmbuild.container._result import (
-    emulated_report,
-    inconclusive_result,
-    no_gpu_result,
-    result_of,
-)
-from rocmbuild.container._selection import GpuSelection, compatible_gpus, select_each_gpu
+from rocmbuild.container._device import Device, DeviceRequest, select_devices
+from rocmbuild.container._emulation import CHECK_RACES
+from rocmbuild.container._result import result_of, unavailable_result
+from rocmbuild.container._selection import GpuSelection, compatible_gpus
 from rocmbuild.container._watch import ENVIRONMENT, PIPES, Report, SmokeOptions, follow, new_log
 from rocmbuild.errors import InputError, MachineError
 from rocmbuild.host import HostGpu, default_sysroot, detect_gpus
@@ -64,79 +59,18 @@ def _installed_targets(interpreter: str) -> list[str] | None:
 
 
 def smoke_test_local(
-    backends: Sequence[str],
-    python: str | None,
-    gpus: Sequence[int],
-    all_gpus: bool,
-    trial: SmokeOptions,
+    backends: Sequence[str], python: str | None, request: DeviceRequest, options: SmokeOptions
 ) -> list[SmokeResult]:
-    """Test each of ``backends`` that is installed."""
-
-    def test(interpreter: str, targets: list[str]) -> list[SmokeResult]:
-        # Without an AMD card the framework is still asked: it may have another GPU, or WSL's.
-        unbound = trial.cpu or not (gpus or compatible_gpus(()))
-        try:
-            selections = [None] if unbound else select_each_gpu(targets, gpus, all_gpus)
-        except MachineError as error:
-            return [no_gpu_result(error)]
-        results = []
-        for selection in selections:
-            trial.progress(
-                f"Testing {interpreter}" + (f" on {selection.gpus[0]}" if selection else "")
-            )
-            # Nothing is known of another maker's wheel, so the user's own override stands.
-            if selection and not targets:
-                selection = GpuSelection(selection.gpus, os.environ.get(OVERRIDE) or None)
-            for report, log in _reports(interpreter, backends, _on_card(selection), trial):
-                results.append(result_of(report, trial, selection, log))
-        return results
-
-    return _with_first_python(python, backends, test)
-
-
-def emulated_smoke_test_local(
-    backends: Sequence[str],
-    python: str | None,
-    wanted: Sequence[str],
-    trial: SmokeOptions,
-    mirrors: Sequence[str] = (),
-) -> list[SmokeResult]:
-    """The same on the software GPU, as each of the ``wanted`` targets or of the wheels' own."""
-
-    def test(interpreter: str, targets: list[str]) -> list[SmokeResult]:
-        try:
-            emulated = targets_to_emulate(targets, wanted)
-            library = emulator.library(mirrors, trial.progress)
-        except MachineError as error:
-            return [inconclusive_result(error)]
-        results = []
-        # LD_PRELOAD cannot name a path with a space or a colon, as a home folder may have.
-        with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-            link = Path(folder, library.name)
-            link.symlink_to(library)
-            for target in emulated:
-                trial.progress(f"Testing {interpreter} on the software GPU, as {target}")
-                environment = (
-                    _without_choice_of_card() | CHECK_RACES | {"ROCMBUILD_EMULATE": target}
-                )
-                environment["LD_PRELOAD"] = f"{link} {os.environ.get('LD_PRELOAD', '')}".strip()
-                for report, log in _reports(interpreter, backends, environment, trial):
-                    results.append(
-                        result_of(emulated_report(report, target, log), trial, None, log)
-                    )
-        return results
-
-    return _with_first_python(python, backends, test)
-
-
-def _with_first_python(
-    python: str | None, backends: Sequence[str], test: Callable[[str, list[str]], list[SmokeResult]]
-) -> list[SmokeResult]:
-    """The results of the first interpreter in which ``test`` finds a framework."""
+    """Test those of ``backends`` that are installed, in the first Python that has any."""
     interpreters = _interpreters(python)
     for interpreter in interpreters:
-        targets = _installed_targets(interpreter)
-        if targets is not None and (results := test(interpreter, targets)):
+        if (targets := _installed_targets(interpreter)) is None:
+            continue
+        try:
+            devices = _devices(request, targets, options)
+        except MachineError as error:
+            return [unavailable_result(error, request)]
+        if results := list(_results(interpreter, backends, devices, options)):
             return results
     raise InputError(
         "no-framework",
@@ -146,8 +80,19 @@ def _with_first_python(
     )
 
 
-def _without_choice_of_card() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _CHOICES_OF_CARD}
+def _devices(request: DeviceRequest, targets: list[str], options: SmokeOptions) -> list[Device]:
+    # Without an AMD card the framework is still asked: it may have another GPU, or WSL's.
+    if not (request.cpu or request.emulate or request.gpus or compatible_gpus(())):
+        return [Device()]
+    devices = select_devices(request, targets, options.progress)
+    if targets:
+        return devices
+    # Nothing is known of another maker's wheel, so the user's own override stands.
+    override = os.environ.get(OVERRIDE) or None
+    return [
+        Device(card=GpuSelection(device.card.gpus, override)) if device.card else device
+        for device in devices
+    ]
 
 
 def _runtime_number(gpu: HostGpu) -> int:
@@ -159,46 +104,58 @@ def _runtime_number(gpu: HostGpu) -> int:
     return gpu.index - len(closed)
 
 
-def _on_card(selection: GpuSelection | None) -> dict[str, str]:
-    if selection is None:
+def _environment(device: Device, folder: Path) -> dict[str, str]:
+    if not (device.card or device.library):
         return dict(os.environ)
-    environment = _without_choice_of_card()
-    environment["ROCR_VISIBLE_DEVICES"] = str(_runtime_number(selection.gpus[0]))
-    if selection.override:
-        environment[OVERRIDE] = selection.override
-    return environment
+    variables = {name: value for name, value in os.environ.items() if name not in _CHOICES_OF_CARD}
+    if device.card:
+        variables["ROCR_VISIBLE_DEVICES"] = str(_runtime_number(device.card.gpus[0]))
+        if device.card.override:
+            variables[OVERRIDE] = device.card.override
+    if device.emulated_gfx and device.library:
+        link = folder / device.library.name
+        link.symlink_to(device.library)
+        variables |= CHECK_RACES | {"ROCMBUILD_EMULATE": device.emulated_gfx}
+        variables["LD_PRELOAD"] = f"{link} {os.environ.get('LD_PRELOAD', '')}".strip()
+    return variables
 
 
-def _reports(
-    interpreter: str, backends: Sequence[str], environment: dict[str, str], trial: SmokeOptions
-) -> Iterator[tuple[Report, Path]]:
-    """The report and the log of each backend that is installed."""
-    for backend in backends:
-        log = new_log()
-        report = _run(interpreter, backend, environment, trial, log)
-        if report.status == "absent":
-            log.unlink()
-        else:
-            yield report, log
+def _results(
+    interpreter: str, backends: Sequence[str], devices: Sequence[Device], options: SmokeOptions
+) -> Iterator[SmokeResult]:
+    for device in devices:
+        options.progress(f"Testing {interpreter} on {device}")
+        for backend in backends:
+            log = new_log()
+            report = _run(interpreter, backend, device, options, log)
+            if report.status == "absent":
+                log.unlink()
+            else:
+                yield result_of(report, options, device, log)
 
 
 def _run(
-    interpreter: str, backend: str, environment: dict[str, str], trial: SmokeOptions, log: Path
+    interpreter: str, backend: str, device: Device, options: SmokeOptions, log: Path
 ) -> Report:
-    data = os.path.abspath(trial.data or "")
+    data = os.path.abspath(options.data or "")
     command = [os.path.abspath(interpreter), "-m", "rocmbuild_smoke", f"--backend={backend}"]
     # From a folder of its own, the test sees neither rocmbuild's packages nor a source checkout.
-    with tempfile.TemporaryDirectory() as folder:
+    # LD_PRELOAD cannot name a path with a space or a colon, as TMPDIR may have.
+    with tempfile.TemporaryDirectory(dir="/tmp" if device.library else None) as folder:
         Path(folder, "rocmbuild_smoke").symlink_to(PAYLOAD / "smoke")
         with subprocess.Popen(
-            [*command, *trial.arguments(data)],
+            [*command, *options.arguments(device, data)],
             cwd=folder,
-            env={**environment, **ENVIRONMENT, "PYTHONDONTWRITEBYTECODE": "1"},
+            env={
+                **_environment(device, Path(folder)),
+                **ENVIRONMENT,
+                "PYTHONDONTWRITEBYTECODE": "1",
+            },
             start_new_session=True,
             **PIPES,
         ) as process:
             try:
-                return follow(process, trial, log)
+                return follow(process, options, device, log)
             finally:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)

@@ -1,13 +1,12 @@
 """Runs a small program of an image once, on a card or on the software GPU."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Literal
 
 from rocmbuild import _engine, emulator
 from rocmbuild._text import printable_line
+from rocmbuild.container._device import Device
 from rocmbuild.container._options import base_container
-from rocmbuild.container._selection import GpuSelection
 
 _SECONDS = 300
 _TIMED_OUT, _NO_GPU = 124, 3
@@ -23,21 +22,20 @@ class ProgramResult:
     output: str = ""
 
 
-def program_on_card(image: str, program: str, selection: GpuSelection) -> ProgramResult:
-    """A program that finds no GPU has failed, since the card is there."""
-    return _run(_container(image, program, selection))[1]
-
-
-def program_on_software_gpu(image: str, program: str, target: str, library: Path) -> ProgramResult:
-    code, outcome = _run(emulator.attach(_container(image, program, None), target, library))
-    if stop := emulator.find_stop(outcome.output):
+def run_program(image: str, program: str, device: Device) -> ProgramResult:
+    """Run the program. On a card, one that finds no GPU has failed, since the card is there."""
+    container = _container(image, program, device)
+    if not (device.emulated_gfx and device.library):
+        return _run(container)[1]
+    code, result = _run(emulator.attach(container, device.emulated_gfx, device.library))
+    if stop := emulator.find_stop(result.output):
         return ProgramResult(stop.status, stop.message)
     # A runtime that passes over the software GPU, or is slow on it, may be right on a card.
-    return replace(outcome, status="inconclusive") if code in (_NO_GPU, _TIMED_OUT) else outcome
+    return replace(result, status="inconclusive") if code in (_NO_GPU, _TIMED_OUT) else result
 
 
-def _container(image: str, program: str, selection: GpuSelection | None) -> _engine.Container:
-    base = base_container(image, selection)
+def _container(image: str, program: str, device: Device) -> _engine.Container:
+    base = base_container(image, device.card)
     return replace(
         base,
         entrypoint="timeout",

@@ -6,12 +6,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from rocmbuild import emulator
-from rocmbuild.container._selection import GpuSelection
+from rocmbuild.container._device import Device, DeviceRequest
 from rocmbuild.container._watch import Report, SmokeOptions
 from rocmbuild.diagnose import diagnose
 from rocmbuild.errors import InputError, MachineError
 from rocmbuild.host import HostGpu
-from rocmbuild.records import Card, SmokeResult, utc_now
+from rocmbuild.records import Card, SmokeResult, SmokeStatus, utc_now
 
 # What the dynamic loader says of a library that it cannot preload.
 _NOT_LOADED = re.compile(
@@ -19,13 +19,10 @@ _NOT_LOADED = re.compile(
 )
 
 
-def no_gpu_result(error: MachineError) -> SmokeResult:
-    return SmokeResult(status="no-gpu", message=error.message, remedy=error.remedy, date=utc_now())
-
-
-def inconclusive_result(error: MachineError, target: str | None = None) -> SmokeResult:
-    """The software GPU could not be tried."""
-    return replace(no_gpu_result(error), status="inconclusive", emulated_gfx=target)
+def unavailable_result(error: MachineError, request: DeviceRequest) -> SmokeResult:
+    """Return the result for a request that no device could be found for."""
+    status: SmokeStatus = "inconclusive" if request.emulate else "no-gpu"
+    return SmokeResult(status=status, message=error.message, remedy=error.remedy, date=utc_now())
 
 
 def emulated_report(report: Report, target: str, log: Path) -> Report:
@@ -64,23 +61,21 @@ def _ran_elsewhere(report: Report, gpu: HostGpu, overridden: bool) -> bool:
 
 
 def result_of(
-    report: Report,
-    trial: SmokeOptions,
-    selection: GpuSelection | None,
-    log: Path,
-    slim: bool = False,
+    report: Report, options: SmokeOptions, device: Device, log: Path, slim: bool = False
 ) -> SmokeResult:
-    if report.status == "bad-data" and trial.data:
+    if device.emulated_gfx:
+        report = emulated_report(report, device.emulated_gfx, log)
+    if report.status == "bad-data" and options.data:
         raise InputError(
             "bad-data",
-            f"{trial.data}: {report.message}",
+            f"{options.data}: {report.message}",
             "Give --data a folder with MNIST's four IDX files, packed or not.",
         )
     if report.status == "bad-option":
         raise InputError("bad-option", report.message, "Leave the option out.")
     # A software GPU that the user preloaded hides the card, and must not speak for it.
-    gpu = selection.gpus[0] if selection and not report.emulated_gfx else None
-    override = selection.override if selection and gpu else None
+    gpu = device.card.gpus[0] if device.card and not report.emulated_gfx else None
+    override = device.card.override if device.card and gpu else None
     status = report.status if report.status not in ("bad-data", "absent") else "failed"
     message = report.message
     if status == "passed" and gpu and _ran_elsewhere(report, gpu, bool(override)):
@@ -110,7 +105,7 @@ def result_of(
         device=report.device,
         kernel=report.kernel,
         framework=report.framework,
-        full_data=bool(trial.data),
+        full_data=bool(options.data),
         accuracy=report.accuracy,
         drift=report.drift,
         images_per_second=report.images_per_second,

@@ -13,13 +13,12 @@ from typing import Any, Literal
 import msgspec
 
 from rocmbuild._paths import state_dir
+from rocmbuild.container._device import Device
 from rocmbuild.records import Check, SkippedCheck, SmokeStatus
 
-Progress = Callable[[str], None]
-
-TIMEOUT = 600
+_TIMEOUT = 600
 # The search for races can double the time of a step.
-EMULATED_TIMEOUT = 2 * TIMEOUT
+_EMULATED_TIMEOUT = 2 * _TIMEOUT
 PIPES: dict[str, Any] = {
     "stdin": subprocess.DEVNULL,
     "stdout": subprocess.PIPE,
@@ -66,17 +65,19 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
 
 @dataclass(frozen=True, kw_only=True)
 class SmokeOptions:
-    """How the payload is to be run."""
+    """The flags of ``rocmbuild smoke``. ``timeout`` is for each step, in seconds."""
 
-    cpu: bool = False
     data: Path | None = None
     profiler: bool = False
-    timeout: int = TIMEOUT
-    progress: Progress = lambda line: None
+    timeout: int | None = None
+    progress: Callable[[str], None] = lambda line: None
 
-    def arguments(self, data: str) -> list[str]:
-        arguments = ["--json", f"--timeout={self.timeout}"]
-        if self.cpu:
+    def timeout_on(self, device: Device) -> int:
+        return self.timeout or (_EMULATED_TIMEOUT if device.emulated_gfx else _TIMEOUT)
+
+    def arguments(self, device: Device, data: str) -> list[str]:
+        arguments = ["--json", f"--timeout={self.timeout_on(device)}"]
+        if device.cpu:
             arguments.append("--cpu")
         if self.data:
             arguments.append(f"--data={data}")
@@ -93,17 +94,19 @@ def new_log() -> Path:
     return folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}.log"
 
 
-def follow(process: subprocess.Popen[bytes], trial: SmokeOptions, log: Path) -> Report:
+def follow(
+    process: subprocess.Popen[bytes], options: SmokeOptions, device: Device, log: Path
+) -> Report:
     """Copy the payload's log to a file until it ends. Return its report, or one in its place."""
     assert process.stdout is not None
     assert process.stderr is not None
-    deadline = time.monotonic() + trial.timeout * _MOST_STEPS + _SECONDS_TO_EXIT
+    deadline = time.monotonic() + options.timeout_on(device) * _MOST_STEPS + _SECONDS_TO_EXIT
     printed = partial = b""
     with selectors.DefaultSelector() as pipes, log.open("wb") as file:
         for pipe in (process.stdout, process.stderr):
             pipes.register(pipe, selectors.EVENT_READ)
         while pipes.get_map() and (left := deadline - time.monotonic()) > 0:
-            for key, _ in pipes.select(min(left, TIMEOUT)):
+            for key, _ in pipes.select(min(left, _TIMEOUT)):
                 if not (block := os.read(key.fd, _MOST_KEPT)):
                     pipes.unregister(key.fileobj)
                 elif key.fileobj is process.stdout:
@@ -114,7 +117,7 @@ def follow(process: subprocess.Popen[bytes], trial: SmokeOptions, log: Path) -> 
                     file.write(block)
                     whole, _, partial = (partial[-_MOST_KEPT:] + block).rpartition(b"\n")
                     for line in _CHECK_LINE.findall(whole):
-                        trial.progress(f"  {line.decode(errors='replace')}")
+                        options.progress(f"  {line.decode(errors='replace')}")
         try:
             code: int | None = process.wait(max(deadline - time.monotonic(), 0))
         except subprocess.TimeoutExpired:

@@ -10,9 +10,7 @@ from pathlib import Path
 
 from rocmbuild import _conda, _engine
 from rocmbuild._files import atomic_path, sha256_of
-from rocmbuild._network import Mirrors
 from rocmbuild._paths import DATA, cache_dir
-from rocmbuild.emulator import _compiler
 from rocmbuild.errors import InputError, MachineError
 
 SOURCE = DATA / "emulator"
@@ -42,14 +40,12 @@ def library(mirrors: Sequence[str] = (), note: Callable[[str], None] = lambda te
     if path.is_file():
         return path
     note("Compiling the software GPU, which is kept for later runs")
-    _conda.require_rattler(note, Mirrors(mirrors).pairs.get("pypi"))
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(folder / "lock"):
             if not path.is_file():
-                packages = _compiler.download(
-                    SOURCE / "compiler.sha256", folder / "packages", mirrors
-                )
+                listing = (SOURCE / "compiler.sha256").read_text()
+                packages = _conda.download(listing, folder / "packages", mirrors)
                 _compile(packages, folder / "rocmbuild-compiler", path)
     except OSError as error:
         raise MachineError(
@@ -90,7 +86,10 @@ def _compile(packages: Sequence[Path], scratch: Path, path: Path) -> None:
     _engine.remove_container(name)
     shutil.rmtree(scratch, ignore_errors=True)
     try:
-        _compiler.unpack(packages, scratch / "compiler")
+        _conda.unpack(packages, scratch / "compiler")
+        # conda's own specs add the prefix to the run path of whatever is linked.
+        for specs in scratch.glob("compiler/lib/gcc/*/*/specs"):
+            specs.unlink()
         _ensure_empty_image(scratch)
         container = _container(name, scratch / "compiler")
         # By standard output, the library becomes this user's file whoever the container's root is.

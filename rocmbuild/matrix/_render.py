@@ -1,14 +1,13 @@
 """A night's report as Markdown and as an HTML grid."""
 
-import os
 import re
 from collections import defaultdict
 from pathlib import Path
 
-from rocmbuild._files import write_atomic
+from rocmbuild._outputs import Checksums, Update, current_checksums
 from rocmbuild._paths import user_path
+from rocmbuild._reporter import Reporter
 from rocmbuild._text import format_duration, printable
-from rocmbuild.errors import InputError
 from rocmbuild.matrix._report import BAD, REPORT_FILE, Report, Row
 from rocmbuild.plan import EMULATED_LABELS
 from rocmbuild.publish import template_environment
@@ -31,27 +30,28 @@ MEANINGS = {
 
 
 def require_own_files(folder: Path) -> None:
-    """Raise if a report in ``folder`` would replace a file that is no report's."""
-    for name, pattern in _OWN_FILES.items():
-        path = folder / name
-        if not os.path.lexists(path):
-            continue
-        is_plain = path.is_file() and not path.is_symlink()
-        if not (is_plain and re.search(pattern.encode(), path.read_bytes(), re.DOTALL)):
-            raise InputError(
-                "foreign-folder",
-                f"{folder} holds another {name}.",
-                "Give --out a folder of its own.",
-            )
+    """Raise if a report in ``folder`` would replace a file that is not a report's."""
+    Update(folder, _written(folder), dict.fromkeys(_OWN_FILES, b"report"))
 
 
 def write_report(report: Report, folder: str | Path) -> None:
-    """index.html, report.md, and report.json for the next night to compare with."""
+    """Write index.html, report.md, and report.json for the next night to compare with."""
     folder = user_path(folder)
-    require_own_files(folder)
-    write_atomic(folder / "index.html", as_html(report).encode())
-    write_atomic(folder / "report.md", render_markdown(report).encode())
-    write_atomic(folder / REPORT_FILE, encode_json(report))
+    files = {
+        "index.html": as_html(report).encode(),
+        "report.md": render_markdown(report).encode(),
+        REPORT_FILE: encode_json(report),
+    }
+    Update(folder, _written(folder), files).apply(Reporter())
+
+
+def _written(folder: Path) -> Checksums:
+    """Recognise a report by its text, since it travels between machines without any list."""
+    return {
+        name: checksum
+        for name, checksum in current_checksums(folder, _OWN_FILES).items()
+        if re.search(_OWN_FILES[name].encode(), (folder / name).read_bytes(), re.DOTALL)
+    }
 
 
 def _troubles(report: Report) -> dict[str, list[Row]]:

@@ -2,20 +2,20 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from rocmbuild._files import sha256_of, write_atomic
+from rocmbuild._files import lock_folder_shared, remove_partial_files, sha256_of, write_atomic
+from rocmbuild._outputs import Checksums, Update, foreign_file
+from rocmbuild._reporter import Reporter
 from rocmbuild.errors import InputError
 from rocmbuild.plan import Plan
-from rocmbuild.records import Lock
+from rocmbuild.records import Lock, encode_json
 
 _LIST = "offline.json"
-_OWN_FILE = re.compile(r"[0-9a-f]{64}|\.[0-9a-f]{12}\.partial")
 _FETCH_AGAIN = "Copy the folder again, or make it anew with `rocmbuild fetch`."
 
 
@@ -85,26 +85,25 @@ class OfflineFolder:
         """Raises where filling it could replace or remove a file that is not rocmbuild's."""
         if (self.path / _LIST).exists():
             self._read_list()
-        elif self.path.exists() and not self._holds_only_own_files():
-            raise InputError(
-                "bad-out",
-                f"{self.path} is not empty, and `rocmbuild fetch` did not fill it.",
-                "Choose a new or empty folder.",
-            )
+        elif self.path.exists():
+            own = {self._files, *(self.path / name for name in self._written())}
+            found = self.path.rglob("*") if self.path.is_dir() else [self.path]
+            if foreign := next((path for path in found if path not in own), None):
+                raise foreign_file(foreign, "bad-out")
         self._files.mkdir(parents=True, exist_ok=True)
 
-    def _holds_only_own_files(self) -> bool:
-        return self.path.is_dir() and all(
-            one == self._files or (one.parent == self._files and _OWN_FILE.fullmatch(one.name))
-            for one in self.path.rglob("*")
-        )
+    def _written(self) -> Checksums:
+        """Return the files that are named by their checksums, after clearing a killed run's."""
+        remove_partial_files(self._files)
+        names = (path.name for path in self._files.glob("[0-9a-f]" * 64))
+        return {f"files/{name}": (name,) for name in names}
 
     def add(self, blocks: Iterable[bytes]) -> str:
         """Store a file, and return its checksum."""
         digest = hashlib.sha256()
         scratch = self._files / f".{os.urandom(6).hex()}.partial"
         try:
-            with scratch.open("wb") as file:
+            with lock_folder_shared(self._files), scratch.open("wb") as file:
                 for block in blocks:
                     digest.update(block)
                     file.write(block)
@@ -115,9 +114,9 @@ class OfflineFolder:
 
     def finish(self, contents: FetchManifest) -> int:
         """Put the list in place, drop the files of earlier runs, and return the size in bytes."""
-        write_atomic(self.path / _LIST, msgspec.json.format(msgspec.json.encode(contents)) + b"\n")
+        write_atomic(self.path / _LIST, encode_json(contents))
         needed = contents.checksums
-        for file in self._files.iterdir():
-            if _OWN_FILE.fullmatch(file.name) and file.name not in needed:
-                file.unlink()
+        written = self._written()
+        unused = (name for name, (sha256,) in written.items() if sha256 not in needed)
+        Update(self.path, written, {}).remove(unused, Reporter())
         return sum(self.file(sha256).stat().st_size for sha256 in needed)

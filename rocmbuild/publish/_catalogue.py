@@ -12,7 +12,7 @@ from rocmbuild.publish._index import SiteUrls, index_paths
 from rocmbuild.publish._instructions import docker_line, pull_line
 from rocmbuild.publish._match import Criteria, preference
 from rocmbuild.publish._pages import template_environment
-from rocmbuild.publish._release import Release, format_emulation
+from rocmbuild.publish._release import Release
 
 # The page's script puts the page's own address in place of this.
 _THIS_SITE = "https://THIS-SITE/"
@@ -52,7 +52,6 @@ def catalogue_page(releases: Sequence[Release], urls: SiteUrls, catalog: Catalog
             sections=sections,
             report=urls.report,
             words=EVIDENCE_LABELS,
-            format_emulation=format_emulation,
             this_site=_THIS_SITE,
             link=lambda name: files + quote(name),
             quoted=shlex.quote,

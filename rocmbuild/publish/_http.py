@@ -1,13 +1,11 @@
 """HTTP as registries speak it: challenges and tokens, and back-off when they are busy."""
 
-import os
 import random
 import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -21,6 +19,7 @@ from requests.utils import DEFAULT_CA_BUNDLE_PATH
 from rocmbuild import __version__
 from rocmbuild._files import write_atomic
 from rocmbuild._network import ca_bundle
+from rocmbuild._paths import config_dir
 from rocmbuild._reporter import Reporter
 from rocmbuild.errors import FailedError, MachineError, RocmbuildError
 from rocmbuild.publish._address import Address, is_loopback
@@ -199,7 +198,9 @@ class Connection:
     def ca_file(self) -> str:
         """As for Docker, the registry's own certificates are added to the system's."""
         system = ca_bundle() or Path(DEFAULT_CA_BUNDLE_PATH)
-        folders = (folder / self.address.host for folder in _certificate_folders())
+        # The second is that of a rootless engine.
+        engines = (Path("/etc/docker"), config_dir("docker"))
+        folders = (engine / "certs.d" / self.address.host for engine in engines)
         if not (own := [path for folder in folders for path in sorted(folder.glob("*.crt"))]):
             return str(system)
         joined = self.address.cache_folder / ".certificates.pem"
@@ -286,12 +287,6 @@ def _start_of(response: requests.Response) -> bytes:
             return b""
 
 
-def _certificate_folders() -> tuple[Path, Path]:
-    """The second is that of a rootless engine."""
-    config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    return Path("/etc/docker/certs.d"), Path(config, "docker", "certs.d")
-
-
 def bad_answer(address: Address, what: str) -> BadAnswerError:
     return BadAnswerError(
         "bad-registry-answer",
@@ -308,8 +303,6 @@ def _origin_of(url: str) -> tuple[str, str]:
 
 def _retry_after(text: str) -> float:
     try:
-        return (
-            int(text) if text.isdigit() else parsedate_to_datetime(text).timestamp() - time.time()
-        )
-    except (ValueError, OverflowError):
+        return urllib3.Retry().parse_retry_after(text)
+    except (urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
         return 0

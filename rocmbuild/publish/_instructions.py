@@ -1,31 +1,14 @@
 """The commands that users copy. Every word is quoted for a shell."""
 
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from rocmbuild.plan import Request
 from rocmbuild.publish._release import Release
 
 
-def command_line(command: str, request: Request, more: Iterable[str] = ()) -> str:
-    words = ["rocmbuild", command]
-    for flag in ("rocm", "gfx", "framework", "python", "library", "ref", "cpu_level"):
-        if value := getattr(request, flag):
-            words += [f"--{flag.replace('_', '-')}", value]
-    for flag, values in (
-        ("--rebuild", request.rebuild),
-        ("--patch", request.patches),
-        ("--source", request.sources),
-        ("--wheel", request.wheels),
-    ):
-        words += [word for value in values for word in (flag, value)]
-    switches = {
-        "--native": request.native,
-        "--no-slim": not request.slim,
-        "--allow-unsupported": request.allow_unsupported,
-    }
-    words += [flag for flag, given in switches.items() if given]
-    return shlex.join([*words, *more])
+def command_line(command: str, request: Request) -> str:
+    return shlex.join(["rocmbuild", command, *request.arguments()])
 
 
 def pull_line(release: Release, registry: str, *, fixed: bool = False) -> str:

@@ -9,7 +9,6 @@ from msgspec import structs
 
 from rocmbuild import _engine
 from rocmbuild._paths import user_path
-from rocmbuild.container import with_smoke_result
 from rocmbuild.errors import InputError
 from rocmbuild.plan import Plan
 from rocmbuild.publish._verdicts import with_emulated_runs
@@ -21,6 +20,7 @@ from rocmbuild.records import (
     local_records,
     read_record,
     record_for_image,
+    with_smoke_result,
 )
 
 

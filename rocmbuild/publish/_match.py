@@ -12,9 +12,8 @@ from rocmbuild.errors import FailedError, InputError
 from rocmbuild.host import cpu_flags
 from rocmbuild.plan import EvidenceLevel, Plan, Request, find_cpu_level, read_selectors, resolve
 from rocmbuild.publish._instructions import command_line, pull_line
-from rocmbuild.publish._parts import hides_own_source
 from rocmbuild.publish._registry import Registry
-from rocmbuild.publish._release import OWN_SOURCE, Release, is_shortened
+from rocmbuild.publish._release import Release, is_shortened
 
 _NEAREST = 3
 
@@ -118,12 +117,11 @@ def find(
     catalog = catalog or load_catalog()
     if request.gfx is None and tag is None:
         resolve(request, catalog)
-    # These options are known only by the digest that they lead to.
-    shaped = request.ref or request.patches or request.sources or request.wheels or request.rebuild
-    plan = resolve(request, catalog).plan if shaped and tag is None else _plan_of(request, catalog)
+    custom = request.custom_options
+    plan = resolve(request, catalog).plan if custom and tag is None else _plan_of(request, catalog)
     if tag is not None:
         releases = list(filter(None, [registry.release(tag)]))
-    elif shaped and plan:
+    elif custom and plan:
         releases = list(registry.made_from(plan))
     else:
         releases = registry.releases(tag_filter(request, catalog))
@@ -136,16 +134,15 @@ def find(
         if tag is not None:
             return found
         welcome = ["unsupported"] if request.allow_unsupported else []
-        if not shaped:
+        if not custom:
             found += [f"is {one}" for one in release.deviations if one not in welcome]
-            found += [f"is {OWN_SOURCE}"] if hides_own_source(release, registry) else []
         if release.plan.library and not request.library:
             found.append("is a library alone")
         return found + criteria.differences(release)
 
     if suitable := [one for one in releases if not objections(one)]:
         return criteria.match(min(suitable, key=lambda one: preference(criteria, plan, one)))
-    if not releases or (tag is None and not shaped):
+    if not releases or (tag is None and not custom):
         releases = registry.releases()
     nearest = sorted(
         releases,

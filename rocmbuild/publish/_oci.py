@@ -4,10 +4,10 @@ against its digest."""
 import hashlib
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Annotated, TypeVar
+from typing import IO, Annotated, Any, TypeVar
 from urllib.parse import quote, urljoin
 
 import msgspec
@@ -92,9 +92,15 @@ class Repository:
         )
         self._writing = writing
 
-    def decode(self, content: bytes, model: type[T], what: str) -> T:
+    def decode(
+        self,
+        content: bytes,
+        model: type[T],
+        what: str,
+        migrate: Callable[[Any], Any] = lambda value: value,
+    ) -> T:
         try:
-            return msgspec.json.decode(content, type=model)
+            return msgspec.convert(migrate(msgspec.json.decode(content)), model)
         except (ValueError, RecursionError, msgspec.DecodeError) as error:
             raise UnreadableError(
                 "bad-registry-answer",

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from msgspec import structs
 
+from rocmbuild._migrations import stored
 from rocmbuild.catalog import OVERRIDE
 from rocmbuild.publish import _documents, _verdicts
 from rocmbuild.publish._http import bad_answer
-from rocmbuild.publish._oci import IMAGE_CONFIG, Descriptor, Manifest
-from rocmbuild.publish._registry import RECORD_TYPE, Registry
+from rocmbuild.publish._oci import Descriptor, Manifest
+from rocmbuild.publish._registry import Registry
 from rocmbuild.publish._release import Release, public_record, release_of
 from rocmbuild.records import Record
 
@@ -51,37 +52,18 @@ def read_parts(release: Release, registry: Registry, overrides: Mapping[str, str
     )
 
 
-def hides_own_source(release: Release, registry: Registry) -> bool:
-    """In a release of rocmbuild 0.1.0, only the record shows that --source was given."""
-    if not release.plan.custom or release.plan.replaced_sources is not None:
-        return False
-    index = manifest_of(registry, release, release.fixed_tag)
-    sources = _checked_record(release, registry, index)[0].sources.values()
-    return any(facts.keys().isdisjoint(("url", "file", "git")) for facts in sources)
-
-
 def _checked_record(
     release: Release, registry: Registry, index: Manifest
 ) -> tuple[Record, Manifest]:
     """With the manifest of the files. Only a record that agrees with the release, whose names have
     been checked, is taken."""
-    repository, parts = registry.repository, index.manifests
-    files = manifest_of(registry, release, parts[-1].digest) if parts else index
-    blob = _record_blob(files)
-    if blob is None or len(parts) != (2 if release.plan.image else 1):
+    repository = registry.repository
+    if len(index.manifests) != (2 if release.plan.image else 1):
         raise bad_answer(repository.address, f"a release, {release.tag}, that lacks a part")
-    content = repository.get_bytes(blob, "The record")
-    record = public_record(repository.decode(content, Record, "a record"))
+    content, files = registry.read_record(index, release.fixed_tag)
+    record = public_record(repository.decode(content, Record, "a record", stored.record))
     later = ("smoke", "emulated", "emulation", "image_size")
     stated = structs.replace(release_of(record), **{key: getattr(release, key) for key in later})
     if stated != release or record.rehearsal or not record.passed_audit:
         raise bad_answer(repository.address, f"a record that is not that of {release.tag}")
     return record, files
-
-
-def _record_blob(files: Manifest) -> Descriptor | None:
-    """Where ``Repository.put_files`` put it."""
-    kind = files.config and files.config.media_type
-    if kind == IMAGE_CONFIG and files.layers:
-        return files.layers[-1]
-    return files.config if kind == RECORD_TYPE else None

@@ -7,9 +7,11 @@ from rocmbuild._reporter import Reporter
 from rocmbuild._secrets import Secrets
 from rocmbuild.catalog import Target, load_catalog
 from rocmbuild.container import (
-    emulated_smoke_test,
+    DeviceRequest,
+    SmokeOptions,
     emulation_failed_error,
     remove_tag,
+    smoke_test,
     unverified_targets,
 )
 from rocmbuild.errors import FailedError
@@ -46,11 +48,10 @@ def with_passes(
     """Return the record after a pass on the software GPU as each of ``targets``, or raise."""
     name, image = record.plan.name, str(record.image_id)
     reporter.step("Run the smoke test on the software GPU")
-    results = emulated_smoke_test(
+    results = smoke_test(
         image,
-        targets=targets,
-        mirrors=mirrors,
-        progress=lambda line: reporter.note(line.replace(image, name)),
+        DeviceRequest(emulate=True, targets=targets, mirrors=mirrors),
+        SmokeOptions(progress=lambda line: reporter.note(line.replace(image, name))),
     )
     if failures := emulation_failures(results):
         lost = ", and the image has lost its tag" if remove_tag(record) else ""

@@ -35,7 +35,7 @@ def _nearest_in_words(plan: Plan, registry: Registry) -> str:
     other = registry.try_release(moving_tag(plan.name))
     if other is None or other.failed_on:
         return f"{lacking}; `rocmbuild pull` also takes a near one."
-    if plan.compile_digest and other.plan.compile_digest == plan.compile_digest:
+    if other.plan.compile_digest == plan.compile_digest:
         kind = "the same compile in another image"
     else:
         kind = "one from other recipes"

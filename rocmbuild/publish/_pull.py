@@ -4,39 +4,44 @@ import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
 
 from rocmbuild import _engine, _labels
 from rocmbuild._files import lock_folder_shared, sha256_of, try_lock_folder, write_atomic
+from rocmbuild._outputs import Download, Files, folder_key, update_tracked
 from rocmbuild._paths import state_dir, user_path
-from rocmbuild._reporter import Reporter
 from rocmbuild._text import format_size
 from rocmbuild.audit import audit_built_image, format_problems
 from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.container import blocking_failures, emulation_failed_error
-from rocmbuild.errors import DockerError, FailedError, InputError, MachineError, RocmbuildError
-from rocmbuild.publish import _documents, _own_files, _verdicts
+from rocmbuild.errors import DockerError, FailedError, MachineError, RocmbuildError
+from rocmbuild.publish import _documents, _verdicts
 from rocmbuild.publish._http import TransientError, bad_answer
-from rocmbuild.publish._install_note import INSTALL_FILE, install_note, is_install_note
 from rocmbuild.publish._oci import Descriptor
 from rocmbuild.publish._parts import manifest_of, read_parts
 from rocmbuild.publish._registry import Registry
 from rocmbuild.publish._release import Release, release_of
 from rocmbuild.records import (
+    INSTALL_FILE,
     RECORD_FILE,
     Artifact,
     Record,
     artifacts_intact,
+    checksums_of,
     encode_json,
     find_record,
+    install_note,
+    is_install_note,
     process_lock,
     record_for_image,
     relocate,
     replace_result_folder,
     save_lock,
     save_record,
+    write_install_note,
 )
 
 _TRANSIENT = re.compile(r"toomanyrequests|\b(429|50[0234])\b|unexpected EOF|connection reset")
@@ -108,47 +113,32 @@ def pull_files(
     parts = read_parts(release, registry, overrides or {})
     bare = structs.replace(parts.record, image=None, image_id=None, image_size=None)
     record = relocate(bare, folder)
-    with process_lock(f"files-{_own_files.folder_key(folder)}"):
+    with process_lock(f"files-{folder_key(folder)}"):
         here = find_record(folder)
-        update = _own_files.Update(
-            folder,
-            _written_to(folder, here),
-            {artifact.name: artifact for artifact in release.artifacts},
-            {INSTALL_FILE: install_note(record, release).encode(), **parts.documents},
-        )
-        _own_files.note_checksums(folder, update.claimed)
-        update.apply(registry.download, registry.reporter)
+        files: Files = {
+            **{
+                file.name: Download(file.sha256, partial(registry.download, file))
+                for file in release.artifacts
+            },
+            INSTALL_FILE: install_note(record).encode(),
+            **parts.documents,
+        }
+        known = checksums_of(here.artifacts if here else ())
+        unlisted = _documents_of(here, folder) if here else ()
+        update_tracked(folder, files, known, unlisted, registry.reporter)
         # The record of a build in this very folder knows its image, and is worth more.
         if not (here and here.image_id and release_of(here).id == release.id):
             write_atomic(folder / RECORD_FILE, encode_json(record))
     return record
 
 
-def write_install_note(record: Record, reporter: Reporter) -> None:
-    """Write INSTALL.txt beside the results, unless a file of the user's has that name."""
-    folder = Path(record.folder)
-    note = {INSTALL_FILE: install_note(record, release_of(record)).encode()}
-    with process_lock(f"files-{_own_files.folder_key(folder)}"):
-        try:
-            update = _own_files.Update(folder, _written_to(folder, record), {}, note)
-        except InputError:
-            reporter.note(f"{folder / INSTALL_FILE} is not as rocmbuild wrote it, so it stays.")
-            return
-        _own_files.note_checksums(folder, update.claimed)
-        write_atomic(folder / INSTALL_FILE, note[INSTALL_FILE])
-
-
-def _written_to(folder: Path, record: Record | None) -> _own_files.Checksums:
-    """A folder that was filled elsewhere, or by rocmbuild 0.1.0, has only its record to go by."""
-    written = _own_files.noted_checksums(folder)
-    if record is None:
-        return written
-    if INSTALL_FILE not in written and is_install_note(folder / INSTALL_FILE, record):
-        written[INSTALL_FILE] = ()
-    for name in _documents.MEDIA_TYPES:
-        if name not in written and _documents.describes(folder / name, record):
-            written[name] = ()
-    return _own_files.with_artifacts(written, record.artifacts)
+def _documents_of(record: Record, folder: Path) -> Iterator[str]:
+    """Yield the files that describe that build, which another machine may have written."""
+    if is_install_note(folder / INSTALL_FILE, record):
+        yield INSTALL_FILE
+    yield from (
+        name for name in _documents.MEDIA_TYPES if _documents.describes(folder / name, record)
+    )
 
 
 def _note_replacement(old: Record, new: Record, registry: Registry) -> None:
@@ -167,8 +157,8 @@ def _staging(folder: Path) -> Iterator[Path]:
                 shutil.rmtree(leftover, ignore_errors=True)
     staging.mkdir(parents=True, exist_ok=True)
     with lock_folder_shared(staging):
-        for partial in staging.glob(".*.partial"):
-            partial.unlink()
+        for path in staging.glob(".*.partial"):
+            path.unlink()
         yield staging
         shutil.rmtree(staging, ignore_errors=True)
 

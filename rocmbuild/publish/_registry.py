@@ -3,13 +3,14 @@
 NAME                              moves to the newest release of that name
 NAME--DATE[-gCOMMIT]-PLAN-ID      never moves
 smoke--ID-HASH                    one smoke result; only ever added, so runners cannot collide
-emulated--ID-HASH                 the same from the software GPU, which rocmbuild 0.1.0 cannot read
+emulated--ID-HASH                 the same from the software GPU
 sha256-DIGEST                     cosign's signatures, where the registry lists no referrers
 cache--NAME[--shardI]             a compiler cache
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -17,13 +18,15 @@ from typing import Literal, TypeVar
 import msgspec
 
 from rocmbuild._config import trusted_signers
+from rocmbuild._migrations import stored
 from rocmbuild._reporter import Reporter
 from rocmbuild._text import format_size
+from rocmbuild.errors import FailedError
 from rocmbuild.plan import Plan
 from rocmbuild.publish import _cosign
 from rocmbuild.publish._address import parse_address
 from rocmbuild.publish._http import BadAnswerError, bad_answer
-from rocmbuild.publish._oci import TAG, Manifest, Repository, digest_of
+from rocmbuild.publish._oci import IMAGE_CONFIG, TAG, Manifest, Repository, digest_of
 from rocmbuild.publish._release import FIXED_TAG, Release, defect_of, moving_tag
 from rocmbuild.publish._verdicts import passed_targets
 from rocmbuild.records import Artifact, SmokeResult
@@ -112,8 +115,16 @@ class Registry:
         index = self.repository.manifest(tag) if TAG.fullmatch(tag) else None
         if index is None or RELEASE_NOTE not in index.annotations:
             return None
+
+        def read_record() -> object:
+            try:
+                return msgspec.json.decode(self.read_record(index, tag)[0])
+            except FailedError as error:
+                raise bad_answer(self.address, f"a release, {tag}, without its record") from error
+
         text = index.annotations[RELEASE_NOTE].encode()
-        release = self.repository.decode(text, Release, f"a release, {tag},")
+        migrate = partial(stored.release, read_record=read_record)
+        release = self.repository.decode(text, Release, f"a release, {tag},", migrate)
         if fault := defect_of(release):
             raise bad_answer(self.address, f"a release, {tag}, that is refused: {fault}")
         if tag not in (release.tag, release.fixed_tag):
@@ -141,6 +152,19 @@ class Registry:
             raise repository.lost(f"A part of {tag}")
         self._verified[tag] = _cosign.verify(repository, digest, release.plan.name, self.trust)
         return index
+
+    def read_record(self, index: Manifest, tag: str) -> tuple[bytes, Manifest]:
+        """Return a release's record, unchecked, and the manifest of its files."""
+        files = self.repository.manifest(index.manifests[-1].digest) if index.manifests else index
+        if files is None:
+            raise self.repository.lost(f"A part of {tag}")
+        # Where ``Repository.put_files`` put it.
+        kind = files.config and files.config.media_type
+        if kind == IMAGE_CONFIG and files.layers:
+            return self.repository.get_bytes(files.layers[-1], "The record"), files
+        if files.config is None or kind != RECORD_TYPE:
+            raise bad_answer(self.address, f"a release, {tag}, that lacks a part")
+        return self.repository.get_bytes(files.config, "The record"), files
 
     def tags(self) -> list[str]:
         if self._listed is None:

@@ -12,12 +12,18 @@ from msgspec import structs
 
 from rocmbuild._secrets import strip_credentials
 from rocmbuild.catalog import OVERRIDE, Target
-from rocmbuild.plan import EMULATED_LABELS, EvidenceLevel, Plan
+from rocmbuild.plan import EvidenceLevel, Plan
 from rocmbuild.publish import _dates, _verdicts
-from rocmbuild.records import Artifact, Record, SmokeResult, emulation_failures, unresolved_failures
+from rocmbuild.records import (
+    Artifact,
+    Record,
+    SmokeResult,
+    emulation_failures,
+    format_emulation,
+    unresolved_failures,
+)
 
 FIXED_TAG = re.compile(r"(.+)--\d{8}(?:-g[0-9a-f]{12})?-([0-9a-f]{8})-([0-9a-f]{12})")
-OWN_SOURCE = "built from its maker's own source"
 _LONGEST_STEM = 80
 _WORD = r"[a-z0-9][a-z0-9._+-]{0,199}"
 _TARGET = r"gfx[0-9]{1,2}[0-9a-f]{2}(:[a-z]+[+-])*"
@@ -25,8 +31,6 @@ _WHEEL = r"[A-Za-z0-9][\w.]*-[0-9][\w.+!]*(-[\w.]+){3,4}\.whl"
 _ARCHIVE = r"[A-Za-z0-9][\w.+-]*\.tar\.gz"
 # rocmbuild's own working images have these names.
 _RESERVED = ("base", "scratch")
-# Where the audit's spelling is not that of /proc/cpuinfo.
-_CPU_FLAGS = {"avx512": "avx512f"}
 
 
 class Release(msgspec.Struct, frozen=True, kw_only=True):
@@ -129,15 +133,14 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
         if any(fix.startswith("user-") for fix in self.plan.fixes):
             found.append("patched")
         if self.plan.replaced_sources:
-            found.append(OWN_SOURCE)
+            found.append("built from its maker's own source")
         if self.plan.unsupported:
             found.append("unsupported")
         return tuple(found)
 
     @property
-    def programs(self) -> tuple[Artifact, ...]:
-        """Records list the archive of a stack's programs among the libraries."""
-        return tuple(one for one in self.libraries if one.name.endswith("-programs.tar.gz"))
+    def emulation_summary(self) -> str:
+        return format_emulation(self.emulated, self.emulation)
 
     @property
     def tag(self) -> str:
@@ -150,14 +153,6 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
         commit = self.commits.get(self.title) or next(iter(self.commits.values()), "")
         revision = f"-g{commit[:12]}" if self.ref and commit else ""
         return f"{self.tag}--{self.time:%Y%m%d}{revision}-{self.plan.digest[:8]}-{self.id}"
-
-
-def format_emulation(release: Release) -> str:
-    if release.emulated:
-        return f"emulated: it {EMULATED_LABELS}"
-    if failed := [str(result.emulated_gfx) for result in emulation_failures(release.emulation)]:
-        return f"not emulated: it failed its smoke test on the software GPU as {', '.join(failed)}"
-    return "not emulated"
 
 
 def is_shortened(tag: str) -> bool:
@@ -181,13 +176,12 @@ def release_of(record: Record) -> Release:
         for one in record.artifacts
     ]
     identity = [record.plan.name, record.plan.digest, record.created, files]
-    shown = (_CPU_FLAGS.get(flag, flag) for flag in record.audit.get("cpu_features", ()))
     return Release(
         id=hashlib.sha256(msgspec.json.encode(identity)).hexdigest()[:12],
         created=record.created,
         plan=structs.replace(record.plan, reasons=()),
         commits=record.lock.commits,
-        cpu_flags=tuple(dict.fromkeys((*record.plan.cpu_flags, *shown))),
+        cpu_flags=record.cpu_flags,
         wheels=record.wheels,
         libraries=record.libraries,
         smoke=record.smoke,

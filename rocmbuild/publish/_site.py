@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -11,20 +12,29 @@ import msgspec
 from msgspec import structs
 
 from rocmbuild._files import write_atomic
+from rocmbuild._migrations import stored
+from rocmbuild._outputs import (
+    Checksums,
+    Download,
+    Update,
+    folder_key,
+    foreign_file,
+    merged,
+    update_tracked,
+)
 from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
 from rocmbuild._text import format_size
 from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.errors import InputError
-from rocmbuild.publish import _own_files, _sources
+from rocmbuild.publish import _sources
 from rocmbuild.publish._address import parse_address
 from rocmbuild.publish._catalogue import catalogue_page
 from rocmbuild.publish._index import SiteUrls, index_pages, index_paths
-from rocmbuild.publish._own_files import Checksums, Update
 from rocmbuild.publish._registry import Registry
 from rocmbuild.publish._release import Release
 from rocmbuild.publish._sources import Candidate
-from rocmbuild.records import Artifact, encode_json, process_lock
+from rocmbuild.records import Artifact, checksums_of, encode_json, process_lock
 
 _CONTENTS = "catalogue.json"
 _PAGES_LIMIT = 1e9
@@ -67,33 +77,28 @@ def write_site(
     and only what an earlier run wrote is ever replaced or removed."""
     reporter, out = reporter or Reporter(), user_path(options.out)
     urls = _urls(source, options)
-    with process_lock(f"site-{_own_files.folder_key(out)}"):
+    with process_lock(f"site-{folder_key(out)}"):
         earlier = _read_site(out)
         chosen = _newest(_candidates(source, reporter), reporter)
         published = _published_wheels(earlier)
         chosen = [_with_build_tags(one, published, options.build_tags) for one in chosen]
         releases = tuple(one.release for one in chosen)
-        artifacts = {file.name: file for release in releases for file in release.artifacts}
-        fetchers = {file.name: one.fetch for one in chosen for file in one.release.artifacts}
-
-        def fetch(artifact: Artifact, path: Path) -> None:
-            fetchers[artifact.name](artifact, path)
-
+        downloads = {
+            file.name: Download(file.sha256, partial(candidate.fetch, file))
+            for candidate in chosen
+            for file in candidate.release.artifacts
+        }
         pages = index_pages(releases, urls)
         pages["index.html"] = catalogue_page(releases, urls, catalog or load_catalog())
-        held = {} if urls.files else {f"wheels/{name}": one for name, one in artifacts.items()}
+        held = {} if urls.files else {f"wheels/{name}": one for name, one in downloads.items()}
         texts = {name: page.encode() for name, page in pages.items()}
-        update = Update(out, _written(earlier), held, texts)
+        update = Update(out, earlier.checksums, {**held, **texts})
         if options.wheel_dir:
-            folder = user_path(options.wheel_dir)
-            gathered = _own_files.noted_checksums(folder)
-            gathered = _own_files.with_artifacts(gathered, _artifacts(earlier))
-            outside = Update(folder, gathered, artifacts, {})
-            _own_files.note_checksums(folder, outside.claimed)
-            outside.apply(fetch, reporter)
-        claimed = structs.replace(earlier or Site(), checksums=update.claimed)
+            known = checksums_of(_artifacts(earlier))
+            update_tracked(user_path(options.wheel_dir), downloads, known, (), reporter)
+        claimed = structs.replace(earlier, checksums=update.claimed)
         write_atomic(out / _CONTENTS, encode_json(claimed))
-        update.apply(fetch, reporter)
+        update.apply(reporter)
         # Lock files name a wheel by its address, so a newer build does not drive it out.
         offered = {_without_build_tag(name) for name in held if name.endswith(".whl")}
         kept = {
@@ -102,8 +107,8 @@ def write_site(
             if _without_build_tag(name) in offered and (out / name).is_file()
         }
         others = (name for name in claimed.checksums if _OWN_FILE.fullmatch(name))
-        update.remove_others((name for name in others if name not in kept), reporter)
         checksums = kept | update.checksums
+        update.remove((name for name in others if name not in checksums), reporter)
         site = Site(
             releases=releases,
             indexes=tuple(sorted({path for one in releases for path in index_paths(one).values()})),
@@ -159,17 +164,17 @@ def _candidates(source: Registry | Sequence[str | Path], reporter: Reporter) -> 
     return found
 
 
-def _read_site(out: Path) -> Site | None:
-    """What an earlier run wrote, if there was one."""
+def _read_site(out: Path) -> Site:
+    """Return what an earlier run wrote, or else an empty site."""
     path = out / _CONTENTS
     if not os.path.lexists(path):
         for name in ("index.html", "simple"):
             if os.path.lexists(out / name):
-                raise _own_files.foreign_file(out / name)
-        return None
+                raise foreign_file(out / name)
+        return Site()
     try:
         content = msgspec.json.decode(path.read_bytes(), type=dict)
-        site = msgspec.convert(content, Site)
+        site = msgspec.convert(stored.site(content, out), Site)
     except (OSError, ValueError, msgspec.DecodeError) as error:
         raise InputError(
             "foreign-folder",
@@ -177,27 +182,18 @@ def _read_site(out: Path) -> Site | None:
             "Upgrade rocmbuild if a newer one wrote it; otherwise give --out an empty folder.",
         ) from error
     if not {"schema", "releases", "files"} <= content.keys():
-        raise _own_files.foreign_file(path)
+        raise foreign_file(path)
     return site
 
 
-def _artifacts(site: Site | None) -> list[Artifact]:
-    return [file for release in site.releases for file in release.artifacts] if site else []
+def _artifacts(site: Site) -> list[Artifact]:
+    return [file for release in site.releases for file in release.artifacts]
 
 
-def _written(site: Site | None) -> Checksums:
-    if site is None or site.checksums:
-        return site.checksums if site else {}
-    # rocmbuild 0.1.0 noted the names of its pages, but not their checksums.
-    named: Checksums = dict.fromkeys((*site.files, "index.html"), ())
-    known = _own_files.with_artifacts(named, _artifacts(site), under="wheels/")
-    return {name: known[name] for name in named}
-
-
-def _published_wheels(site: Site | None) -> Checksums:
-    """By file name, whether the site holds them or only links to them."""
-    held = {name.removeprefix("wheels/"): one for name, one in _written(site).items()}
-    return _own_files.with_artifacts(held, _artifacts(site))
+def _published_wheels(site: Site) -> Checksums:
+    """Return them by file name, whether the site holds them or only links to them."""
+    held = {name.removeprefix("wheels/"): known for name, known in site.checksums.items()}
+    return merged(held, checksums_of(_artifacts(site)))
 
 
 def _without_build_tag(name: str) -> str:

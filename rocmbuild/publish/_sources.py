@@ -1,7 +1,7 @@
 """Where a site's releases come from: folders of results, or a registry."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
@@ -12,7 +12,6 @@ from rocmbuild._text import format_size
 from rocmbuild.errors import FailedError, InputError, RocmbuildError
 from rocmbuild.publish._local import with_latest_results
 from rocmbuild.publish._oci import UnreadableError
-from rocmbuild.publish._own_files import Fetch
 from rocmbuild.publish._parts import read_parts
 from rocmbuild.publish._proof import require_some_pass
 from rocmbuild.publish._push import require_intact, require_publishable
@@ -26,7 +25,7 @@ class Candidate:
     """A release, and how to put one of its files at a path."""
 
     release: Release
-    fetch: Fetch
+    fetch: Callable[[Artifact, Path], None]
 
 
 def in_registry(registry: Registry) -> Iterator[Candidate]:

@@ -4,9 +4,15 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import structs
 
-from rocmbuild.container import with_smoke_result
 from rocmbuild.publish._dates import recency
-from rocmbuild.records import Card, Record, SmokeResult, passing_cards, with_emulated_result
+from rocmbuild.records import (
+    Card,
+    Record,
+    SmokeResult,
+    passing_cards,
+    with_emulated_result,
+    with_smoke_result,
+)
 
 
 def public_results(results: Iterable[SmokeResult]) -> tuple[SmokeResult, ...]:

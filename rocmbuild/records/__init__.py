@@ -1,12 +1,17 @@
 """What went into a build and what came out, and the store of this machine's records."""
 
-from rocmbuild.records._emulation import emulation_failures, with_emulated_result
 from rocmbuild.records._failures import failure_on, unresolved_failures
 from rocmbuild.records._folder import (
     artifacts_intact,
     find_record,
     recover_result_folder,
     replace_result_folder,
+)
+from rocmbuild.records._install_note import (
+    INSTALL_FILE,
+    install_note,
+    is_install_note,
+    write_install_note,
 )
 from rocmbuild.records._record import (
     PROVENANCE_FILE,
@@ -15,11 +20,18 @@ from rocmbuild.records._record import (
     Artifact,
     Lock,
     Record,
+    checksums_of,
     encode_json,
     read_record,
     relocate,
     summary_of,
     utc_now,
+)
+from rocmbuild.records._results import (
+    emulation_failures,
+    format_emulation,
+    with_emulated_result,
+    with_smoke_result,
 )
 from rocmbuild.records._smoke import (
     Card,

@@ -1,11 +1,14 @@
 """record.json."""
 
+from collections.abc import Iterable
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import msgspec
 
+from rocmbuild._migrations import stored
+from rocmbuild._outputs import Checksums, merged
 from rocmbuild.errors import InputError
 from rocmbuild.plan import EvidenceLevel, Plan, Summary
 from rocmbuild.records._smoke import SmokeResult, passing_cards
@@ -16,6 +19,7 @@ RECORD_FILE = "record.json"
 SUMMARY_FILE = "evidence.json"
 SBOM_FILE = "sbom.cdx.json"
 PROVENANCE_FILE = "provenance.json"
+_CPU_FLAGS = {"avx512": "avx512f"}
 
 
 class Artifact(msgspec.Struct, frozen=True, kw_only=True):
@@ -84,6 +88,21 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     def artifacts(self) -> tuple[Artifact, ...]:
         return (*self.wheels, *self.libraries)
 
+    @property
+    def programs(self) -> tuple[Artifact, ...]:
+        """Return the archives of a stack's programs, which are listed among the libraries."""
+        return tuple(file for file in self.libraries if file.name.endswith("-programs.tar.gz"))
+
+    @property
+    def cpu_flags(self) -> tuple[str, ...]:
+        """Return what the plan or the audit says that the CPU needs, as /proc/cpuinfo spells it."""
+        audited = (_CPU_FLAGS.get(flag, flag) for flag in self.audit.get("cpu_features", ()))
+        return tuple(dict.fromkeys((*self.plan.cpu_flags, *audited)))
+
+
+def checksums_of(artifacts: Iterable[Artifact]) -> Checksums:
+    return merged(*({file.name: (file.sha256,)} for file in artifacts))
+
 
 def utc_now() -> str:
     return datetime.now(timezone.utc).isoformat(timespec="seconds")
@@ -95,8 +114,9 @@ def encode_json(value: msgspec.Struct) -> bytes:
 
 def decode_file(path: Path, model: type[T]) -> T:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=model)
-    except (OSError, ValueError, msgspec.DecodeError) as error:
+        value = msgspec.json.decode(path.read_bytes())
+        return msgspec.convert(stored.record(value) if model is Record else value, model)
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
         raise InputError(
             "bad-record",
             f"{path} is not a {model.__name__.lower()} that this rocmbuild can read: {error}.",

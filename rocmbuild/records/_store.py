@@ -120,7 +120,7 @@ def known_results(image_id: str, *more: SmokeResult) -> list[SmokeResult]:
 def _lock_file(plan: Plan, rehearsal: bool) -> Path:
     """By the compile's digest, so that an edit to the image keeps the commits and the layers."""
     return _place(
-        "locks", (plan.compile_digest or plan.digest) + ("-rehearsal" if rehearsal else "")
+        "locks", f"{plan.compile_digest}-rehearsal" if rehearsal else f"{plan.compile_digest}"
     )
 
 

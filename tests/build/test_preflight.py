@@ -51,7 +51,7 @@ def test_a_failure_stops_the_build_unless_it_is_told_to_go_on(attempt):
     ("program", "gfx", "why"),
     [
         ("echo rocmbuild-gpu: inconclusive: v_new; exit 3", "gfx900", "as gfx900: v_new"),
-        ("exit 1", "gfx906:xnack+", "it cannot emulate this target"),
+        ("exit 1", "gfx906:xnack+", "cannot emulate gfx906:xnack+"),
     ],
 )
 def test_what_cannot_be_emulated_stops_nothing(attempt, program, gfx, why):

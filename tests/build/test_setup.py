@@ -1,37 +1,28 @@
-"""`setup` as a new user meets it: after a plain install, which lacks conda's installer."""
-
 import os
 import subprocess
-import sys
 
 import pytest
 
+from rocmbuild import _engine
 from rocmbuild._engine import EngineInfo
+from rocmbuild.build import Reporter, ensure_buildkit
 from rocmbuild.build._scratch import scratch_root
-from tests.conftest import ROOT
+from rocmbuild.errors import NoBuildxError
 
 
 @pytest.mark.docker
 @pytest.mark.network
-@pytest.mark.long
-def test_buildx_is_installed_after_a_plain_install(base_image, tmp_path):
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    environment["DOCKER_CONFIG"] = str(tmp_path / "docker")
-    tools = tmp_path / "venv" / "bin"
+def test_the_pinned_buildx_is_installed(tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
+    plugin = tmp_path / "cli-plugins/docker-buildx"
 
-    def run(*command):
-        return subprocess.run(
-            command, env=environment, cwd=tmp_path, capture_output=True, text=True
-        )
+    def require_plugin():
+        if not plugin.exists():
+            raise NoBuildxError("no-buildx", "", "")
 
-    if run("docker", "buildx", "version").returncode == 0 or " 20." in run("docker", "-v").stdout:
-        pytest.skip("this docker command needs no buildx from rocmbuild")
-    run(sys.executable, "-m", "venv", tools.parent).check_returncode()
-    run(tools / "pip", "install", "--no-compile", ROOT).check_returncode()
-    assert run(tools / "python", "-c", "import rattler").returncode == 1
-    done = run(tools / "rocmbuild", "setup", "--bootstrap")
-    assert done.returncode == 0, done.stderr
-    assert run("docker", "buildx", "version").returncode == 0
+    monkeypatch.setattr(_engine, "require_buildkit", require_plugin)
+    ensure_buildkit(Reporter())
+    assert "0.34.1" in subprocess.check_output(["docker", "buildx", "version"], text=True)
 
 
 def test_dockers_snap_gets_a_scratch_folder_that_is_not_hidden(monkeypatch):

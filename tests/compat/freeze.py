@@ -16,9 +16,8 @@ from msgspec import structs
 import rocmbuild
 from rocmbuild import _labels
 from rocmbuild._paths import DATA
-from rocmbuild.container._smoke import with_smoke_result
 from rocmbuild.publish import Registry, attach, push
-from rocmbuild.records import _store, read_record
+from rocmbuild.records import _store, read_record, with_smoke_result
 from tests.audit import forge
 from tests.compat import calls, interface
 from tests.publish import builds, servers

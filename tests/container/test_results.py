@@ -2,10 +2,11 @@ from functools import reduce
 
 import pytest
 
+from rocmbuild.container._device import Device
 from rocmbuild.container._result import result_of
 from rocmbuild.container._selection import select_gpus
-from rocmbuild.container._smoke import with_smoke_result
 from rocmbuild.container._watch import Report, SmokeOptions, _checked_report
+from rocmbuild.records import with_smoke_result
 from rocmbuild.records._smoke import Card, SmokeResult
 from tests.container.records import built_record
 from tests.host.machines import rx580
@@ -71,6 +72,8 @@ def test_a_pass_on_another_card_does_not_count(host, tmp_path, seen, status):
     (tmp_path / "log").touch()
     report = Report(status="passed", message="", **seen)
     assert (
-        result_of(report, SmokeOptions(), select_gpus(["gfx803"]), tmp_path / "log").status
+        result_of(
+            report, SmokeOptions(), Device(card=select_gpus(["gfx803"])), tmp_path / "log"
+        ).status
         == status
     )

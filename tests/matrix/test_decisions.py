@@ -50,7 +50,7 @@ class Nights:
         created = time.isoformat(timespec="seconds")
         return self.built(job.plan, lock=lock, created=created, emulated=job.options.smoke)
 
-    def smoke_test(self, image, **options):
+    def smoke_test(self, image, request, options):
         self.tests += 1
         result = smoke(self.verdict, date=utc_now().replace("+", f".{self.tests}+"))
         _store.update_record(

@@ -12,8 +12,8 @@ import pytest
 import yaml
 
 from ci.compiler_tests.run import parse_options
-from rocmbuild import _conda
 from rocmbuild.cli._main import group
+from tests.conda import conda_package
 from tests.conftest import ROOT
 from tests.stack import write_files
 
@@ -23,9 +23,7 @@ SCRIPTS = [GITHUB / "free-disk", GITHUB / "run-cell", GITHUB / "write-site"]
 
 @pytest.mark.network
 def test_actionlint_and_shellcheck_find_nothing(downloads):
-    tool = downloads / "actionlint/prefix/bin/actionlint"
-    if not tool.exists():
-        _conda.install("actionlint", downloads / "actionlint")
+    tool = conda_package(downloads, "actionlint") / "bin/actionlint"
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     for words in ([tool, *GITHUB.glob("workflows/*.yml")], ["shellcheck", *SCRIPTS]):
         done = subprocess.run(words, cwd=ROOT, env=env, capture_output=True, text=True)

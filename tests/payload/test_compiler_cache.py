@@ -7,7 +7,7 @@ import pytest
 
 from rocmbuild._paths import PAYLOAD
 from tests.build.conftest import in_image
-from tests.rehearsal.packages import conda_package
+from tests.conda import conda_package
 from tests.stack import write_files
 
 pytestmark = pytest.mark.network

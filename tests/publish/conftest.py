@@ -7,11 +7,11 @@ import pytest
 from rocmbuild._engine import _client
 from rocmbuild.cli import main
 from rocmbuild.publish import _http
+from tests.conda import conda_package
 from tests.conftest import Result
 from tests.host.machines import machine
 from tests.publish import servers
 from tests.publish.builds import NAME, write_result
-from tests.rehearsal.packages import conda_package
 
 
 @pytest.fixture(autouse=True)

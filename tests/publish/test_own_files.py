@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 
-from rocmbuild.publish import Registry, _own_files, pull_files
+from rocmbuild import _outputs
+from rocmbuild.publish import Registry, pull_files
 from rocmbuild.publish._registry import RELEASE_NOTE
 from tests.publish.builds import plan_for, wheels_only, write_result
 from tests.publish.test_faults import republish
@@ -216,7 +217,7 @@ def test_a_failed_run_leaves_pages_and_wheels_in_step(index, tmp_path):
 
 
 def test_the_next_run_clears_what_a_full_disk_left(index, monkeypatch):
-    before, write_atomic = snapshot("site"), _own_files.write_atomic
+    before, write_atomic = snapshot("site"), _outputs.write_atomic
 
     def filling(path, content):
         if path == Path("site", PAGE):
@@ -226,7 +227,7 @@ def test_the_next_run_clears_what_a_full_disk_left(index, monkeypatch):
         write_atomic(path, content)
 
     with monkeypatch.context() as patch:
-        patch.setattr(_own_files, "write_atomic", filling)
+        patch.setattr(_outputs, "write_atomic", filling)
         assert index("a", "b").json["error"]["id"] == "no-disk"
     assert (index("a").code, snapshot("site")) == (0, before)
     assert not list(Path("site").rglob("*gfx900*"))

@@ -10,7 +10,7 @@ import pytest
 from rocmbuild._paths import DATA
 from rocmbuild.build._render import dockerfile
 from rocmbuild.plan import Request, resolve
-from tests.rehearsal.packages import conda_package
+from tests.conda import conda_package
 
 SCRIPT = DATA / "patches/amd-compiler-clamp/keep_clamp.py"
 KEEP_CLAMP = runpy.run_path(str(SCRIPT))

@@ -18,10 +18,10 @@ import pytest
 from rocmbuild._files import sha256_of
 from rocmbuild._paths import DATA
 from rocmbuild.offline import OfflineFolder, Proxy
+from tests.conda import conda_package
 from tests.recipes.test_clamp import KEEP_CLAMP, llvm_12
 from tests.recipes.test_tensorflow_upstream import MOVED, admitted, apply_fixes, configure, resolved
 from tests.recipes.upstream import apply_fix, unpack
-from tests.rehearsal.packages import conda_package
 from tests.rehearsal.server import Server
 from tests.stack import write_files
 

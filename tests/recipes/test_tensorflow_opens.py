@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from rocmbuild._paths import DATA
+from tests.conda import conda_package
 from tests.recipes.upstream import in_container
 from tests.rehearsal.hosts import write_files
-from tests.rehearsal.packages import conda_package, remote_wheel
+from tests.rehearsal.packages import remote_wheel
 
 pytestmark = [pytest.mark.docker, pytest.mark.network, pytest.mark.long]
 

@@ -7,8 +7,9 @@ import pytest
 
 from rocmbuild import _engine
 from rocmbuild.plan import Request, resolve
+from tests.conda import conda_package
 from tests.rehearsal import binaries, hosts
-from tests.rehearsal.packages import conda_package, wheel_member
+from tests.rehearsal.packages import wheel_member
 from tests.rehearsal.pinned import pinned_prefix
 from tests.rehearsal.server import Server
 from tests.rehearsal.world import HOSTS, World

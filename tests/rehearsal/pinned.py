@@ -5,7 +5,6 @@ import shutil
 from filelock import FileLock
 
 from rocmbuild import _conda
-from rocmbuild.emulator._compiler import download
 
 # ruff: noqa: E501
 PACKAGES = {
@@ -27,11 +26,6 @@ def pinned_prefix(downloads, name):
         if not (folder / "done").exists():
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
-            _conda.require_rattler(print)
-            from rattler.package_streaming import extract
-
-            (folder / "listing").write_text(PACKAGES[name].strip())
-            for package in download(folder / "listing", folder, ()):
-                extract(package, folder / "prefix")
+            _conda.unpack(_conda.download(PACKAGES[name].strip(), folder), folder / "prefix")
             (folder / "done").touch()
     return folder / "prefix"

@@ -9,8 +9,8 @@ import pytest
 
 from rocmbuild._paths import PAYLOAD
 from rocmbuild.container import (
+    DeviceRequest,
     SmokeOptions,
-    emulated_smoke_test_local,
     smoke_test_local,
     targets_to_emulate,
 )
@@ -38,8 +38,10 @@ def emulate(standin, library, monkeypatch):
 
     def run(words, timeout=600):
         standin(words)
-        trial = SmokeOptions(timeout=timeout)
-        (result,) = emulated_smoke_test_local(["cupy"], sys.executable, ["gfx803"], trial)
+        request = DeviceRequest(emulate=True, targets=["gfx803"])
+        (result,) = smoke_test_local(
+            ["cupy"], sys.executable, request, SmokeOptions(timeout=timeout)
+        )
         assert (result.emulated_gfx, result.card) == ("gfx803", None)
         return result
 
@@ -94,7 +96,7 @@ def test_a_preloaded_software_gpu_does_not_speak_for_the_card(
     monkeypatch.setenv("LD_PRELOAD", str(tmp_path / "gpu.so"))
     monkeypatch.setenv("ROCMBUILD_EMULATE", "gfx803")
     monkeypatch.setenv("ROCMBUILD_SYSROOT", str(machine(tmp_path / "root", rx580())))
-    (result,) = smoke_test_local(["cupy"], sys.executable, (), False, SmokeOptions())
+    (result,) = smoke_test_local(["cupy"], sys.executable, DeviceRequest(), SmokeOptions())
     assert (result.card, result.emulated_gfx) == (None, "gfx803")
 
 

@@ -8,11 +8,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
-import rattler
 
 from rocmbuild._paths import PAYLOAD
-from rocmbuild.container._local import smoke_test_local
-from rocmbuild.container._watch import SmokeOptions
+from rocmbuild.container import DeviceRequest, SmokeOptions, smoke_test_local
+from tests.conda import install
 from tests.smoke import faults
 
 pytestmark = pytest.mark.network
@@ -35,23 +34,13 @@ EACH_STACK = [
 ]
 
 
-async def install(packages, prefix, cache):
-    records = await rattler.solve(
-        ["conda-forge"],
-        [*packages, "pip"],
-        gateway=rattler.Gateway(cache / "index", rattler.SourceConfig(sharded_enabled=False)),
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
-    await rattler.install(records, prefix, cache / "packages", show_progress=False)
-
-
 def python_with(stack, downloads):
     _, packages, wheels = STACKS[stack]
     prefix = downloads / f"smoke-{stack.replace(' ', '-').lower()}"
     python = str(prefix / "bin" / "python")
     if not (prefix / "complete").exists():
         shutil.rmtree(prefix, ignore_errors=True)
-        asyncio.run(install(packages, prefix, downloads / "conda"))
+        asyncio.run(install([*packages, "pip"], prefix, downloads / "conda"))
         if wheels:
             pip = [python, "-m", "pip", "install", "--quiet", "--no-cache-dir", "--no-compile"]
             subprocess.run([*pip, "--prefer-binary", *wheels], check=True)
@@ -67,12 +56,12 @@ def _no_cards(tmp_path, monkeypatch):
 @pytest.mark.parametrize("stack", EACH_STACK)
 def test_self_test_on_the_cpu_and_no_gpu_without_the_option(stack, downloads):
     python, backends = python_with(stack, downloads), ["cupy", "pytorch", "tensorflow"]
-    (result,) = smoke_test_local(backends, python, (), False, SmokeOptions(cpu=True))
+    (result,) = smoke_test_local(backends, python, DeviceRequest(cpu=True), SmokeOptions())
     assert result.status == "self-test", Path(result.log).read_text()
     assert result.framework.startswith(f"{stack}.")
     assert result.drift < 1e-5
     assert [check.name for check in result.skipped] == ["freed memory"]
-    (result,) = smoke_test_local([STACKS[stack][0]], python, (), False, SmokeOptions())
+    (result,) = smoke_test_local([STACKS[stack][0]], python, DeviceRequest(), SmokeOptions())
     assert result.status == "no-gpu"
     assert "not a ROCm build" in result.message
 
@@ -122,8 +111,8 @@ def test_the_benchmark_checks_and_times_its_work(stack, downloads, tmp_path):
 
 
 def test_a_profiler_that_sees_no_gpu_kernel_fails(downloads):
-    python, trial = python_with("TensorFlow 2.2", downloads), SmokeOptions(cpu=True, profiler=True)
-    (result,) = smoke_test_local(["tensorflow"], python, (), False, trial)
+    python, options = python_with("TensorFlow 2.2", downloads), SmokeOptions(profiler=True)
+    (result,) = smoke_test_local(["tensorflow"], python, DeviceRequest(cpu=True), options)
     assert result.status == "failed"
     assert [check.name for check in result.checks if not check.ok] == ["profiler"]
     assert "computes rightly" in result.remedy

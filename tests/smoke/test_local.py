@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from rocmbuild.cli._smoke import command
-from rocmbuild.container import SmokeOptions, smoke_test_local
+from rocmbuild.container import DeviceRequest, SmokeOptions, smoke_test_local
 from rocmbuild.errors import InputError
 from tests.host.machines import machine, rx580, rx6700
 from tests.smoke.conftest import STANDIN
@@ -82,5 +82,5 @@ def test_a_card_without_a_render_node_is_not_counted(standin, tmp_path, monkeypa
     (root / "dev/dri/renderD128").unlink()
     monkeypatch.setenv("ROCMBUILD_SYSROOT", str(root))
     standin("raise")
-    (result,) = smoke_test_local(["cupy"], sys.executable, [0], False, SmokeOptions())
+    (result,) = smoke_test_local(["cupy"], sys.executable, DeviceRequest(gpus=[0]), SmokeOptions())
     assert "saw 0 None" in Path(result.log).read_text()

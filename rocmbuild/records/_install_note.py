@@ -6,11 +6,15 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
+from rocmbuild._outputs import folder_key, update_tracked
+from rocmbuild._reporter import Reporter
 from rocmbuild._text import printable_line
 from rocmbuild.catalog import OVERRIDE
+from rocmbuild.errors import InputError
 from rocmbuild.plan import EVIDENCE_LABELS, PROGRAMS, HostNeeds
-from rocmbuild.publish._release import Release, format_emulation
-from rocmbuild.records import Record
+from rocmbuild.records._record import Record
+from rocmbuild.records._results import format_emulation
+from rocmbuild.records._store import process_lock
 
 INSTALL_FILE = "INSTALL.txt"
 _LAST_LINE = "rocmbuild smoke --local"
@@ -31,12 +35,23 @@ _CARRIED = (
 _Section = tuple[str, list[str]]
 
 
-def install_note(record: Record, release: Release) -> str:
+def write_install_note(record: Record, reporter: Reporter) -> None:
+    """Write INSTALL.txt beside the results, unless a file of the user's has that name."""
+    folder, files = Path(record.folder), {INSTALL_FILE: install_note(record).encode()}
+    unlisted = [INSTALL_FILE] if is_install_note(folder / INSTALL_FILE, record) else []
+    with process_lock(f"files-{folder_key(folder)}"):
+        try:
+            update_tracked(folder, files, {}, unlisted, reporter)
+        except InputError:
+            reporter.note(f"{folder / INSTALL_FILE} is not as rocmbuild wrote it, so it stays.")
+
+
+def install_note(record: Record) -> str:
     """Return the steps that the image would have taken care of."""
     return "\n".join(
         "".join(f"# {printable_line(line)}\n" for line in _wrapped(head))
         + "".join(f"    {printable_line(line)}\n" for line in lines)
-        for head, lines in _sections(record, release)
+        for head, lines in _sections(record)
     )
 
 
@@ -48,20 +63,18 @@ def _comments(*texts: str) -> list[str]:
     return [f"# {text}" for text in texts]
 
 
-def _sections(record: Record, release: Release) -> Iterator[_Section]:
+def _sections(record: Record) -> Iterator[_Section]:
     plan, host = record.plan, record.plan.host
     carried = bool(host and host.fixes_in_wheels)
-    yield (
-        f"{_title(record)}: {EVIDENCE_LABELS[record.evidence]}; {format_emulation(release)}.",
-        [],
-    )
-    yield "It needs:", _comments(*_needs(record, release))
+    emulation = format_emulation(record.emulated, record.emulation)
+    yield f"{_title(record)}: {EVIDENCE_LABELS[record.evidence]}; {emulation}.", []
+    yield "It needs:", _comments(*_needs(record))
     if host and host.packages:
         yield _packages(host)
     if record.wheels:
         yield _wheels(record)
-    if release.programs:
-        lines = [f"{_UNPACK} {shlex.quote(one.name)}" for one in release.programs]
+    if record.programs:
+        lines = [f"{_UNPACK} {shlex.quote(one.name)}" for one in record.programs]
         lines.append(f'export PATH="{PROGRAMS}/bin:$PATH"')
         lines.append(
             f'export LD_LIBRARY_PATH="{PROGRAMS}/lib${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}"'
@@ -69,7 +82,7 @@ def _sections(record: Record, release: Release) -> Iterator[_Section]:
         yield "Unpack the programs:", lines
     if carried:
         yield _CARRIED, []
-    elif libraries := [one for one in release.libraries if one not in release.programs]:
+    elif libraries := [one for one in record.libraries if one not in record.programs]:
         lines = [f"{_UNPACK} {shlex.quote(one.name)}" for one in libraries]
         yield _LIBRARIES, [*lines, f"{_AS_ROOT} ldconfig"]
     if plan.env:
@@ -87,15 +100,15 @@ def _sections(record: Record, release: Release) -> Iterator[_Section]:
     yield "Where rocmbuild is installed, this then tests it on the card:", _comments(_LAST_LINE)
 
 
-def _needs(record: Record, release: Release) -> Iterator[str]:
+def _needs(record: Record) -> Iterator[str]:
     plan = record.plan
     yield f"ROCm {plan.rocm}, installed on the host"
     yield f"a GPU that runs {', '.join(plan.gfx)}"
     if plan.python:
         yield f"Python {plan.python}"
     yield f"a Linux no older than {plan.host.system if plan.host else record.lock.base_image}"
-    if release.cpu_flags:
-        yield f"a CPU with {', '.join(release.cpu_flags)}"
+    if record.cpu_flags:
+        yield f"a CPU with {', '.join(record.cpu_flags)}"
 
 
 def _packages(host: HostNeeds) -> _Section:

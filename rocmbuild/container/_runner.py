@@ -1,0 +1,127 @@
+"""Runs an image's smoke test or a benchmark in a container, on each requested device."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from msgspec import structs
+
+from rocmbuild import _engine, _labels
+from rocmbuild._paths import PAYLOAD
+from rocmbuild.catalog import Catalog
+from rocmbuild.container._device import Device, DeviceRequest, select_devices
+from rocmbuild.container._emulation import with_current_test, with_software_gpu
+from rocmbuild.container._options import base_container
+from rocmbuild.container._result import result_of, unavailable_result
+from rocmbuild.container._selection import image_targets
+from rocmbuild.container._watch import (
+    ENVIRONMENT,
+    PIPES,
+    Measurement,
+    Report,
+    SmokeOptions,
+    follow,
+    new_log,
+)
+from rocmbuild.errors import InputError, MachineError
+from rocmbuild.host import require_supported_kernel
+from rocmbuild.records import SmokeResult
+
+_DATA = "/mnist"
+_BENCH = "/run/rocmbuild-bench"
+
+
+@dataclass(frozen=True)
+class Run:
+    """The result on one device. Without a ``device``, it says why there was none."""
+
+    result: SmokeResult
+    device: Device | None = None
+    measurements: tuple[Measurement, ...] = ()
+
+
+def testable_image(image: str) -> _engine.Image:
+    found = _engine.inspect_image(image)
+    if found is None:
+        raise InputError(
+            "no-image", f"There is no image {image} here.", "`docker images` lists them."
+        )
+    if _labels.FRAMEWORK not in found.labels:
+        raise InputError(
+            "foreign-image",
+            f"{image} was not made by rocmbuild, so it holds no smoke test.",
+            "Install rocmbuild inside it, and run `rocmbuild smoke --local` there.",
+        )
+    return found
+
+
+def run_in_image(
+    name: str,
+    image: _engine.Image,
+    request: DeviceRequest,
+    options: SmokeOptions,
+    catalog: Catalog | None,
+    benchmark: str | None = None,
+) -> Iterator[Run]:
+    """Run the image's smoke test, or else the ``benchmark`` of that backend."""
+    rocm, slim = image.labels.get(_labels.ROCM), image.labels.get(_labels.SLIM) == "true"
+    try:
+        devices = select_devices(request, image_targets(image), options.progress, rocm, catalog)
+        if devices[0].card:
+            require_supported_kernel(name, image.labels, catalog)
+        containers = [_container(image, device, options, benchmark) for device in devices]
+    except MachineError as error:
+        yield Run(structs.replace(unavailable_result(error, request), image_id=image.id))
+        return
+    for device, container in zip(devices, containers, strict=True):
+        options.progress(f"{'Measuring' if benchmark else 'Testing'} {name} on {device}")
+        log = new_log()
+        report = _run(container, options, device, log)
+        result = result_of(report, options, device, log, slim)
+        yield Run(structs.replace(result, image_id=image.id), device, report.measurements)
+
+
+def _container(
+    image: _engine.Image, device: Device, options: SmokeOptions, benchmark: str | None
+) -> _engine.Container:
+    # By id and with the image's own home, so that the result is about this image and nothing else.
+    base = base_container(image.id, device.card)
+    container = replace(
+        base,
+        entrypoint="rocmbuild-smoke",
+        command=options.arguments(device, _DATA),
+        network="none",
+        mounts=[_engine.Mount(options.data.absolute(), _DATA, read_only=True)]
+        if options.data
+        else [],
+        env=[*base.env, *(f"{name}={value}" for name, value in ENVIRONMENT.items())],
+    )
+    if benchmark:
+        container = replace(
+            container,
+            entrypoint="python3",
+            command=["-m", "payload.bench", f"--backend={benchmark}", *container.command],
+            mounts=[_engine.Mount(PAYLOAD, f"{_BENCH}/payload", read_only=True)],
+            workdir=_BENCH,
+        )
+    if device.emulated_gfx and device.library:
+        return with_software_gpu(
+            container, image, device.emulated_gfx, device.library, races=not benchmark
+        )
+    return with_current_test(container, image)
+
+
+def _run(container: _engine.Container, options: SmokeOptions, device: Device, log: Path) -> Report:
+    name = f"rocmbuild-smoke-{os.urandom(6).hex()}"
+    with _engine.start_container(replace(container, name=name), **PIPES) as process:
+        try:
+            report = follow(process, options, device, log)
+        finally:
+            process.kill()
+            _engine.remove_container(name)
+    if process.returncode == _engine.DOCKER_ERROR_EXIT_CODE:
+        raise _engine.command_error(
+            "run", log.read_text(errors="replace").rpartition("\nfailed: ")[0]
+        )
+    return report
