@@ -4,11 +4,13 @@ import asyncio
 import re
 import shutil
 
-import rattler
 from filelock import FileLock
 
 
 async def install(packages, prefix, cache):
+    # It is slow to import, and every run of the tests loads this module.
+    import rattler
+
     records = await rattler.solve(
         ["conda-forge"],
         packages,

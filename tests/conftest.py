@@ -15,6 +15,8 @@ from rocmbuild.build import Reporter
 from rocmbuild.build._setup import ensure_base_image, ensure_buildkit
 from rocmbuild.catalog import load_catalog
 
+pytest_plugins = ["tests.fixtures.cards", "tests.fixtures.registry", "tests.fixtures.tiny"]
+
 ROOT = Path(__file__).parent.parent
 _GPU_SETTINGS = {
     name: os.environ.get(name, "") for name in ("ROCMBUILD_CACHE_DIR", "ROCMBUILD_EMULATE_LIBRARY")
@@ -77,6 +79,12 @@ def _private_settings(tmp_path_factory):
         patch.setenv("ROCMBUILD_CACHE_DIR", str(home / "cache"))
         patch.setenv("ROCMBUILD_STATE_DIR", str(home / "state"))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _own_machine_where_it_publishes(request):
+    if request.path.parent.name in ("gates", "matrix", "publish"):
+        request.getfixturevalue("own_machine")
 
 
 @pytest.fixture(scope="session")

@@ -27,8 +27,9 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
-def test_the_readme_lists_every_page():
+def test_the_readme_or_the_reference_lists_every_page():
     listed = set(re.findall(r"\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text()))
+    listed |= set(re.findall(r"\(([\w-]+\.md)\)", (ROOT / "docs/reference.md").read_text()))
     assert listed == {page.name for page in (ROOT / "docs").glob("*.md")}
 
 

@@ -37,7 +37,7 @@ def print_record(record: "Record", *, files: bool = True, evidence: str | None =
         say(f"image     {record.image}  {format_size(record.image_size or 0)}")
     for label, artifacts in (("wheel", record.wheels), ("library", record.libraries)):
         for artifact in artifacts if files else ():
-            kind = "programs" if artifact in record.programs else label
+            kind = "programs" if artifact.holds_programs else label
             say(f"{kind:<9} {artifact.path}  {format_size(artifact.size)}")
             say(f"          sha256 {artifact.sha256}")
     if files and (note := Path(record.folder, INSTALL_FILE)).is_file():

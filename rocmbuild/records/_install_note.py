@@ -73,8 +73,8 @@ def _sections(record: Record) -> Iterator[_Section]:
         yield _packages(host)
     if record.wheels:
         yield _wheels(record)
-    if record.programs:
-        lines = [f"{_UNPACK} {shlex.quote(one.name)}" for one in record.programs]
+    if programs := [file for file in record.libraries if file.holds_programs]:
+        lines = [f"{_UNPACK} {shlex.quote(one.name)}" for one in programs]
         lines.append(f'export PATH="{PROGRAMS}/bin:$PATH"')
         lines.append(
             f'export LD_LIBRARY_PATH="{PROGRAMS}/lib${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}"'
@@ -82,7 +82,7 @@ def _sections(record: Record) -> Iterator[_Section]:
         yield "Unpack the programs:", lines
     if carried:
         yield _CARRIED, []
-    elif libraries := [one for one in record.libraries if one not in record.programs]:
+    elif libraries := [one for one in record.libraries if one not in programs]:
         lines = [f"{_UNPACK} {shlex.quote(one.name)}" for one in libraries]
         yield _LIBRARIES, [*lines, f"{_AS_ROOT} ldconfig"]
     if plan.env:

@@ -30,6 +30,11 @@ class Artifact(msgspec.Struct, frozen=True, kw_only=True):
     sha256: str
     size: int
 
+    @property
+    def holds_programs(self) -> bool:
+        """Tell whether this is a stack's programs, which are listed among the libraries."""
+        return self.name.endswith("-programs.tar.gz")
+
 
 class Lock(msgspec.Struct, frozen=True, kw_only=True):
     """What can move, as it was resolved before the build."""
@@ -87,11 +92,6 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def artifacts(self) -> tuple[Artifact, ...]:
         return (*self.wheels, *self.libraries)
-
-    @property
-    def programs(self) -> tuple[Artifact, ...]:
-        """Return the archives of a stack's programs, which are listed among the libraries."""
-        return tuple(file for file in self.libraries if file.name.endswith("-programs.tar.gz"))
 
     @property
     def cpu_flags(self) -> tuple[str, ...]:

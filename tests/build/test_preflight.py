@@ -8,11 +8,9 @@ import yaml
 
 from rocmbuild import _engine
 from tests.build.conftest import script
-from tests.container.conftest import cards, host
 from tests.host.machines import rx580
 from tests.stack import write_files
 
-__all__ = ["cards", "host"]
 pytestmark = [pytest.mark.docker, pytest.mark.network]
 
 TITLE = "Try ROCm, and fetch all that the build needs"

@@ -2,12 +2,10 @@
 
 import shlex
 import shutil
+from types import SimpleNamespace
 
 from tests.host.machines import machine, rx580
 
-NAME = "kept-1.0-rocm5.7-kept-py3.13-gfx803-c462b448"
-LIBRARY = "keptlib-5.7.1-rocm5.7-kept-gfx900-7b062cf1"
-WHEEL = "kept-1.0+rocm5.7.kept.gfx803.c462b448-py3-none-linux_x86_64.whl"
 SELECT = "--recipes recipes --framework kept --gfx gfx803"
 NO_ENGINE = {"DOCKER_HOST": "tcp://127.0.0.1:1"}
 
@@ -20,17 +18,17 @@ CALLS = (
     f"render {SELECT} --out context",
     "fixes --recipes recipes",
     "fixes kept-diff --recipes recipes",
-    f"audit dist/{NAME}/{WHEEL} --gfx gfx803",
-    f"audit dist/{NAME}/{WHEEL} --gfx gfx1030",
+    "audit dist/{name}/{wheel} --gfx gfx803",
+    "audit dist/{name}/{wheel} --gfx gfx1030",
     "doctor --sysroot rx580",
     "diagnose failure.log",
     "diagnose config.yaml",
     "matrix list --file matrix.yaml --recipes recipes",
     "matrix report results --previous report/report.json",
     "list --registry {registry}",
-    f"push dist/{LIBRARY} --registry {{registry}}",
+    "push dist/{library} --registry {registry}",
     f"pull {SELECT} --wheels wheels --registry {{registry}}",
-    f"pull {LIBRARY} --out pulled --registry {{registry}}",
+    "pull {library} --out pulled --registry {registry}",
     "index dist --out new-site",
     "index --registry {registry} --out site",
     "smoke",
@@ -54,8 +52,15 @@ CALLS = (
 )
 
 
-def words(call, registry):
-    return [*shlex.split(call.format(registry=registry)), "--json"]
+def names(files):
+    """Return the names of the built stack, its wheel and the library, which hold digests."""
+    (wheel,) = files.glob("dist/kept-*/*.whl")
+    (library,) = files.glob("dist/keptlib-*/")
+    return SimpleNamespace(name=wheel.parent.name, wheel=wheel.name, library=library.name)
+
+
+def words(call, registry, files):
+    return [*shlex.split(call.format(registry=registry, **vars(names(files)))), "--json"]
 
 
 def lay_out(frozen, folder):

@@ -10,19 +10,18 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-import yaml
 from msgspec import structs
 
-import rocmbuild
-from rocmbuild import _labels
+from rocmbuild import _engine
 from rocmbuild._paths import DATA
+from rocmbuild.offline import OfflineFolder
 from rocmbuild.publish import Registry, attach, push
-from rocmbuild.records import _store, read_record, with_smoke_result
+from rocmbuild.records import _store, read_record, with_emulated_result, with_smoke_result
 from tests.audit import forge
 from tests.compat import calls, interface
 from tests.publish import builds, servers
 
-HERE = Path(__file__).parent / f"v{rocmbuild.__version__}"
+HERE = Path(sys.argv[1]).absolute()
 # Records hold absolute paths, so they are made in a place that says nothing of the machine.
 WORK = Path("/tmp/example")
 
@@ -52,31 +51,41 @@ def source_archive():
 
 def with_small_image(record):
     """The real image is too large to keep, so the published one has only its labels."""
-    labels = [
-        f"--change=LABEL {key}={value}" for key, value in _labels.of_plan(record.plan).items()
-    ]
+    real = _engine.inspect_image(record.image_id).labels
+    labels = [f"--change=LABEL {key}={json.dumps(value)}" for key, value in real.items()]
     layer = forge.tar({"note.txt": b"new\n"})
     image = subprocess.check_output(["docker", "import", *labels, "-"], input=layer)
     return structs.replace(record, image_id=image.decode().strip())
 
 
+def shrink_fetched(path):
+    """Keep only the stack's own source: the base image and the packages are large, and others'."""
+    folder = OfflineFolder(path)
+    contents = folder.read()
+    own = {key: answer for key, answer in contents.answers.items() if "kept.tar" in answer.url}
+    folder.finish(structs.replace(contents, base_image=folder.add([b"base"]), answers=own))
+
+
 def write_files(registry, mirror):
-    reach = ["--network", "host", "--mirror", f"https://example.org/=http://{mirror}/"]
+    sources = ["--mirror", f"https://example.org/=http://{mirror}/", "--no-smoke"]
+    reach = ["--network", "host", *sources]
     answers = {}
     library = ["--library", "keptlib", "--rocm", "5.7-kept", "--gfx", "gfx900"]
     run("build", "--recipes", "recipes", *library, *reach)
-    run("push", f"dist/{calls.LIBRARY}", "--registry", registry)
+    run("push", next(WORK.glob("dist/keptlib-*/")), "--registry", registry)
     night = ["--file", "matrix.yaml", "--recipes", "recipes"]
     done = run("matrix", "run", *night, *reach, "--results", "results", "--json", code=1)
     answers["matrix run"] = outcome(done)
     run("matrix", "report", "results", *night, "--out", "report")
     answers["build"] = outcome(run("build", *calls.SELECT.split(), *reach, "--json"))
-    record = read_record(f"dist/{calls.NAME}/record.json")
+    record = read_record(f"dist/{calls.names(WORK).name}/record.json")
     answers["run"] = outcome(run("run", record.image, "--no-gpu", "--print", "--json"))
-    # No card is at hand, so these two results are made up.
+    # No card is at hand, and the GPU code is forged, so these three results are made up.
+    emulated = builds.emulated_run(log=None)
+    _store.update_record(record.image_id, lambda stored: with_emulated_result(stored, emulated))
     first, later = builds.smoke("failed", log=None), builds.smoke(date=record.created, log=None)
-    record = _store.update_record(record.image_id, lambda one: with_smoke_result(one, first))
-    record = _store.update_record(record.image_id, lambda one: with_smoke_result(one, later))
+    record = _store.update_record(record.image_id, lambda stored: with_smoke_result(stored, first))
+    record = _store.update_record(record.image_id, lambda stored: with_smoke_result(stored, later))
     small = with_small_image(record)
     with Registry(registry, writing=True) as target:
         push(structs.replace(small, smoke=(), evidence="built"), target)
@@ -85,6 +94,10 @@ def write_files(registry, mirror):
     run("index", "--registry", registry, "--out", "site")
     run("pull", *calls.SELECT.split(), "--registry", registry, "--wheels", "pulled-wheels")
     run("render", *calls.SELECT.split(), "--out", "rendered")
+    answers["fetch"] = outcome(
+        run("fetch", *calls.SELECT.split(), *sources, "--out", "fetched", "--json")
+    )
+    shrink_fetched(WORK / "fetched")
     for log in [*WORK.rglob("*.log"), *WORK.glob("state/running/*")]:
         if log.name != "failure.log":
             log.unlink()
@@ -130,7 +143,7 @@ def main():
         for at, call in enumerate(calls.CALLS):
             folder = Path(scratch, str(at))
             env = os.environ | calls.lay_out(HERE / "files", folder)
-            done = run(*calls.words(call, f"{host}/kept"), code=None, cwd=folder, env=env)
+            done = run(*calls.words(call, f"{host}/kept", folder), code=None, cwd=folder, env=env)
             answers[call] = outcome(done)
     os.chdir(HERE)
     shutil.rmtree(WORK)
@@ -138,12 +151,7 @@ def main():
     shutil.copytree(DATA / "evidence", HERE / "evidence", dirs_exist_ok=True)
     save("answers.json", answers)
     save("commands.json", interface.commands())
-    ids = interface.error_ids(interface.source_trees())
-    for table in ("build_errors", "diagnoses"):
-        for rules in yaml.safe_load((DATA / "recipes" / f"{table}.yaml").read_text()).values():
-            if isinstance(rules, list):
-                ids = {rule["id"]: [] for rule in rules if "id" in rule} | ids
-    save("ids.json", dict(sorted(ids.items())))
+    save("ids.json", interface.error_ids())
 
 
 if __name__ == "__main__":

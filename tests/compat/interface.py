@@ -9,6 +9,8 @@ import click
 import rocmbuild
 from rocmbuild import errors
 from rocmbuild.cli._main import group
+from rocmbuild.diagnose._build_errors import _CLASSES
+from rocmbuild.diagnose._rules import shipped_rules
 
 PACKAGE = Path(rocmbuild.__file__).parent
 # The keys of these objects are data.
@@ -54,20 +56,33 @@ def commands(command=group, name="rocmbuild"):
     return found
 
 
-def source_trees():
-    paths = (path for path in PACKAGE.rglob("*.py") if "payload" not in path.parts)
-    return [ast.parse(path.read_bytes()) for path in paths]
+def error_ids():
+    """Return the ids of errors with their exit codes, and those of diagnoses with none.
+
+    An id counts only where the source gives it to an error class, or where a rule has it.
+    """
+    rules = shipped_rules()
+    found = defaultdict(set, {name: set() for name in rules.causes})
+    for name, rule in rules.build_errors.items():
+        found[name].add(_CLASSES[rule.blame].exit_code)
+    paths = [path for path in PACKAGE.rglob("*.py") if "payload" not in path.parts]
+    nodes = [node for path in paths for node in ast.walk(ast.parse(path.read_bytes()))]
+    codes = {name: kind.exit_code for name, kind in vars(errors).items() if name.endswith("Error")}
+    for node in nodes:
+        if isinstance(node, ast.ClassDef) and node.bases and node.name not in codes:
+            base = ast.unparse(node.bases[0])
+            codes |= {node.name: codes[base]} if base in codes else {}
+    for node in nodes:
+        if isinstance(node, ast.Call) and node.args and getattr(node.func, "id", "") in codes:
+            for name in _possible_values(node.args[0]):
+                found[name].add(codes[node.func.id])
+    return {name: sorted(found[name]) for name in sorted(found)}
 
 
-def error_ids(trees):
-    """The ids that the source gives to an error class, each with its exit codes."""
-    found = defaultdict(set)
-    for node in (node for tree in trees for node in ast.walk(tree)):
-        if isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant):
-            kind = getattr(errors, getattr(node.func, "id", ""), None)
-            if hasattr(kind, "exit_code"):
-                found[node.args[0].value].add(kind.exit_code)
-    return {name: sorted(codes) for name, codes in sorted(found.items())}
+def _possible_values(node):
+    if isinstance(node, ast.IfExp):
+        return [*_possible_values(node.body), *_possible_values(node.orelse)]
+    return [node.value] if isinstance(node, ast.Constant) else []
 
 
 def shape(value, path="", found=None):

@@ -1,22 +1,21 @@
 """A program that was written against the release keeps working."""
 
-import ast
-import re
-
 import msgspec
 import pytest
 
-from rocmbuild._paths import DATA
 from rocmbuild.records import read_record
 from tests.compat import calls, interface
-from tests.compat.conftest import frozen_json
-
-ANSWERS = frozen_json("answers.json")
+from tests.compat.conftest import stored
 
 
-def test_commands_and_flags_stay():
+@pytest.fixture
+def answers(frozen):
+    return stored(frozen / "answers.json")
+
+
+def test_commands_and_flags_stay(frozen):
     now, broken = interface.commands(), []
-    for name, flags in frozen_json("commands.json").items():
+    for name, flags in stored(frozen / "commands.json").items():
         present = now[name]
         for flag, was in flags.items():
             if flag not in present:
@@ -32,16 +31,20 @@ def test_commands_and_flags_stay():
     assert broken == []
 
 
-def test_error_ids_stay_with_their_exit_codes():
-    trees = interface.source_trees()
-    now = interface.error_ids(trees)
-    nodes = (node for tree in trees for node in ast.walk(tree))
-    named = {node.value for node in nodes if isinstance(node, ast.Constant)}
-    for table in (DATA / "recipes").glob("*.yaml"):
-        named.update(re.findall(r"(?m)(?:id: |^  (?=[\w-]+:$))([\w-]+)", table.read_text()))
-    was = frozen_json("ids.json")
-    assert [name for name in was if name not in named] == []
-    assert [name for name in was if not set(was[name]) <= set(now.get(name, was[name]))] == []
+def broken_ids(was, now):
+    """Return the ids that are gone, or have lost an exit code."""
+    return [name for name, codes in was.items() if name not in now or set(codes) - set(now[name])]
+
+
+def test_error_ids_stay_with_their_exit_codes(frozen):
+    assert broken_ids(stored(frozen / "ids.json"), interface.error_ids()) == []
+
+
+def test_an_id_that_no_error_is_given_is_noticed(tmp_path, monkeypatch):
+    (tmp_path / "a.py").write_text('InputError("kept", "gone", ""), MachineError("moved", "", "")')
+    monkeypatch.setattr(interface, "PACKAGE", tmp_path)
+    was = {"kept": [2], "gone": [2], "moved": [2]}
+    assert broken_ids(was, interface.error_ids()) == ["gone", "moved"]
 
 
 def broken_keys(was, now):
@@ -72,20 +75,22 @@ def test_a_broken_key_is_noticed(now, count):
 
 
 @pytest.mark.parametrize("call", calls.CALLS)
-def test_exit_codes_and_json_stay(call, command, files, old_registry):
-    was, result = ANSWERS[call], command(*calls.words(call, old_registry))
+def test_exit_codes_and_json_stay(call, command, files, old_registry, answers, kept):
+    # 0.1.0's keys spell out the names.
+    was = answers.get(call) or answers[call.format(registry="{registry}", **vars(kept))]
+    result = command(*calls.words(call, old_registry, files))
     error = result.json.get("error", {}).get("id")
     assert (result.code, error) == (was["exit"], was["error"]), result.err
     assert broken_keys(was["json"], interface.shape(result.json)) == []
 
 
-def test_the_json_of_a_build_stays(files):
-    record = msgspec.json.decode(msgspec.json.encode(read_record(f"dist/{calls.NAME}/record.json")))
-    assert broken_keys(ANSWERS["build"]["json"], interface.shape(record)) == []
+def test_the_json_of_a_build_stays(files, answers, kept):
+    record = msgspec.json.decode(msgspec.json.encode(read_record(f"dist/{kept.name}/record.json")))
+    assert broken_keys(answers["build"]["json"], interface.shape(record)) == []
 
 
-def test_the_json_of_a_night_stays(command, files):
+def test_the_json_of_a_night_stays(command, files, answers):
     """Without an engine, every cell fails."""
     result = command("matrix", "run", "--file", "matrix.yaml", "--recipes", "recipes", "--json")
     assert result.code == 3
-    assert broken_keys(ANSWERS["matrix run"]["json"], interface.shape(result.json)) == []
+    assert broken_keys(answers["matrix run"]["json"], interface.shape(result.json)) == []

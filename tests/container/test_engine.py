@@ -11,8 +11,7 @@ import pytest
 from rocmbuild import _engine, _labels
 from rocmbuild._engine import _client
 from rocmbuild._paths import PAYLOAD
-from rocmbuild.container import with_smoke_result
-from rocmbuild.records import SmokeResult, save_smoke_result
+from rocmbuild.records import SmokeResult, save_smoke_result, with_smoke_result
 from rocmbuild.records._store import record_for_image, save_record
 from tests.container.records import built_record
 from tests.host.machines import raphael, rx580, rx6700
