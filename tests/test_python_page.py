@@ -63,6 +63,7 @@ def test_audit(tmp_path):
 
 @pytest.mark.docker
 @pytest.mark.network
+@pytest.mark.long
 def test_build_and_publish(own_machine, tiny, address, capsys):
     catalog = load_catalog([write_stack(Path("recipes"), tiny.source)])
     small = {
