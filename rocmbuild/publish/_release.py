@@ -24,6 +24,9 @@ from rocmbuild.records import (
 )
 
 FIXED_TAG = re.compile(r"(.+)--\d{8}(?:-g[0-9a-f]{12})?-([0-9a-f]{8})-([0-9a-f]{12})")
+# ``deviations`` reads the first three from the plan, and the other two leave the source as it is.
+# Any other custom option of a request counts as one.
+_JUDGED_BY_EFFECT = ("ref", "patches", "sources", "rebuild", "wheels")
 _LONGEST_STEM = 80
 _WORD = r"[a-z0-9][a-z0-9._+-]{0,199}"
 _TARGET = r"gfx[0-9]{1,2}[0-9a-f]{2}(:[a-z]+[+-])*"
@@ -134,6 +137,8 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
             found.append("patched")
         if self.plan.replaced_sources:
             found.append("built from its maker's own source")
+        others = (name for name in self.plan.custom_options if name not in _JUDGED_BY_EFFECT)
+        found += [f"built with its own {name}" for name in others]
         if self.plan.unsupported:
             found.append("unsupported")
         return tuple(found)

@@ -120,3 +120,8 @@ def test_what_is_no_working_registry(command, tmp_path, monkeypatch, answer, err
     with serving(lambda request: seen.append(request) or answer) as host:
         refused = command("list", "--registry", f"http://{host}", "--json")
     assert (refused.json["error"]["id"], len(seen)) == (error, requests)
+
+
+def test_an_unknown_custom_option_is_a_deviation(tmp_path):
+    plan = structs.replace(plan_for(), custom_options=("rebuild", "flavour"))
+    assert release_of(write_result(tmp_path, plan)).deviations == ("built with its own flavour",)
