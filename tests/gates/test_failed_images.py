@@ -11,9 +11,8 @@ import pytest
 from rocmbuild import _engine
 from rocmbuild._engine import _client
 from rocmbuild.catalog import load_catalog
-from rocmbuild.container import with_smoke_result
 from rocmbuild.publish import _proof
-from rocmbuild.records import read_record, save_smoke_result, utc_now
+from rocmbuild.records import read_record, save_smoke_result, utc_now, with_smoke_result
 from tests.host.machines import rx580
 from tests.publish.builds import smoke
 from tests.publish.test_round_trip import tags_of
