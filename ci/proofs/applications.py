@@ -1,8 +1,8 @@
-"""Adds transformers, diffusers and Whisper to a PyTorch image, and runs each on the software GPU.
+"""Adds real applications to a PyTorch image, and runs each on the software GPU.
 
     python -m ci.proofs.applications IMAGE
 
-Each must give the CPU's result. The language model is a real one, from Hugging Face; the other two
+Each must give the CPU's result. The language model is a real one, from Hugging Face; the others
 are small, with random weights.
 """
 
@@ -14,33 +14,7 @@ from ci.online import online_flags
 
 ROOT = Path(__file__).resolve().parents[2]
 TAG = "rocmbuild-tests/applications"
-PACKAGES = ("transformers", "diffusers", "accelerate", "openai-whisper")
-COMPARE = """
-import torch, whisper
-from diffusers import StableDiffusionPipeline, UNet2DConditionModel
-from transformers import pipeline
-
-def compare(model, call, *inputs):
-    expected = call(model, *inputs)
-    found = call(model.cuda(), *(tensor.cuda() for tensor in inputs))
-    assert found.is_cuda
-    torch.testing.assert_close(found.cpu(), expected, atol=1e-3, rtol=1e-3)
-    print(type(model).__name__, "gives the CPU's result")
-
-torch.set_grad_enabled(False)
-torch.manual_seed(0)
-unet = UNet2DConditionModel(
-    block_out_channels=(32, 64), layers_per_block=1, cross_attention_dim=32,
-    down_block_types=("CrossAttnDownBlock2D", "DownBlock2D"),
-    up_block_types=("UpBlock2D", "CrossAttnUpBlock2D"),
-)
-denoise = lambda model, latents, prompt: model(latents, 10, prompt).sample
-compare(unet, denoise, torch.randn(1, 4, 16, 16), torch.randn(1, 8, 32))
-speech = whisper.Whisper(whisper.ModelDimensions(80, 50, 64, 2, 2, 100, 8, 64, 2, 2))
-torch.nn.init.normal_(speech.decoder.positional_embedding)
-hear = lambda model, sound, tokens: model(whisper.log_mel_spectrogram(sound)[None], tokens)
-compare(speech, hear, torch.randn(16000), torch.arange(8)[None])
-"""
+PACKAGES = "accelerate comfy-kitchen diffusers keras openai-whisper packaging peft transformers"
 
 
 def rocmbuild(*arguments):
@@ -52,9 +26,11 @@ def rocmbuild(*arguments):
 
 def main():
     (image,) = sys.argv[1:]
-    rocmbuild("extend", image, f"--tag={TAG}", *(f"--pip={name}" for name in PACKAGES))
+    rocmbuild(
+        "extend", image, f"--tag={TAG}", "--dev", *(f"--pip={name}" for name in PACKAGES.split())
+    )
     run = ["run", TAG, "--emulate", *online_flags(), "--", "python"]
-    rocmbuild(*run, "-c", COMPARE)
+    rocmbuild(*run, "ci/proofs/inside/applications.py")
     ask = [*run, "examples/generate.py", "What is the capital of France?", "--tokens=8"]
     on_gpu = rocmbuild(*ask)
     if not on_gpu.strip() or on_gpu != rocmbuild(*ask, "--device=cpu"):

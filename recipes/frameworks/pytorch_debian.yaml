@@ -12,7 +12,12 @@ releases:
     measured: {disk_gb: 20, cpu_hours: 2.2}
     # CuPy, which takes minutes, comes before it on this ROCm.
     priority: 40
-    values: {vision: 0.21.0}
+    values:
+      vision: 0.21.0
+      # What a HIP extension is compiled with, for `extend --dev`.
+      dev_packages: >-
+        hipcc libfmt-dev libhipblas-dev libhipsolver-dev libhipsparse-dev librocthrust-dev
+        ninja-build pybind11-dev
     sources:
       pytorch:
         apt: pytorch

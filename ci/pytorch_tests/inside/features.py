@@ -1,6 +1,10 @@
 """What the build on Debian's ROCm leaves out or does differently; torchvision and torchaudio."""
 
 import copy
+import importlib
+import subprocess
+import sys
+import warnings
 from functools import partial
 from unittest import TestCase
 
@@ -28,10 +32,14 @@ def miopen_raises():
         torch.miopen_convolution(images, filters, None, [0, 0], [1, 1], [1, 1], 1, False, False)
 
 
-def integer_product_raises():
-    square = torch.ones(32, 32, dtype=torch.int8).cuda()
-    with raises("hipBLASLt"):
-        torch._int_mm(square, square)
+def integer_product():
+    """Sums of the extremes are too large for one float, and autocast must not round them."""
+    for low, high in ((-128, 128), (-128, -125)):
+        left = torch.randint(low, high, (32, 4104), dtype=torch.int8)
+        right = torch.randint(low, high, (24, 4104), dtype=torch.int8).t()
+        with torch.autocast("cuda"):
+            got = torch._int_mm(left.cuda(), right.cuda())
+        assert torch.equal(got.cpu(), left.int() @ right.int())
 
 
 def scaled_product_raises():
@@ -65,7 +73,48 @@ def fused_attention_raises():
 
 
 def distributed_is_absent():
+    from torch.distributed.tensor import DTensor
+
     assert not torch.distributed.is_available()
+    assert not torch.distributed.is_initialized()
+    assert not isinstance(torch.ones(1).cuda(), DTensor)
+
+
+def custom_operator_with_lists():
+    @torch.library.custom_op("features::scaled", mutates_args=())
+    def scaled(values: torch.Tensor, factors: list[int] | None) -> list[torch.Tensor]:
+        return [values * factor for factor in factors or ()]
+
+    on_both(lambda values: scaled(values, [2, 3])[1], torch.randn(9))
+
+
+def memory_properties():
+    """The software GPU's figures are made up, so only their presence shows."""
+    properties = torch.cuda.get_device_properties()
+    assert min(properties.memory_clock_rate, properties.memory_bus_width) >= 0
+
+
+def version_names_rocm():
+    assert "+rocm" in torch.__version__
+
+
+def compile_is_eager_and_warns_once():
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for options in ({}, {"mode": "reduce-overhead", "fullgraph": True}):
+            values = torch.randn(9)
+            sine = torch.compile(lambda angles: angles.sin(), **options)
+            close([sine(values), sine(values.cuda())], [values.sin()] * 2)
+    assert sum("run eagerly" in str(warning.message) for warning in caught) == 1
+    importlib.import_module("torch._inductor.lowering")
+
+
+def attention_does_not_warn():
+    """In a process of its own, since PyTorch warned only once."""
+    call = "import torch; x = torch.ones(1, 1, 8, 8).cuda(); "
+    call += "torch.nn.functional.scaled_dot_product_attention(x, x, x)"
+    done = subprocess.run([sys.executable, "-c", call], capture_output=True, text=True, check=True)
+    assert "not compiled with" not in done.stderr
 
 
 def dlpack():
@@ -148,13 +197,18 @@ def torchaudio_transforms():
 def tests():
     for test in (
         miopen_raises,
-        integer_product_raises,
+        integer_product,
         scaled_product_raises,
         preferring_hipblaslt,
         tunable_products,
         attention_falls_back,
         fused_attention_raises,
         distributed_is_absent,
+        custom_operator_with_lists,
+        memory_properties,
+        version_names_rocm,
+        compile_is_eager_and_warns_once,
+        attention_does_not_warn,
         dlpack,
         profiler,
         streams_and_synchronize,

@@ -13,6 +13,7 @@ from unittest import SkipTest
 
 import features
 import models
+import regressions
 import samples
 import sizes
 
@@ -43,7 +44,7 @@ def main():
     job, jobs, only = int(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
     done = {json.loads(line)["test"] for line in RESULTS.read_text().splitlines()}
     warnings.simplefilter("ignore")
-    for module in (features, models, sizes, samples):
+    for module in (features, regressions, models, sizes, samples):
         for name, test in module.tests():
             # An operator's tests stay together, as they share the kernels that it compiles.
             is_mine = zlib.crc32(name.split("::")[1].encode()) % jobs == job
