@@ -224,8 +224,10 @@ build:
     sources: {bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 2.0.0},
                       sha256: 4df79462c6c3ecdeeee7af99fc269b52ab1aa4828ef3bc359c1837d3fafeeee7}}
   - when: {version: ["2.3"]}
-    sources: {bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 3.1.0},
-                      sha256: 753434f4fa730266cf5ce21d1fdd425e1e167dd9347ad3e8adc19e8c0d54edca}}
+    sources: &bazel31
+      bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 3.1.0},
+              sha256: 753434f4fa730266cf5ce21d1fdd425e1e167dd9347ad3e8adc19e8c0d54edca}
+  - {when: {version: ["2.2"], ref: [760bec0]}, sources: *bazel31}
   - when: {version: ["2.8"]}
     sources: {bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 4.2.1},
                       sha256: 1a4f3a3ce292307bceeb44f459883859c793436d564b95319aacb8af1f20557c}}

@@ -51,18 +51,18 @@ libraries:
     packages: [librocsolver0]
     dev_packages: [librocsolver-dev]
     targets: *debian
-    not_rebuilt: this recipe pins no source for it
     needs: [rocsolver-overlay]
-  rocsolver-overlay:
-    version: 5.5.1
-    packages: [librocsolver0]
-    source:
+    source: &rocsolver
       apt: rocsolver
       file: rocsolver_5.5.1.orig.tar.gz
       sha256: 8bf843e42d2e89203ea5fdb6e6082cea90da8d02920ab4c09bcc2b6f69909760
       packaging:
         file: rocsolver_5.5.1-7.debian.tar.xz
         sha256: 4287dac002a4d9091a3c4f1aeb51db2fe406d74628147f430713304d64c706b2
+  rocsolver-overlay:
+    version: 5.5.1
+    packages: [librocsolver0]
+    source: *rocsolver
   rccl:
     version: 5.4.3
     packages: [librccl1]

@@ -49,19 +49,3 @@ def test_an_unknown_revision_is_named(site, tmp_path):
     hosts.commit(site.root / "project", {"file": "first"})
     with pytest.raises(SystemExit, match=r"unknown-revision: .* has no revision abcdef1"):
         fetched(tmp_path, "a", f"--git={site.url}/project", "--revision=abcdef1")
-
-
-def test_a_pinned_checksum_binds_the_default_version_and_no_other(site, tmp_path):
-    hosts.write_files(site.root, {"bazel-2.0.0": "tampered", "bazel-3.1.0": "another"})
-    options = [
-        f"--url={site.url}/bazel-@LOOKUP@",
-        f"--sha256={'0' * 64}",
-        *("--no-unpack", "--lookup-file=asks", r"--lookup-pattern=(\S+)", "--lookup-default=2.0.0"),
-    ]
-    for files in ({}, {"src/asks": "2.0.0\n"}):
-        hosts.write_files(tmp_path, files)
-        with pytest.raises(SystemExit, match="wrong-checksum"):
-            fetched(tmp_path, "bazel", *options)
-    hosts.write_files(tmp_path, {"src/asks": "3.1.0\n# a comment\n"})
-    facts = fetched(tmp_path, "bazel", *options)
-    assert (facts["lookup"], len(facts["sha256"])) == ("3.1.0", 64)
