@@ -38,7 +38,7 @@ def request(*what):
 question, *options = sys.argv[1:]
 command = ["llama-server", "--host", "/tmp/llama.sock", *options]
 with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
-    next(line for line in server.stdout if b"starting the main loop" in line)
+    next(line for line in server.stdout if b"listening on" in line)
     chat = {"messages": [{"role": "user", "content": question}]}
     answer = request("POST", "/v1/chat/completions", json.dumps(chat))
     server.kill()

@@ -1,7 +1,7 @@
 format: 2
 title: Compile llama.cpp with HIP 5.7
 component: llama.cpp
-when: {rocm: [5.7-debian]}
+when: {rocm: [5.7-debian], version: ["0.3.16"]}
 symptom: >-
   CMake stops with "At least ROCM/HIP V6.1 is required". Past that, HIP 5.7's hip_bf16.h has a type
   that converts to nothing, and functions that every file defines again.

@@ -21,6 +21,17 @@ releases:
         file: llama_cpp_python-0.3.16.tar.gz
         sha256: 34ed0f9bd9431af045bb63d9324ae620ad0536653740e9bb163a2e1fcb973be6
       llama.cpp: {<<: *sdist, subfolder: vendor/llama.cpp}
+  # Its llama.cpp is commit f5e6915c2.
+  - version: 0.3.38
+    rocm: [5.7-debian]
+    python: ["3.13"]
+    inferred: Upstream needs HIP 6.3, and only some of its files have been compiled with HIP 5.7.
+    sources:
+      llama-cpp-python: &newest
+        pypi: llama-cpp-python
+        file: llama_cpp_python-0.3.38.tar.gz
+        sha256: 0570c9736b5e2a239b651da18687238eeba7fc2369dcdfd8cbb009dc1321e23f
+      llama.cpp: {<<: *newest, subfolder: vendor/llama.cpp}
 
 build:
   # It needs the first two. The list is CuPy's, so that they share 7 GB of layers.
@@ -60,6 +71,13 @@ build:
       - {name: Install, file: llama_cpp/install.sh, run: [bash, "{{file}}", "{{programs}}"]}
       - name: Make the converter's wheel
         run: [python, -m, pip, wheel, --no-deps, --no-build-isolation, -w, "{{out}}", ./gguf-py]
+  - when: &recent {version: [">=0.3.38"]}
+    packages: [libssl-dev]
+    args:
+      # It would download the server's web page, with no checksum of ours.
+      - -DLLAMA_USE_PREBUILT_UI=OFF
+      # As in earlier releases. Graphs have not been tried on HIP 5.7.
+      - -DGGML_HIP_GRAPHS=OFF
   # The binding loads the libraries above, so nothing is compiled twice.
   - component: llama-cpp-python
     requirements: [scikit-build-core]
@@ -75,6 +93,10 @@ runtime:
     steps:
       - {name: Start the server's program, run: [llama-server, --version]}
       - {name: Import the binding, run: [python, -c, "import gguf, llama_cpp"]}
+  - {when: *recent, packages: [libssl3t64], wheel_requirements: [requests]}
+
+warnings:
+  - {when: *recent, text: "This release's llama-server has its API, but no web page."}
 
 install_notes:
   - text: >-

@@ -14,7 +14,14 @@ from tests.recipes.upstream import apply_fix, pinned_source, spec_of
 @pytest.mark.network
 @pytest.mark.parametrize(
     ("framework", "name"),
-    [("cupy", "cupy"), ("cupy", "rocsolver-overlay"), ("llama.cpp", "llama.cpp")],
+    [
+        ("cupy", "cupy"),
+        ("cupy", "rocsolver-overlay"),
+        *(
+            (f"llama.cpp=={release.version}", "llama.cpp")
+            for release in load_catalog().frameworks["llama.cpp"].releases
+        ),
+    ],
 )
 def test_the_patches_apply(framework, name, downloads, base_image, tmp_path):
     spec = spec_of(rocm="5.7-debian", gfx="gfx803,gfx1010", framework=framework)
