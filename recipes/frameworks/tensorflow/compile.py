@@ -136,6 +136,9 @@ def main(out, *arguments):
     originals = {}
     try:
         objects = CACHE / "objects" / unseen_inputs()
+        # Marks the folder as used, also in a run that only reads it.
+        objects.mkdir(parents=True, exist_ok=True)
+        os.utime(str(objects))
         print("Compiled files are cached in", objects)
         bazel = ["bazel", "--batch", f"--output_user_root={SCRATCH}/root", *trust_options()]
         options = [f"--disk_cache={objects}", f"--repository_cache={CACHE}/downloads"]
