@@ -51,7 +51,7 @@ class Lookup(Model, frozen=True, kw_only=True):
     pattern: Line = r"(\S+)"
     """A regular expression whose first group is the value."""
     default: Line = ""
-    """The value where the file has none. The source's `sha256` pins only this one."""
+    """The value where the file has none. With `sha256`, any other value stops the build."""
 
 
 class Packaging(Model, frozen=True, kw_only=True):

@@ -30,6 +30,9 @@ class Sources:
         if (path := self.given.get(name)) is None:
             return SourceSpec(name=name, origin=origin, fixes=fixes)
         content = content_hash(path)
+        if origin.lookup and content != origin.sha256:
+            # The pin is only that of the default version.
+            origin = structs.replace(origin, sha256=None, lookup=None)
         if path.is_file() and origin.sha256 is not None and not origin.path:
             if content != origin.sha256:
                 raise InputError(

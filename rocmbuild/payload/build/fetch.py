@@ -35,9 +35,13 @@ def main(arguments: Optional[List[str]] = None) -> None:
     facts: Dict[str, str] = {}
     if options.lookup_file:
         facts["lookup"] = value = _look_up(sources, options)
-        if options.lookup_default and value != options.lookup_default:
-            # The pin is the default's. What comes in its place is noted in the facts.
-            options.sha256 = None
+        if options.sha256 and options.lookup_default not in (None, value):
+            stop(
+                "wrong-checksum",
+                f"{options.lookup_file} asks for {options.name} {value}, but only "
+                f"{options.lookup_default} has a pinned checksum. Pin it in a recipe, or download "
+                f"and check it yourself, and pass `--source {options.name}=FILE`.",
+            )
         for key in ("url", "revision"):
             setattr(options, key, (getattr(options, key) or "").replace(LOOKUP, value))
     with tempfile.TemporaryDirectory(dir=str(sources)) as scratch:
