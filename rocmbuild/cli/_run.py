@@ -18,6 +18,7 @@ from rocmbuild.cli._options import output_options
 from rocmbuild.cli._output import note, print_json
 from rocmbuild.cli._registry import registry_option
 from rocmbuild.cli._select import resolve_options, select_options
+from rocmbuild.cli._takes_command import TakesCommand
 from rocmbuild.errors import MachineError, NoEngineError
 from rocmbuild.plan import Resolution
 
@@ -25,20 +26,7 @@ if TYPE_CHECKING:
     from rocmbuild.container import GpuSelection
 
 
-class _Run(click.Command):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Click drops the `--`, without which a command could be taken for the image."""
-        cut = args.index("--") if "--" in args else len(args)
-        if extra := super().parse_args(ctx, args[:cut]):
-            ctx.fail(f"Put -- before the command: rocmbuild run IMAGE -- {shlex.join(extra)}")
-        ctx.params["words"] = args[cut + 1 :]
-        return []
-
-    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
-        return [*super().collect_usage_pieces(ctx), "[-- COMMAND...]"]
-
-
-@click.command("run", cls=_Run, context_settings={"allow_extra_args": True})
+@click.command("run", cls=TakesCommand)
 @click.argument("image", required=False)
 @select_options
 @registry_option

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from rocmbuild import _engine, _labels
+from rocmbuild import _engine, _labels, emulator
 from rocmbuild._paths import PAYLOAD
 from rocmbuild.catalog import Catalog
 from rocmbuild.container._device import Device, DeviceRequest, select_devices
@@ -63,8 +63,12 @@ def run_in_image(
     options: SmokeOptions,
     catalog: Catalog | None,
     benchmark: str | None = None,
+    counts: Path | None = None,
 ) -> Iterator[Run]:
-    """Run the image's smoke test, or else the ``benchmark`` of that backend."""
+    """Run the image's smoke test, or else the ``benchmark`` of that backend.
+
+    The folder ``counts`` holds the software GPU's counts of the run that was yielded last.
+    """
     rocm, slim = image.labels.get(_labels.ROCM), image.labels.get(_labels.SLIM) == "true"
     try:
         devices = select_devices(request, image_targets(image), options.progress, rocm, catalog)
@@ -76,6 +80,8 @@ def run_in_image(
         return
     for device, container in zip(devices, containers, strict=True):
         options.progress(f"{'Measuring' if benchmark else 'Testing'} {name} on {device}")
+        if counts and device.emulated_gfx:
+            container = emulator.counting(container, counts)
         log = new_log()
         report = _run(container, options, device, log)
         result = result_of(report, options, device, log, slim)
