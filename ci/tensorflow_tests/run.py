@@ -42,7 +42,7 @@ def fetch_source(rocm, work):
     """Keep it under another name, so that the image's TensorFlow is the one imported."""
     releases = load_catalog().frameworks["tensorflow"].releases
     source = next(one for one in releases if rocm in one.rocm).sources["tensorflow"]
-    fetch = [sys.executable, "-m", "rocmbuild.payload.build.fetch_either", "tensorflow"]
+    fetch = [sys.executable, "-m", "rocmbuild.payload.build.fetch", "tensorflow"]
     fetch += [
         f"--apt={source.apt}",
         f"--file={source.file}",
