@@ -35,6 +35,9 @@ if TYPE_CHECKING:
 @emulate_options
 @click.option("--races", is_flag=True, help="With --emulate: stop at a race between waves.")
 @click.option(
+    "--bounds", is_flag=True, help="With --emulate: stop at an access just outside an array."
+)
+@click.option(
     "--allow-failed", is_flag=True, help="Start an image that is known to fail on the card."
 )
 @click.option("-p", "--publish", multiple=True, metavar="HOST:PORT", help="As in docker run.")
@@ -51,8 +54,8 @@ def command(
 
     if sum(map(bool, (gpus, no_gpu, options["emulate"]))) > 1:
         raise click.UsageError("Give only one of --gpu, --no-gpu and --emulate.")
-    if options["races"] and not options["emulate"]:
-        raise click.UsageError("Only the software GPU can find races: give --emulate with --races.")
+    if (options["races"] or options["bounds"]) and not options["emulate"]:
+        raise click.UsageError("--races and --bounds need the software GPU: add --emulate.")
     if image is None and options["registry"] and not only_print:
         resolution = resolve_options(options)
         options["gfx"] = resolution.plan.gfx
@@ -153,7 +156,8 @@ def _emulating(
     for failure in unresolved_failures(image_results(found)):
         if failure.emulated_gfx == target:
             note(f"warning: this image failed its smoke test there: {failure.message}")
-    return with_software_gpu(container, found, target, library, options["races"])
+    container = with_software_gpu(container, found, target, library, options["races"])
+    return emulator.checking_bounds(container) if options["bounds"] else container
 
 
 def _fetch(resolution: Resolution, address: str) -> None:

@@ -112,6 +112,7 @@ def test_a_volume_may_take_the_workspaces_place(host, printed, tmp_path):
         (["--emulate", "--no-gpu"], click.UsageError),
         (["-v", "./missing:/data"], InputError),
         (["--races"], click.UsageError),
+        (["--bounds"], click.UsageError),
     ],
 )
 def test_wrong_requests(host, printed, arguments, error):
