@@ -48,10 +48,14 @@ def remove_partial_files(folder: Path) -> None:
 
 
 @contextmanager
-def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of ``path`` if the block ends without an error."""
+def atomic_path(path: Path, clean: bool = True) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of ``path`` if the block ends without an error.
+
+    A caller that writes many files cleans each folder once itself, since that lists the folder.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    remove_partial_files(path.parent)
+    if clean:
+        remove_partial_files(path.parent)
     scratch = path.with_name(f".{os.urandom(6).hex()}.partial")
     with lock_folder_shared(path.parent):
         try:

@@ -99,12 +99,16 @@ class Update:
             if isinstance(file, Entry):
                 write_entries(self._folder, {name: file})
             elif isinstance(file, bytes) and self._found(name) not in self.checksums[name]:
-                write_atomic(self._folder / name, file)
+                with atomic_path(self._folder / name, clean=False) as scratch:
+                    scratch.write_bytes(file)
 
     def remove(self, names: Iterable[str], reporter: Reporter) -> None:
         """Remove those of ``names`` that rocmbuild wrote, with the folders that become empty."""
         # Children sort after their folder, and so go first.
-        for name in sorted(filter(self._is_inside, names), reverse=True):
+        inside = sorted(filter(self._is_inside, names), reverse=True)
+        for parent in {(self._folder / name).parent for name in inside}:
+            remove_partial_files(parent)
+        for name in inside:
             path = self._folder / name
             if self._found(name) and not self._is_own(name):
                 reporter.note(f"{path} has been changed, so it stays.")
@@ -115,7 +119,6 @@ class Update:
                     places.insert(0, name)
                 else:
                     path.unlink(missing_ok=True)
-            remove_partial_files(path.parent)
             with suppress(OSError):
                 for place in takewhile(lambda at: self.checksums.get(at) != (_FOLDER,), places):
                     (self._folder / place).rmdir()
@@ -165,6 +168,7 @@ def update_listed(folder: Path, entries: Mapping[str, Entry], unlisted: Iterable
         write_entries(folder, {LIST_FILE: Entry(content)})
 
     update = Update(folder, written, entries, "bad-out")
+    remove_partial_files(folder)
     save(update.claimed)
     update.apply(Reporter())
     update.remove(written.keys() - entries.keys(), Reporter())
@@ -200,7 +204,7 @@ def write_entries(folder: Path, entries: Mapping[str, Entry]) -> None:
                 (folder / parent).chmod(0o755)
         if is_folder:
             continue
-        with atomic_path(path) as scratch:
+        with atomic_path(path, clean=False) as scratch:
             if isinstance(content, Path) and content.is_symlink():
                 scratch.symlink_to(os.readlink(content))
                 continue

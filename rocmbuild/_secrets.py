@@ -5,9 +5,12 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
+
+from rocmbuild.errors import RocmbuildError
 
 PROXY_VARIABLES = tuple(
     spelling
@@ -80,22 +83,32 @@ def _proxies() -> list[str]:
 
 
 class Secrets:
-    """Those in ``addresses``, and in this machine's proxies."""
+    """Holds the secrets in ``addresses`` and in this machine's proxies, and bare ``values``."""
 
-    def __init__(self, addresses: Iterable[str] = ()) -> None:
+    def __init__(self, addresses: Iterable[str] = (), values: Iterable[str] = ()) -> None:
         self._all = {one for address in addresses for one in _secrets_in(address, False)}
         self._all |= {one for proxy in _proxies() for one in _secrets_in(proxy, True)}
+        self._all |= {secret for secret in map(_Secret, values) if secret.is_distinctive}
         logins = {f"{one.login}@" for one in self._all if one.login}
         logins |= set(map(unquote, logins))
-        values = {text for one in self._all for text in one.spellings | one.as_header}
-        values = {text for text in values if len(text) >= _SHORTEST_HIDDEN}
-        self._hidden = sorted(logins | values, key=len, reverse=True)
+        texts = {text for one in self._all for text in one.spellings | one.as_header}
+        texts = {text for text in texts if len(text) >= _SHORTEST_HIDDEN}
+        self._hidden = sorted(logins | texts, key=len, reverse=True)
         self._logins = logins
 
     def redact(self, text: str) -> str:
         for secret in self._hidden:
             text = text.replace(secret, "" if secret in self._logins else "***")
         return strip_credentials(text)
+
+    @contextmanager
+    def redacting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except RocmbuildError as error:
+            error.message, error.remedy = self.redact(error.message), self.redact(error.remedy)
+            error.args = (error.id, error.message, error.remedy)
+            raise
 
     def search_patterns(self) -> set[bytes]:
         """Return the bytes to search a file for. A plain word counts only before its host."""

@@ -19,6 +19,7 @@ from rocmbuild._engine._containers import (
     command_line,
     copy_from,
     export,
+    free_disk,
     remove_container,
     run_container,
     start_container,

@@ -1,13 +1,17 @@
 """Running a container, and reading an image's files without starting one."""
 
+import atexit
 import csv
 import io
 import os
+import re
+import shutil
 import socket
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,11 +24,19 @@ from rocmbuild._engine._client import (
     streaming,
     validate_reference,
 )
-from rocmbuild._engine._info import info
+from rocmbuild._engine._info import EngineInfo, info
 from rocmbuild.errors import MachineError
 
 DOCKER_ERROR_EXIT_CODE = 125
 _OWNER = "org.rocmbuild.owner"
+# A killed process sends no line, and its client may yet be starting a container: so look again.
+_WATCHDOG = """
+read -r pauses || pauses="0 1 5"
+for pause in $pauses; do
+    sleep "$pause"
+    for id in $("$0" ps --all --quiet --filter="label=$1"); do "$0" rm --force --volumes "$id"; done
+done
+"""
 
 
 @dataclass(frozen=True)
@@ -67,11 +79,13 @@ def command_line(container: Container) -> list[str]:
         "rm": True,
         "init": container.init,
     }
+    # SELinux denies a confined container the host's files and devices. Elsewhere this does nothing.
+    uses_host = container.mounts or container.volumes or container.devices
     options: dict[str, Sequence[object]] = {
         "name": [container.name],
         "device": container.devices,
         "group-add": container.groups,
-        "security-opt": container.security_options,
+        "security-opt": ["label=disable"] if uses_host else container.security_options,
         "shm-size": [container.shared_memory],
         "user": [container.user],
         "mount": [_bind(mount) for mount in container.mounts],
@@ -103,8 +117,30 @@ def _bind(mount: Mount) -> str:
 
 
 def start_container(container: Container, **options: Any) -> subprocess.Popen[bytes]:
-    """The options are those of ``subprocess.Popen``."""
-    return start(command_line(container)[1:], **options)
+    """Start a container that cannot outlive this process. ``options`` are those of ``Popen``."""
+    engine, run, *arguments = command_line(container)
+    return start([run, f"--label={_watched_label(engine)}", *arguments], **options)
+
+
+@cache
+def _watched_label(engine: str) -> str:
+    """Return a label whose containers a watchdog removes when this process ends, even by a kill."""
+    label = f"org.rocmbuild.process={os.urandom(8).hex()}"
+    watchdog = subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG, engine, label],
+        cwd="/",
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+    @atexit.register
+    def finish() -> None:
+        with suppress(subprocess.TimeoutExpired):
+            watchdog.communicate(b"0\n", ANSWER_SECONDS)
+
+    return label
 
 
 def remove_container(name: str) -> None:
@@ -118,11 +154,25 @@ def run_container(
 ) -> subprocess.CompletedProcess[str]:
     """Run it to its end, and return what it printed, whatever its exit code."""
     name = container.name or f"rocmbuild-{os.urandom(6).hex()}"
+    engine, run, *arguments = command_line(replace(container, name=name))
     try:
-        return attempt(*command_line(replace(container, name=name))[1:], timeout=timeout)
+        return attempt(run, f"--label={_watched_label(engine)}", *arguments, timeout=timeout)
     except BaseException:
         remove_container(name)
         raise
+
+
+def free_disk(engine: EngineInfo, image: str | None = None) -> int | None:
+    """Return the free bytes of the disk that holds the layers, or None if that is unknown.
+
+    Where the engine does not say which disk that is, a container of ``image`` measures it.
+    """
+    is_visible = engine.is_local and os.path.isdir(engine.layers_dir)
+    if image and (engine.uses_containerd_store or not is_visible):
+        df = Container(image=image, entrypoint="df", command=["-Pk", "/"], network="none")
+        figures = re.search(r"\d+ +\d+ +(\d+) +\d+%", run_container(df).stdout)
+        return int(figures[1]) * 1024 if figures else None
+    return shutil.disk_usage(engine.layers_dir).free if is_visible else None
 
 
 @contextmanager

@@ -22,6 +22,15 @@ class EngineInfo:
     architecture: str
     rootless: bool = False
     is_podman: bool = False
+    is_desktop: bool = False
+    uses_containerd_store: bool = False
+    oci_runtime: str = ""
+
+    @property
+    def layers_dir(self) -> str:
+        """Return where layers go by default. The system's containerd ignores Docker's data-root."""
+        is_shared = self.uses_containerd_store and not self.rootless and not self.is_snap
+        return "/var/lib/containerd" if is_shared else self.root_dir
 
     @property
     def is_local(self) -> bool:
@@ -57,6 +66,9 @@ def info() -> EngineInfo:
         name=facts.get("Name", ""),
         architecture=facts.get("Architecture", ""),
         rootless=any("rootless" in option for option in facts.get("SecurityOptions") or ()),
+        is_desktop="Docker Desktop" in facts.get("OperatingSystem", ""),
+        uses_containerd_store="io.containerd.snapshotter" in str(facts.get("DriverStatus")),
+        oci_runtime=facts.get("DefaultRuntime", ""),
     )
 
 
@@ -71,6 +83,7 @@ def _podman_info(facts: dict[str, Any]) -> EngineInfo:
         architecture=host["arch"],
         rootless=host["security"]["rootless"],
         is_podman=True,
+        oci_runtime=host.get("ociRuntime", {}).get("name", ""),
     )
 
 

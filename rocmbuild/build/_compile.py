@@ -16,7 +16,7 @@ from rocmbuild.build._render import write_context
 from rocmbuild.build._reuse import with_stored_verdicts
 from rocmbuild.build._stages import Stages
 from rocmbuild.container import emulation_failed_error, remove_tag
-from rocmbuild.errors import MachineError, RocmbuildError, StepFailedError
+from rocmbuild.errors import FailedError, MachineError, RocmbuildError, StepFailedError
 from rocmbuild.plan import EvidenceLevel
 from rocmbuild.records import (
     Lock,
@@ -82,7 +82,7 @@ def prepare(job: Job) -> Lock:
     need = options.min_disk_gb
     if need is None:
         need = _RESUMED_DISK_GB if resumed or options.builder else job.resolution.needs.disk_gb
-    free = _resources.free_disk(job.engine, base)
+    free = _engine.free_disk(job.engine, base)
     _resources.require_disk(job.engine, free, job.folder.parent, need)
     _resources.warn_of_eviction(job, free)
     save_lock(job.plan, lock, options.rehearsal)
@@ -117,7 +117,14 @@ def _check_and_tag(job: Job, stages: Stages) -> Record:
     """The gates, in order: no secret, the audit, and the software GPU."""
     record = _record(job, stages)
     files = [Path(one.path) for one in record.artifacts]
-    _leaks.require_no_secret(job, stages.kit.lock, stages.image, files)
+    try:
+        _leaks.require_no_secret(job.secrets, job.reporter, record.image_id, files)
+    except FailedError:
+        # Mirrors and proxies are in no cache key: a build without them would get the same layers,
+        # and not know what to look for.
+        lock = structs.replace(stages.kit.lock, refreshed=utc_now())
+        save_lock(job.plan, lock, job.options.rehearsal)
+        raise
     files += [stages.kit.log, stages.kit.scratch / "context" / "Dockerfile"]
 
     aside = f"The image has not been tagged, and its wheels are kept aside in {_rejected(job)}"

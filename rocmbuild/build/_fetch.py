@@ -43,7 +43,7 @@ def fetch(
     options = replace(options, network="host", builder=None, refresh=True)
     job = new_job(resolution, options, reporter or Reporter())
     folder = OfflineFolder(user_path(options.out).absolute())
-    with job.redacting_errors():
+    with job.secrets.redacting_errors():
         _engine.require_buildkit()
         _offline.require_loopback(job)
         folder.prepare()
@@ -77,7 +77,7 @@ def _require_disk(job: Job, lock: Lock, out: Path) -> None:
     need = job.options.min_disk_gb
     if need is None:
         need = job.resolution.catalog.rocm[job.plan.rocm].disk_gb or 0
-    free = _resources.free_disk(job.engine, _lock.locked_name(lock))
+    free = _engine.free_disk(job.engine, _lock.locked_name(lock))
     _resources.require_disk(job.engine, free, out, need)
 
 

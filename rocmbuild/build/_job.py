@@ -2,8 +2,6 @@
 
 import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +12,7 @@ from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
 from rocmbuild._secrets import Secrets
 from rocmbuild.build._options import Options
-from rocmbuild.errors import InputError, MachineError, RocmbuildError
+from rocmbuild.errors import InputError, MachineError
 from rocmbuild.offline import Proxy
 from rocmbuild.plan import Plan, Resolution
 from rocmbuild.records import Lock
@@ -81,15 +79,6 @@ class Job:
                 f"The time was up before {self.name} was finished.",
                 "Run the same command again: it goes on from the compiler cache.",
             )
-
-    @contextmanager
-    def redacting_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except RocmbuildError as error:
-            error.message, error.remedy = map(self.secrets.redact, (error.message, error.remedy))
-            error.args = (error.id, error.message, error.remedy)
-            raise
 
 
 def new_job(resolution: Resolution, options: Options, reporter: Reporter) -> Job:

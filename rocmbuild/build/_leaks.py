@@ -1,4 +1,4 @@
-"""Searches what a build made for the secrets that it was given."""
+"""Searches what a command made for the secrets that it was given."""
 
 import io
 import os
@@ -8,12 +8,10 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from msgspec import structs
-
 from rocmbuild import _engine
-from rocmbuild.build._job import Job
+from rocmbuild._reporter import Reporter
+from rocmbuild._secrets import Secrets
 from rocmbuild.errors import FailedError
-from rocmbuild.records import Lock, save_lock, utc_now
 
 if sys.version_info >= (3, 14):
     import tarfile
@@ -25,43 +23,48 @@ _SHOWN = 8
 
 
 def require_no_secret(
-    job: Job, lock: Lock, image: _engine.Image | None, artifacts: Iterable[Path]
+    secrets: Secrets, reporter: Reporter, image_id: str | None = None, files: Iterable[Path] = ()
 ) -> None:
-    if not (traces := job.secrets.search_patterns()):
+    """Raise ``secret-leaked`` if the image, or any of the files and folders, holds a secret."""
+    if not (patterns := secrets.search_patterns()):
         return
-    job.reporter.step("Search for the build's passwords")
-    places = [place for path in artifacts for place in in_artifact(path, traces)]
-    if image:
-        with _engine.save(image.id) as saved:
-            places += in_saved_image(saved, traces)
-    if not places:
-        return
-    # Mirrors and proxies are in no cache key: a build without them would get the same layers,
-    # and not know what to look for.
-    save_lock(job.plan, structs.replace(lock, refreshed=utc_now()), job.options.rehearsal)
-    listed = "".join(f"\n  {place}" for place in list(dict.fromkeys(places))[:_SHOWN])
-    raise FailedError(
-        "secret-leaked",
-        f"A password or token that the build was given has ended up in:{listed}\n"
-        "The image has not been tagged, and nothing has been exported.",
-        "Fix the step that writes it; the next attempt takes none of these layers. They stay in "
-        "Docker's build cache, for other builds too, until `rocmbuild cache --clear`.",
-    )
+    reporter.step("Search for passwords")
+    places = [place for path in files for place in in_artifact(path, patterns)]
+    if image_id:
+        with _engine.save(image_id) as saved:
+            places += in_saved_image(saved, patterns)
+    if places:
+        listed = "".join(f"\n  {place}" for place in list(dict.fromkeys(places))[:_SHOWN])
+        raise FailedError(
+            "secret-leaked",
+            secrets.redact(f"A password or token that rocmbuild was given has ended up in:{listed}")
+            + "\nNothing has been tagged or exported.",
+            "Fix what writes it there. Layers that hold it stay in Docker's build cache, for other "
+            "builds too, until `rocmbuild cache --clear`.",
+        )
 
 
-def in_artifact(path: Path, traces: Collection[bytes]) -> Iterator[str]:
-    if path.suffix == ".whl":
+def in_artifact(path: Path, patterns: Collection[bytes]) -> Iterator[str]:
+    """Yield the places in a wheel, an archive, a plain file or a folder that hold a pattern."""
+    if path.is_dir():
+        for inner in sorted(filter(Path.is_file, path.rglob("*"))):
+            yield from in_artifact(inner, patterns)
+    elif path.suffix == ".whl" and zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as wheel:
             for member in wheel.infolist():
                 with wheel.open(member) as file:
-                    if _holds(file, traces):
+                    if holds(file, patterns):
                         yield f"{path.name}: {member.filename}"
+    elif path.name.endswith(".tar.gz") and tarfile.is_tarfile(path):
+        with path.open("rb") as file:
+            yield from (f"{path.name}: {name}" for name in _in_tar(file, patterns))
     else:
         with path.open("rb") as file:
-            yield from (f"{path.name}: {name}" for name in _in_tar(file, traces))
+            if holds(file, patterns):
+                yield path.name
 
 
-def in_saved_image(saved: IO[bytes], traces: Collection[bytes]) -> Iterator[str]:
+def in_saved_image(saved: IO[bytes], patterns: Collection[bytes]) -> Iterator[str]:
     """Every layer, since a file that a later one deletes is still pushed."""
     with tarfile.open(fileobj=saved, mode="r|", bufsize=_BLOCK) as archive:
         for member in filter(tarfile.TarInfo.isfile, archive):
@@ -70,25 +73,25 @@ def in_saved_image(saved: IO[bytes], traces: Collection[bytes]) -> Iterator[str]
             head = file.peek(512)[:512]
             # Layers are tar files, packed or not. All else is text: JSON, or a version.
             if b"\0" in head or (not head.isascii() and not head.startswith((b"{", b"["))):
-                yield from (f"/{name.lstrip('/')}" for name in _in_tar(file, traces))
-            elif _holds(file, traces):
+                yield from (f"/{name.lstrip('/')}" for name in _in_tar(file, patterns))
+            elif holds(file, patterns):
                 yield "the image's settings, labels or history"
 
 
-def _in_tar(stream: IO[bytes], traces: Collection[bytes]) -> Iterator[str]:
+def _in_tar(stream: IO[bytes], patterns: Collection[bytes]) -> Iterator[str]:
     with tarfile.open(fileobj=stream, mode="r|*") as archive:
         for member in archive:
             header = os.fsencode(f"{member.name} {member.linkname} {member.pax_headers}")
             file = archive.extractfile(member) if member.isfile() else None
-            if any(trace in header for trace in traces) or (file and _holds(file, traces)):
+            if any(pattern in header for pattern in patterns) or (file and holds(file, patterns)):
                 yield member.name
 
 
-def _holds(file: IO[bytes], traces: Collection[bytes]) -> bool:
-    overlap, tail = max(map(len, traces)), b""
+def holds(file: IO[bytes], patterns: Collection[bytes]) -> bool:
+    overlap, tail = max(map(len, patterns)), b""
     while block := file.read(_BLOCK):
         window = tail + block
-        if any(trace in window for trace in traces):
+        if any(pattern in window for pattern in patterns):
             return True
         tail = window[-overlap:]
     return False

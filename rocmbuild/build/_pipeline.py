@@ -54,7 +54,7 @@ def build_and_test(resolution: Resolution, options: Options, reporter: Reporter)
     if warning := kernel_warning(resolution.plan, resolution.catalog):
         reporter.note(warning)
     source = nullcontext(job) if options.offline is None else offline_job(job)
-    with job.redacting_errors(), source as served:
+    with job.secrets.redacting_errors(), source as served:
         record = _obtain(served)
     tested = BuildResult(record)
     if options.smoke and record.evidence != "gpu-tested":

@@ -1,7 +1,6 @@
 """Memory, cores and disk: how many jobs fit, and whether the build does."""
 
 import json
-import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
@@ -70,18 +69,9 @@ def _cpu_quota(group: Path) -> Iterator[int]:
             yield -(-int(quota[1]) // int(quota[2]))
 
 
-def free_disk(engine: _engine.EngineInfo, base_image: str) -> int | None:
-    """The bytes that Docker's disk has free, where that can be found out."""
-    if engine.is_local and os.path.isdir(engine.root_dir):
-        return shutil.disk_usage(engine.root_dir).free
-    df = _engine.Container(image=base_image, entrypoint="df", command=["-Pk", "/"], network="none")
-    figures = re.search(r"\d+ +\d+ +(\d+) +\d+%", _engine.run_container(df).stdout)
-    return int(figures[1]) * 1024 if figures else None
-
-
 def require_disk(engine: _engine.EngineInfo, free: int | None, out: Path, need_gb: float) -> None:
     for place, has, needs in (
-        (f"Docker's disk ({engine.root_dir})", free, need_gb * _GB),
+        (f"Docker's disk ({engine.layers_dir})", free, need_gb * _GB),
         (str(out), shutil.disk_usage(out).free, min(need_gb, 1) * _GB),
     ):
         if has is not None and has < needs:

@@ -43,6 +43,7 @@ def keep_image(folder: Path, stage: str) -> None:
 
 @contextmanager
 def scratch_folder(engine: _engine.EngineInfo) -> Iterator[Path]:
+    remove_leftovers(engine)
     root = scratch_root(engine)
     root.mkdir(parents=True, exist_ok=True)
     folder = root / f"{_PREFIX}{os.urandom(8).hex()}"

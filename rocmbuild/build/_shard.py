@@ -35,7 +35,7 @@ def compile_shard(
         )
     job = new_job(_sharded(resolution, f"{number}/{count}"), options, reporter or Reporter())
     main = resolution.spec.components[0].name
-    with job.redacting_errors():
+    with job.secrets.redacting_errors():
         job.folder.parent.mkdir(parents=True, exist_ok=True)
         lock = prepare(job)
         with _scratch.scratch_folder(job.engine) as scratch:

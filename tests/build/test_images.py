@@ -44,7 +44,7 @@ def test_patch_mirror_rebuild_conda_python_and_reuse(tiny, server, tiny_archive,
     traces = shown.stdout + _client.call("history", "--no-trunc", record["image"]) + result.err
     traces += (folder / "record.json").read_text() + Path(record["log"]).read_text()
     assert "hunter2" not in traces
-    assert "Search for the build's passwords" in result.err
+    assert "Search for passwords" in result.err
     assert in_image(record["image"], "grep -rls hunter2 /opt /etc").stdout == ""
     assert "ca-bundle" not in shown.stdout
 
