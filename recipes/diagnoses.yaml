@@ -95,7 +95,7 @@ signs:
 causes:
   above-4g-decoding:
     severity: fatal
-    message: The board cannot map the card's memory, so the driver gives the card up.
+    message: The board cannot map the card's memory, so the driver cannot start it.
     remedy: Turn on Above 4G Decoding in the BIOS; that may need CSM to be off. No rebuild can help.
     explains: [pcie-atomics, kfd-missing, rocm7-rejects-gfx803, no-gpu-visible, ollama-skips-card]
     clues:
@@ -209,7 +209,7 @@ causes:
 
   integrated-gpu-chosen:
     severity: fatal
-    message: The program seems to have taken the processor's integrated GPU, not the card beside it.
+    message: The program seems to be using the processor's integrated GPU, not the card beside it.
     remedy: Choose the card with HIP_VISIBLE_DEVICES, or with `rocmbuild run --gpu N`. If the error
       stays, `rocmbuild audit PATH {gfx}` tells whether the card's own code is there.
     explains: [no-binary-for-gpu, tensile-library-missing, wrong-gfx-override]
@@ -239,7 +239,7 @@ causes:
   cpu-lacks-avx:
     severity: fatal
     message: The program uses CPU instructions, usually AVX or AVX2, that this processor lacks. The
-      GPU plays no part.
+      GPU is not involved.
     remedy: "`rocmbuild build {gfx} --cpu-level x86-64` makes a wheel for any 64-bit processor."
     clues:
       - lines:
@@ -310,7 +310,7 @@ causes:
     severity: fatal
     message: The index does not have the pinned version; nightly builds are removed after some weeks.
       The Python is not at fault.
-    remedy: Pin a version that the index lists. `rocmbuild build {gfx}` makes a wheel that stays yours.
+    remedy: Pin a version that the index lists. `rocmbuild build {gfx}` makes a wheel that you can keep.
     clues:
       - lines: *nightly-pin
         unless: [offline, no-version-offered]
@@ -365,7 +365,7 @@ causes:
       card."
     clues:
       - lines:
-          # Names that PyTorch gained from 2.0 on. Any other missing name may be a slip, or removed.
+          # Names that PyTorch gained from 2.0 on. Any other missing name may be a typo, or removed.
           - 'module \Wtorch[\w.]*\W has no attribute \W(?:custom_op|register_fake|register_autograd|impl_abstract|infer_schema|float[48]_e\w+|uint(?:16|32|64)|compiler?|is_compiling|xpu|mps|accelerator|RMSNorm|rms_norm|(?:add_)?safe_globals|scaled_dot_product_attention|register_pytree_node|[gs]et_default_device|GradScaler|OutOfMemoryError|attention)\b'
           - 'No module named \Wtorch\.(?:nn\.attention|_dynamo|_inductor|compiler|_custom_ops|distributed\.(?:tensor|device_mesh))\b'
           - 'cannot import name \W(?:custom_op|register_fake|RMSNorm|GradScaler|SDPBackend|sdpa_kernel|DTensor|add_safe_globals)\W from \Wtorch'
@@ -465,7 +465,7 @@ causes:
       not recognise.
     remedy: rocmbuild's images for gfx101x have the fix miopen-navi-batch-norm. Elsewhere, keep batch norm
       off MIOpen (`torch.backends.cudnn.enabled = False`), or use a newer MIOpen.
-      An RX 6400 to 6750 can take HSA_OVERRIDE_GFX_VERSION=10.3.0.
+      An RX 6400 to 6750 can use HSA_OVERRIDE_GFX_VERSION=10.3.0.
     explains: [wrong-gfx-override]
     clues:
       - needs: [assembler-error]
@@ -485,7 +485,7 @@ causes:
 
   tf-kernel-compile-failed:
     severity: fatal
-    message: TensorFlow could not compile a kernel at run time, which takes ROCm's linker and its
+    message: TensorFlow could not compile a kernel at run time, which needs ROCm's linker and its
       device libraries.
     remedy: Check that llvm/bin/ld.lld and amdgcn/bitcode are in ROCm's folder, and that ROCM_PATH names
       it. AMD's wheels may ignore that variable and look in /opt/rocm-X.Y.0; make that a link to yours.
@@ -667,7 +667,7 @@ causes:
     message: ROCm's compiler, or HIP's headers, made wrong code for a known case. Any kernel that they
       compiled may be wrong as well; a lost clamp breaks sorts.
     remedy: Build again with `rocmbuild build {gfx} --rocm 5.7-debian`, which fixes them, and leave none
-      of its fixes out. If a recipe of yours does without a fix on purpose, name the case in
+      of its fixes out. If a recipe of yours omits a fix on purpose, name the case in
       ROCMBUILD_SMOKE_UNFIXED; the clamp cannot be named.
     explains: [merge-sort-wrong]
     clues:
@@ -773,8 +773,8 @@ causes:
       - lines: *lsmod-absent
 
 # Why a step of `rocmbuild build` failed, where the machine or the build's inputs are the cause. The
-# first that fits the step's output wins: by a `cause` above, by `lines` that mean this much only
-# within a build, or because the step named the id itself. {host} is what a line's group took.
+# first that fits the step's output wins: by a `cause` above, by `lines` that have this meaning only
+# within a build, or because the step named the id itself. {host} is what a line's group captured.
 build_errors:
   no-disk:
     blame: machine
@@ -809,7 +809,7 @@ build_errors:
       - 'UnknownHostException:? ([\w.-]*\w)'
     message: The build cannot reach {host}.
     remedy: Check the network and the proxy variables. If only containers cannot reach it, try
-      `--network host`; `--mirror FROM=TO` and `--source NAME=PATH` do without it.
+      `--network host`; `--mirror FROM=TO` and `--source NAME=PATH` avoid it.
   unreachable-index:
     blame: machine
     lines: ['(?s)Retrying \(Retry\(total=0.*after connection broken']
@@ -819,7 +819,7 @@ build_errors:
     blame: machine
     lines: ['Release file for \w+://(?:\S*@)?([^/\s]+)\S* is (?:expired|not valid yet)']
     message: By this machine's clock, the package index of {host} is not current.
-    remedy: Check the clock. If it is right, the mirror or proxy is stale; `--mirror FROM=TO` takes another.
+    remedy: Check the clock. If it is right, the mirror or proxy is stale; `--mirror FROM=TO` selects another.
   expired-key:
     blame: machine
     lines: ['\b(?:EXPKEYSIG|KEYEXPIRED) [0-9a-f]{8}', 'Signing key on [0-9a-f]+ is not bound(?s:.{0,400})Expired on']
@@ -844,4 +844,4 @@ build_errors:
     remedy: Give --source a tar or zip archive, or a folder.
   download-failed:
     blame: build
-    remedy: Use `--mirror FROM=TO` or `--source NAME=PATH` to take it from elsewhere.
+    remedy: Use `--mirror FROM=TO` or `--source NAME=PATH` to download it from elsewhere.

@@ -24,16 +24,16 @@ if TYPE_CHECKING:
 @setting("--recipes", multiple=True, metavar="DIR", help="Add cards and ROCm releases.")
 @output_options
 def command(sysroot: Path, recipes: tuple[str, ...], as_json: bool) -> int:
-    """Show this machine's GPUs, and what stands in the way."""
+    """Show this machine's GPUs, and any problems with them."""
     from rocmbuild.catalog import load_catalog
     from rocmbuild.host import run_doctor
 
-    found = run_doctor(sysroot, load_catalog(recipes))
+    report = run_doctor(sysroot, load_catalog(recipes))
     if as_json:
-        print_json(found)
+        print_json(report)
     else:
-        _print_examination(found)
-    return int(bool(found.problems))
+        _print_report(report)
+    return int(bool(report.problems))
 
 
 def _size(size: int | None) -> str:
@@ -47,24 +47,24 @@ def _row(gpu: "HostGpu") -> tuple[str, ...]:
     return str(gpu.index), name, gpu.gfx or "unknown", gpu.pci_address or "-", memory, usable
 
 
-def _print_examination(found: "DoctorReport") -> None:
-    if found.gpus:
+def _print_report(report: "DoctorReport") -> None:
+    if report.gpus:
         header = ("GPU", "NAME", "TARGET", "PCI", "MEMORY IN USE", "COMPUTE")
-        print_table(header, [_row(gpu) for gpu in found.gpus])
+        print_table(header, [_row(gpu) for gpu in report.gpus])
         say()
     say(
-        f"Linux {found.kernel or 'unknown'}, {(found.engine or 'docker').title()} "
-        f"{found.docker or 'unavailable'}, "
-        f"memory {_size(found.memory)}, free disk {_size(found.disk_free)}"
+        f"Linux {report.kernel or 'unknown'}, {(report.engine or 'docker').title()} "
+        f"{report.docker or 'unavailable'}, "
+        f"memory {_size(report.memory)}, free disk {_size(report.disk_free)}"
     )
-    for problem in (*found.problems, *found.notes):
+    for problem in (*report.problems, *report.notes):
         say()
         say_wrapped(f"{problem.severity}: {problem.message} [{problem.id}]")
         say_wrapped(problem.remedy, "  remedy: ")
         for line in problem.commands:
             say(f"    {line}")
-    if not found.problems:
-        say("\nNothing stands in the way.")
-    print_other_ways(found.other_stacks, found.alternatives)
-    when = "Next, once that is fixed" if found.next == "rocmbuild doctor" else "Next"
-    say(f"\n{when}: {found.next}")
+    if not report.problems:
+        say("\nNo problems found.")
+    print_other_ways(report.other_stacks, report.alternatives)
+    when = "Next, once that is fixed" if report.next == "rocmbuild doctor" else "Next"
+    say(f"\n{when}: {report.next}")

@@ -1,4 +1,4 @@
-"""Why a step of rocmbuild's own build failed, where the machine or the inputs are the cause."""
+"""Explain a failed build step whose cause is the machine or the inputs."""
 
 import io
 import re
@@ -20,7 +20,7 @@ _NAMED_CAUSE = re.compile(r"^rocmbuild-error: ([a-z-]+): (.*)", re.MULTILINE)
 
 
 def build_error(step: str, output: str, shown: str) -> RocmbuildError:
-    """The error for a step that failed with ``output``. Its message ends with ``shown``."""
+    """Return the error for a step that failed with ``output``. Its message ends with ``shown``."""
 
     def error(id: str, rule: BuildError, message: str) -> RocmbuildError:
         kind = OutOfMemoryError if id == "compiler-killed-oom" else _CLASSES[rule.blame]

@@ -1,13 +1,15 @@
-"""What takes more than a pattern to see: the GPUs in a log, and how its facts fit together."""
+"""Derive the signs that no single pattern can show, such as the GPUs that a log names."""
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping
+
+from packaging.version import InvalidVersion, Version
 
 from rocmbuild.catalog import GpuTable, Target
 from rocmbuild.errors import InputError
 
 Signs = Mapping[str, list[str]]
-"""The signs in a log, each with the texts that it took, in the log's order."""
+"""The signs in a log, each with the texts that it captured, in the log's order."""
 
 DERIVED_SIGNS = (
     "wrong-override",
@@ -34,8 +36,8 @@ def _overridden_to(signs: Signs, table: GpuTable) -> set[str]:
 
 
 def real_targets(signs: Signs, table: GpuTable) -> set[str]:
-    """The targets of the GPUs in the log. An override changes the stated one, but no name."""
-    known = (table.by_pci_id(int(one, 16)) for one in signs.get("pci-id", ()))
+    """Return the targets of the log's GPUs. An override changes a stated target, but no name."""
+    known = (table.by_pci_id(int(text, 16)) for text in signs.get("pci-id", ()))
     named = {*_targets(signs.get("card", ()), table), *(entry[0] for entry in known if entry)}
     overridden = _overridden_to(signs, table)
     stated = set(_targets(signs.get("stated-target", ()), table)) - overridden
@@ -44,7 +46,7 @@ def real_targets(signs: Signs, table: GpuTable) -> set[str]:
 
 
 def cards_among(targets: set[str], table: GpuTable) -> set[str]:
-    """The discrete GPUs; all of them where there is none."""
+    """Return the discrete GPUs, or all GPUs if none is discrete."""
     return (targets - _integrated(targets, table)) or targets
 
 
@@ -53,7 +55,7 @@ def _integrated(targets: Iterable[str], table: GpuTable) -> set[str]:
 
 
 def derived_signs(signs: Signs, targets: set[str], table: GpuTable) -> set[str]:
-    """The names of the derived signs that hold for the log."""
+    """Return the names of the derived signs that hold for the log."""
     return {*_gpu_signs(signs, targets, table), *_library_signs(signs), *_pin_signs(signs)}
 
 
@@ -61,7 +63,7 @@ def _gpu_signs(signs: Signs, targets: set[str], table: GpuTable) -> Iterator[str
     integrated = _integrated(targets, table)
     if targets and not integrated:
         yield "only-discrete"
-    if targets - integrated and _took_integrated(signs, table):
+    if targets - integrated and _uses_integrated(signs, table):
         yield "integrated-chosen"
     for name in _overridden_to(signs, table):
         for real in cards_among(targets, table) & table.gpus.keys():
@@ -73,8 +75,8 @@ def _gpu_signs(signs: Signs, targets: set[str], table: GpuTable) -> Iterator[str
                     yield "foreign-override"
 
 
-def _took_integrated(signs: Signs, table: GpuTable) -> bool:
-    """By the GPU that an error names, else by the one in use, else by the first that is listed."""
+def _uses_integrated(signs: Signs, table: GpuTable) -> bool:
+    """Judge by the GPU that an error names, else by the one in use, else by the first listed."""
     if failing := _targets(signs.get("failing-target", ()), table):
         return bool(_integrated(failing[:1], table))
     if in_use := _targets(signs.get("device-in-use", ()), table):
@@ -96,14 +98,12 @@ def _library_signs(signs: Signs) -> Iterator[str]:
 
 
 def _pin_signs(signs: Signs) -> Iterator[str]:
-    """An index that offers this Python both older and newer versions has no quarrel with it."""
+    # If the index offers both older and newer versions, the Python is not the cause.
     if "pin" not in signs:
         return
-    from packaging.version import InvalidVersion, Version
-
     with contextlib.suppress(InvalidVersion):
         pin = Version(signs["pin"][0]).release
-        offered = [Version(one).release for one in signs.get("offered-version", ())]
+        offered = [Version(text).release for text in signs.get("offered-version", ())]
         if offered:
             is_within = min(offered) <= pin <= max(offered)
             yield "pin-within-offered" if is_within else "pin-beyond-offered"

@@ -1,4 +1,4 @@
-"""Applies the rules to what the scanner found."""
+"""Apply the rules to what the scanner found."""
 
 from collections.abc import Iterable
 from typing import BinaryIO, get_args
@@ -26,7 +26,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
 def diagnose(
     stream: BinaryIO, *, gfx: Iterable[str] = (), catalog: Catalog | None = None
 ) -> list[Finding]:
-    """The causes that a log shows, most serious first. ``gfx`` names the GPUs, if known."""
+    """Return the causes in a buffered stream, most serious first. ``gfx`` names known GPUs."""
     rules = shipped_rules()
     hits = scan(plain_blocks(stream), rules.patterns())
     signs = {
@@ -63,7 +63,7 @@ def _in_order(hits: list[Hit]) -> list[str]:
 
 
 def _first_line(cause: Cause, hits: dict[str, Hit], signs: set[str]) -> Hit | None:
-    """The earliest line of the first clue that holds."""
+    """Return the earliest line of the first clue that holds."""
     for clue in cause.clues:
         found = [hits[pattern] for pattern in clue.lines if pattern in hits]
         if found and signs.issuperset(clue.needs) and signs.isdisjoint(clue.unless):

@@ -1,4 +1,4 @@
-"""From a log as it was saved or pasted to blocks of plain UTF-8, with its line feeds intact."""
+"""Turn a saved or pasted log into blocks of plain UTF-8, with its line feeds intact."""
 
 import codecs
 import re
@@ -9,7 +9,7 @@ from typing import BinaryIO
 from rocmbuild.errors import InputError
 
 BLOCK = 1 << 20
-_MOST_HELD = 4096
+_MAX_HELD = 4096
 _ARCHIVES = {
     b"\x1f\x8b": "zcat",
     b"BZh9": "bzcat",
@@ -17,41 +17,17 @@ _ARCHIVES = {
     b"\x28\xb5\x2f\xfd": "zstdcat",
     b"PK\x03\x04": "funzip",
 }
+_BOMS = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+}
 # The escape character, and what pagers, JSON, syslog and web pages make of it.
-_SPELLED_ESCAPES = (
-    b"^[[",
-    rb"\u001b[",
-    rb"\x1b[",
-    rb"\033[",
-    b"#033[",
-    "␛[".encode(),
-    "\ufffd[".encode(),
-)
+_SPELLED_ESCAPES = ("^[", r"\u001b", r"\x1b", r"\033", "#033", "␛", "\ufffd")
 _ESCAPE = re.compile(rb"\x1b(?:\[[0-9;:?]{0,40}[A-Za-z]|\(B)")
 
 
-def _raw_blocks(stream: BinaryIO) -> Iterator[bytes]:
-    while block := stream.read(BLOCK):
-        # A pipe may hand over a few bytes at a time.
-        pieces, size = [block], len(block)
-        while size < BLOCK and (block := stream.read(BLOCK - size)):
-            pieces.append(block)
-            size += len(block)
-        yield b"".join(pieces)
-        if size < BLOCK:
-            return
-
-
-def _wide_encoding(head: bytes) -> str | None:
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return None
-
-
 def _decoded_blocks(stream: BinaryIO) -> Iterator[bytes]:
-    blocks = _raw_blocks(stream)
+    blocks = iter(lambda: stream.read(BLOCK), b"")
     first = next(blocks, b"")
     for magic, tool in _ARCHIVES.items():
         if first.startswith(magic):
@@ -60,7 +36,7 @@ def _decoded_blocks(stream: BinaryIO) -> Iterator[bytes]:
                 "The log is compressed.",
                 f"Unpack it on the way: `{tool} FILE | rocmbuild diagnose`.",
             )
-    encoding = _wide_encoding(first)
+    encoding = next((name for name, marks in _BOMS.items() if first.startswith(marks)), None)
     decoder = codecs.getincrementaldecoder(encoding)("replace") if encoding else None
     for block in chain([first.removeprefix(codecs.BOM_UTF8)], blocks):
         # Without its zeros, unmarked UTF-16 is readable too, even appended to a UTF-8 file.
@@ -68,10 +44,10 @@ def _decoded_blocks(stream: BinaryIO) -> Iterator[bytes]:
 
 
 def _plain(text: bytes) -> bytes:
-    for spelling in _SPELLED_ESCAPES:
+    for spelling in map(str.encode, _SPELLED_ESCAPES):
         # Looking for one byte is many times faster than looking for several.
         if spelling[:1] in text and b"[" in text:
-            text = text.replace(spelling, b"\x1b[")
+            text = text.replace(spelling + b"[", b"\x1b[")
     if b"\x1b" in text:
         text = _ESCAPE.sub(b"", text)
     return text if text.isascii() else text.replace("\N{NO-BREAK SPACE}".encode(), b" ")
@@ -82,7 +58,7 @@ def plain_blocks(stream: BinaryIO) -> Iterator[bytes]:
     for block in _decoded_blocks(stream):
         text = held + block
         # No escape holds a space or a line feed, so a cut after one leaves each whole.
-        start = max(len(text) - _MOST_HELD, 0)
+        start = max(len(text) - _MAX_HELD, 0)
         cut = max(text.rfind(b" ", start), text.rfind(b"\n", start)) + 1 or start
         held = text[cut:]
         yield _plain(text[:cut])

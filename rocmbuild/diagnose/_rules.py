@@ -1,6 +1,7 @@
-"""The model of recipes/diagnoses.yaml."""
+"""Load recipes/diagnoses.yaml."""
 
 from functools import cache
+from itertools import chain
 from typing import Literal
 
 from rocmbuild import _yaml
@@ -30,10 +31,7 @@ class Cause(Model, frozen=True, kw_only=True):
 
 
 class BuildError(Model, frozen=True, kw_only=True):
-    """Why a step of rocmbuild's own build failed: shown by ``cause``, by ``lines``, or by its id.
-
-    ``{host}`` in the message is what a line's group took.
-    """
+    """A build step's failure, shown by ``cause``, by ``lines``, or by its id."""
 
     blame: Literal["build", "input", "machine"]
     cause: Name | None = None
@@ -50,9 +48,7 @@ class Rules(Model, frozen=True, kw_only=True):
 
     def patterns(self) -> tuple[str, ...]:
         groups = [clue.lines for cause in self.causes.values() for clue in cause.clues]
-        return tuple(
-            dict.fromkeys(one for group in (*self.signs.values(), *groups) for one in group)
-        )
+        return tuple(dict.fromkeys(chain(*self.signs.values(), *groups)))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""This machine's GPUs and processor, read from sysfs and procfs. ROCm need not be installed."""
+"""Read this machine's GPUs and processor from sysfs and procfs. ROCm need not be installed."""
 
 from rocmbuild.host._doctor import DoctorReport, run_doctor
 from rocmbuild.host._gpus import HostGpu, default_targets, detect_gpus

@@ -1,4 +1,4 @@
-"""Examines a machine, and says what to do next."""
+"""Examine a machine, and say what to do next."""
 
 import shutil
 from collections.abc import Iterator
@@ -11,12 +11,12 @@ from rocmbuild import _engine
 from rocmbuild._text import format_size
 from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.errors import InputError, RocmbuildError
-from rocmbuild.host._device_checks import device_problems, rootless_problems
+from rocmbuild.host._access_checks import device_files, permission_problems, rootless_problems
+from rocmbuild.host._driver_checks import driver_problems
 from rocmbuild.host._gpu_checks import gpu_problems, has_recipes
 from rocmbuild.host._gpus import HostGpu, default_targets, detect_gpus
 from rocmbuild.host._kernel_limits import limited_builds
-from rocmbuild.host._knowledge import Amounts, Severity, knowledge
-from rocmbuild.host._problem import Problem
+from rocmbuild.host._rules import Amounts, Problem, Severity, host_rules
 from rocmbuild.host._system import cpu_flags, kernel_release, read_pairs
 from rocmbuild.plan import Alternative, OtherStack, Request, alternatives_for, resolve
 
@@ -45,23 +45,24 @@ def run_doctor(sysroot: Path, catalog: Catalog | None = None) -> DoctorReport:
     gpus = detect_gpus(sysroot, catalog=catalog)
     targets = default_targets(sysroot, catalog=catalog)
     limited = limited_builds(targets, catalog)
-    found = [*device_problems(gpus, sysroot), *gpu_problems(gpus, sysroot, catalog, limited)]
-    found += _processor(sysroot)
+    devices = device_files(gpus, sysroot)
+    found = [*driver_problems(gpus, sysroot), *permission_problems(devices)]
+    found += [*gpu_problems(gpus, sysroot, catalog, limited), *_processor(sysroot)]
     docker = disk = engine_name = None
     try:
         engine = _engine.info()
         docker, disk = engine.version, _free_space(engine.root_dir)
         engine_name = "podman" if engine.is_podman else "docker"
         if engine.rootless and not engine.is_podman:
-            found += rootless_problems(gpus, sysroot)
+            found += rootless_problems(devices)
         _engine.require_buildkit()
     except RocmbuildError as error:
         command = "rocmbuild setup" if error.id == "no-buildx" else None
         severity: Severity = "harmless" if error.id == "needs-docker" else "fatal"
         found.append(Problem(error.id, severity, error.message, error.remedy, command))
     memory = read_pairs(sysroot / "proc/meminfo").get("MemTotal", 0) * 1024 or None
-    found += _shortage("memory", memory, knowledge().memory_gb, "Add swap, and use --jobs 1.")
-    found += _shortage("disk", disk, knowledge().disk_gb, "`rocmbuild cache` can free some.")
+    found += _shortage("memory", memory, host_rules().memory_gb, "Add swap, and use --jobs 1.")
+    found += _shortage("disk", disk, host_rules().disk_gb, "`rocmbuild cache` can free some.")
     found.sort(key=lambda problem: get_args(Severity).index(problem.severity))
     return DoctorReport(
         other_stacks=_other_stacks(targets, catalog),
@@ -74,7 +75,7 @@ def run_doctor(sysroot: Path, catalog: Catalog | None = None) -> DoctorReport:
         disk_free=disk,
         problems=tuple(problem for problem in found if problem.severity != "harmless"),
         notes=tuple(problem for problem in found if problem.severity == "harmless"),
-        next=_next_command(gpus, found, sysroot, catalog),
+        next=_next_command(targets, found, catalog) if gpus else "rocmbuild list",
     )
 
 
@@ -90,7 +91,7 @@ def _processor(sysroot: Path) -> Iterator[Problem]:
             "cpu-lacks-avx",
             "warning",
             "The processor lacks AVX, so the official TensorFlow wheels crash on import.",
-            "Use rocmbuild's builds, which do without it unless --cpu-level asks for more.",
+            "Use rocmbuild's builds, which do not need it unless --cpu-level asks for more.",
         )
 
 
@@ -112,12 +113,7 @@ def _shortage(what: str, size: int | None, needed: Amounts, remedy: str) -> Iter
         yield Problem(f"low-{what}", "harmless", message, remedy)
 
 
-def _next_command(
-    gpus: tuple[HostGpu, ...], problems: list[Problem], sysroot: Path, catalog: Catalog
-) -> str:
-    if not gpus:
-        return "rocmbuild list"
-    found = default_targets(sysroot, catalog=catalog)
+def _next_command(found: tuple[str, ...], problems: list[Problem], catalog: Catalog) -> str:
     targets = [target for target in found if has_recipes(target, catalog)]
     for problem in problems:
         if problem.severity == "fatal":

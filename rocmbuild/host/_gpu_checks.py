@@ -1,4 +1,4 @@
-"""What stands between a machine's cards and ROCm."""
+"""Check that ROCm can use each of a machine's cards."""
 
 import os
 import re
@@ -9,8 +9,7 @@ from rocmbuild._text import format_size
 from rocmbuild.catalog import OVERRIDE, Catalog, Target
 from rocmbuild.host._gpus import HostGpu, has_compute_driver, has_refused_nodes
 from rocmbuild.host._kernel_limits import LimitedBuild
-from rocmbuild.host._knowledge import Severity, knowledge
-from rocmbuild.host._problem import Problem
+from rocmbuild.host._rules import Problem, Severity, host_rules
 from rocmbuild.host._system import kernel_release, kernel_version
 
 _NO_REBUILD = "No rebuild can help."
@@ -23,17 +22,17 @@ def gpu_problems(
         gpu.usable and not gpu.integrated and has_recipes(gpu.gfx, catalog) for gpu in gpus
     )
     for gpu in gpus:
-        # Beside a working card a lost one stops nothing, and a lost integrated GPU is no loss.
+        # Beside a working card an unusable one stops nothing.
         severity: Severity = "fatal"
         if has_card:
             severity = "harmless" if gpu.integrated else "warning"
-        if not gpu.usable and (skipped := _why_skipped(gpu, sysroot, severity)):
-            yield skipped
-        elif gpu.usable:
+        if gpu.usable:
             yield from _limits(gpu, severity, catalog)
+        elif skipped := _why_skipped(gpu, sysroot, severity):
+            yield skipped
         yield from _kernel(gpu, sysroot, limited)
     yield from (build.problem(kernel_release(sysroot)) for build in limited)
-    yield from _override([gpu for gpu in gpus if gpu.gfx], catalog)
+    yield from _override(gpus, catalog)
 
 
 def has_recipes(gfx: str | None, catalog: Catalog) -> bool:
@@ -43,19 +42,18 @@ def has_recipes(gfx: str | None, catalog: Catalog) -> bool:
 
 
 def _why_skipped(gpu: HostGpu, sysroot: Path, severity: Severity) -> Problem | None:
-    known = knowledge()
+    rules = host_rules()
     skipped = f"The compute driver skipped {gpu}"
     if gpu.driver not in (None, "amdgpu"):
-        remedy = "Hand it to amdgpu." if gpu.gfx else "ROCm never supported a card this old."
-        message = f"{gpu} is held by the {gpu.driver} driver."
+        remedy = "Bind it to amdgpu." if gpu.gfx else "ROCm never supported a card this old."
+        message = f"{gpu} is bound to the {gpu.driver} driver."
         return Problem("other-driver", severity, message, f"{remedy} {_NO_REBUILD}")
     if gpu.render_node:
-        message = f"{gpu} has no {gpu.render_node} here, so ROCm passes over it."
+        message = f"{gpu} has no {gpu.render_node} here, so ROCm skips it."
         remedy = f"If this is a container, start it with --device={gpu.render_node}."
-        return Problem(
-            "gpu-hidden", "fatal" if severity == "fatal" else "harmless", message, remedy
-        )
-    kernel, oldest = kernel_release(sysroot), known.oldest_kernel.get(gpu.gfx or "")
+        severity = "fatal" if severity == "fatal" else "harmless"
+        return Problem("gpu-hidden", severity, message, remedy)
+    kernel, oldest = kernel_release(sysroot), rules.oldest_kernel.get(gpu.gfx or "")
     if kernel and oldest and () < kernel_version(kernel) < kernel_version(oldest):
         remedy = f"Boot Linux {oldest} or later. {_NO_REBUILD}"
         return Problem("old-kernel", severity, f"{skipped}: Linux {kernel} predates it.", remedy)
@@ -64,10 +62,10 @@ def _why_skipped(gpu: HostGpu, sysroot: Path, severity: Severity) -> Problem | N
     if has_refused_nodes(sysroot):
         message = f"{gpu} seems not to have been passed into this container."
         return Problem("gpu-hidden", "harmless", message, "Run `rocmbuild doctor` on the host.")
-    always = gpu.gfx in known.needs_atomics
-    if gpu.atomics is not True and (always or gpu.gfx in known.needs_atomics_or_firmware):
+    always = gpu.gfx in rules.needs_atomics
+    if gpu.atomics is not True and (always or gpu.gfx in rules.needs_atomics_or_firmware):
         if gpu.atomics is None:
-            cause = "most likely for want of PCIe atomics"
+            cause = "most likely because it has no PCIe atomics"
             proof = 'If `sudo dmesg` says "PCI rejects atomics", move'
         else:
             cause, proof = "because its path to the CPU has no PCIe atomics", "Move"
@@ -85,15 +83,13 @@ def _limits(gpu: HostGpu, severity: Severity, catalog: Catalog) -> Iterator[Prob
         yield Problem("unknown-gpu", severity, message, remedy)
     elif not has_recipes(gpu.gfx, catalog):
         message = f"No ROCm release that rocmbuild knows can be built for {gpu}."
-        yield Problem(
-            "unsupported-gpu", severity, message, "No rebuild with these recipes can help."
-        )
+        yield Problem("unsupported-gpu", severity, message, "These recipes cannot help.")
     if gpu.integrated:
         return
     if gpu.atomics is False:
         yield Problem(
             "pcie-atomics",
-            "fatal" if gpu.gfx in knowledge().needs_atomics else "harmless",
+            "fatal" if gpu.gfx in host_rules().needs_atomics else "harmless",
             f"{gpu} has no PCIe atomics.",
             'If a program reports "hostcall not supported", or finds no GPU, move the card to a '
             "PCIe 3.0 slot wired to the CPU.",
@@ -101,15 +97,13 @@ def _limits(gpu: HostGpu, severity: Severity, catalog: Catalog) -> Iterator[Prob
     if gpu.memory_total and gpu.memory_used and gpu.memory_used >= 0.9 * gpu.memory_total:
         free = format_size(max(gpu.memory_total - gpu.memory_used, 0))
         remedy = "Stop the process that holds it; `sudo fuser -v /dev/kfd` names it."
-        yield Problem(
-            "gpu-memory-taken", "warning", f"{gpu} has only {free} of memory free.", remedy
-        )
+        yield Problem("gpu-memory-taken", "warning", f"{gpu} has only {free} free.", remedy)
 
 
 def _kernel(gpu: HostGpu, sysroot: Path, limited: Sequence[LimitedBuild]) -> Iterator[Problem]:
     kernel = kernel_release(sysroot) or ""
-    strictest = min(limited, key=lambda one: kernel_version(one.limit.since), default=None)
-    for bad in knowledge().bad_kernels:
+    strictest = min(limited, key=lambda build: kernel_version(build.limit.since), default=None)
+    for bad in host_rules().bad_kernels:
         since, before = kernel_version(bad.since), kernel_version(bad.before)
         if gpu.gfx in bad.gfx and since <= kernel_version(kernel) < before:
             message = f"The kernel, Linux {kernel}, has a known fault with {gpu}. {bad.message}"

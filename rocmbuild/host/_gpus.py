@@ -1,4 +1,4 @@
-"""The AMD GPUs of a machine: those that the compute driver (KFD) took, then those it skipped."""
+"""Find the AMD GPUs: those that the compute driver (KFD) accepted, then those it skipped."""
 
 import re
 from dataclasses import dataclass
@@ -14,10 +14,7 @@ _LINK_LACKS_ATOMICS = 0b1100
 
 @dataclass(frozen=True, kw_only=True)
 class HostGpu:
-    """``usable``: the compute driver took the card, and its render node is there.
-
-    What is not known is None.
-    """
+    """A GPU is ``usable`` if the compute driver accepted it and its render node exists."""
 
     index: int
     gfx: str | None
@@ -42,7 +39,7 @@ class HostGpu:
 def detect_gpus(
     sysroot: Path | None = None, *, catalog: Catalog | None = None
 ) -> tuple[HostGpu, ...]:
-    """Every AMD GPU. The usable ones come first, numbered as ROCm numbers them."""
+    """Return every AMD GPU. The usable ones come first, numbered as ROCm numbers them."""
     sysroot = sysroot or default_sysroot()
     table = catalog.gpus if catalog else shipped_gpus()
     devices = amd_devices(sysroot)
@@ -55,11 +52,11 @@ def detect_gpus(
             continue
         # A partitioned card is several nodes at one address.
         address = _address(facts)
-        device = next((one for one in devices if address and one.address == address), None)
+        device = next((pci for pci in devices if address and pci.address == address), None)
         device = device or next(
-            (one for one in unclaimed if one.device_id == facts.get("device_id")), None
+            (pci for pci in unclaimed if pci.device_id == facts.get("device_id")), None
         )
-        unclaimed = [one for one in unclaimed if one is not device]
+        unclaimed = [pci for pci in unclaimed if pci is not device]
         (hidden if _lacks_render_node(facts, sysroot) else pairs).append((node, device))
     pairs += [*hidden, *((None, device) for device in unclaimed)]
     return tuple(_describe(index, *pair, sysroot, table) for index, pair in enumerate(pairs))
@@ -68,7 +65,7 @@ def detect_gpus(
 def default_targets(
     sysroot: Path | None = None, *, catalog: Catalog | None = None
 ) -> tuple[str, ...]:
-    """What to build for when no target is named. An integrated GPU counts only on its own."""
+    """Return the targets to use when none is named. An integrated GPU counts only on its own."""
     table = (catalog.gpus if catalog else shipped_gpus()).gpus
 
     def rank(gpu: HostGpu) -> tuple[bool, ...]:
@@ -84,12 +81,12 @@ def has_compute_driver(sysroot: Path) -> bool:
 
 
 def has_refused_nodes(sysroot: Path) -> bool:
-    """In a container, the nodes of the cards that were not passed in are listed but unreadable."""
+    """Tell whether a node is unreadable, as in a container that was not given its card."""
     return any(not read(node / "properties") for node in _nodes(sysroot))
 
 
 def _lacks_render_node(facts: dict[str, int], sysroot: Path) -> bool:
-    """The runtime skips such a card. A copy of sysfs without any of /dev/dri proves nothing."""
+    # A copy of sysfs without any of /dev/dri proves nothing.
     minor = facts.get("drm_render_minor")
     has_devices = any(sysroot.glob("dev/dri/renderD*")) or (sysroot / ".dockerenv").exists()
     return bool(minor) and has_devices and not (sysroot / f"dev/dri/renderD{minor}").exists()

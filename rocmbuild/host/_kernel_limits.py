@@ -1,4 +1,4 @@
-"""Builds whose ROCm cannot run from some release of Linux on."""
+"""Find the builds whose ROCm cannot run from some release of Linux on."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from rocmbuild import _engine, _labels
 from rocmbuild.catalog import Catalog, Target, load_catalog, numbers
 from rocmbuild.errors import InputError, MachineError
-from rocmbuild.host._knowledge import KernelLimit, knowledge
-from rocmbuild.host._problem import Problem
+from rocmbuild.host._rules import KernelLimit, Problem, host_rules
 from rocmbuild.host._system import default_sysroot, kernel_release, kernel_version
 from rocmbuild.plan import Plan, Request, resolve
 
@@ -22,14 +21,14 @@ class LimitedBuild:
         return kernel_version(kernel or "") >= kernel_version(self.limit.since)
 
     def problem(self, kernel: str | None) -> Problem:
-        """A warning on a kernel that it excludes, and otherwise a note."""
+        """Return a warning on a kernel that it excludes, and otherwise a note."""
         limit, excluded = self.limit, self.excludes(kernel)
         here = f", and this machine has {kernel}" if excluded else ""
         message = (
             f"{self.name} cannot use a card from Linux {limit.since} on{here}. {limit.message}"
         )
-        cure = f"Build it with the fix {limit.fix}" if limit.fix else "Choose another --rocm"
-        remedy = f"{cure}, or run it on a Linux before {limit.since}."
+        advice = f"Build it with the fix {limit.fix}" if limit.fix else "Choose another --rocm"
+        remedy = f"{advice}, or run it on a Linux before {limit.since}."
         return Problem("kernel-too-new", "warning" if excluded else "harmless", message, remedy)
 
 
@@ -40,11 +39,11 @@ def limited_build(
     recipe = (catalog or load_catalog()).rocm.get(rocm)
     version = numbers(recipe.version or "") if recipe else kernel_version(rocm)
     limits = [
-        one
-        for one in knowledge().kernel_limits
-        if () < version < numbers(one.rocm_before) and one.fix not in fixes
+        limit
+        for limit in host_rules().kernel_limits
+        if () < version < numbers(limit.rocm_before) and limit.fix not in fixes
     ]
-    first = min(limits, key=lambda one: kernel_version(one.since), default=None)
+    first = min(limits, key=lambda limit: kernel_version(limit.since), default=None)
     return LimitedBuild(name, first) if first else None
 
 
@@ -75,7 +74,7 @@ def require_supported_kernel(
 
 def limited_builds(targets: Sequence[str], catalog: Catalog) -> list[LimitedBuild]:
     """Return those among the default build for the cards, and this machine's images for them."""
-    return [one for one in _builds(targets, catalog) if one] if targets else []
+    return list(filter(None, _builds(targets, catalog))) if targets else []
 
 
 def _builds(targets: Sequence[str], catalog: Catalog) -> Iterator[LimitedBuild | None]:
@@ -83,10 +82,10 @@ def _builds(targets: Sequence[str], catalog: Catalog) -> Iterator[LimitedBuild |
         plan = resolve(Request(gfx=",".join(targets)), catalog).plan
         yield limited_build(plan.name, plan.rocm, plan.fixes, catalog)
     cards = [Target.from_id(target) for target in targets]
-    wanted = {one.name for card in cards for one in (card, catalog.gpus.sibling(card)) if one}
+    wanted = {gpu.name for card in cards for gpu in (card, catalog.gpus.sibling(card)) if gpu}
     with suppress(MachineError):
         for name in sorted(_engine.image_sizes("rocmbuild/*")):
             labels = image.labels if (image := _engine.inspect_image(name)) else {}
-            built = {one.partition(":")[0] for one in labels.get(_labels.GFX, "").split(",")}
+            built = {gfx.partition(":")[0] for gfx in labels.get(_labels.GFX, "").split(",")}
             if built & wanted:
                 yield limited_image(name, labels, catalog)

@@ -1,4 +1,4 @@
-"""AMD's graphics devices as the PCI bus shows them, whether or not a driver took them."""
+"""List AMD's graphics devices on the PCI bus, with or without a driver."""
 
 import re
 from dataclasses import dataclass
@@ -36,15 +36,15 @@ class PciDevice:
         return linked or (stated[1] if stated else None)
 
     def path_has_atomics(self) -> bool | None:
-        """Whether every port up to the CPU passes atomics; None if that takes root to read."""
+        """Tell whether every port up to the CPU passes atomics; None if only root can read it."""
         for bridge in self.folders[0].resolve().parents:
             port = _express_port(bridge) if re.fullmatch(_ADDRESS, bridge.name) else None
             if port is None:
                 break
-            kind, abilities = port
+            kind, capabilities = port
             if kind == _ROOT_PORT:
-                return abilities & _COMPLETES_ATOMICS == _COMPLETES_ATOMICS
-            if kind in _SWITCH_PORTS and not abilities & _ROUTES_ATOMICS:
+                return capabilities & _COMPLETES_ATOMICS == _COMPLETES_ATOMICS
+            if kind in _SWITCH_PORTS and not capabilities & _ROUTES_ATOMICS:
                 return False
         return None
 
@@ -83,10 +83,10 @@ def amd_devices(sysroot: Path) -> list[PciDevice]:
         named = re.search(_ADDRESS, f"{folder.resolve().name} {read(folder / 'uevent')}")
         address = named[0] if named else None
         if address:
-            same = [one for one in devices if one.address == address]
+            same = [known for known in devices if known.address == address]
         else:
-            unpaired = (one for one in devices if one.address and len(one.folders) == 1)
-            same = [one for one in unpaired if one.device_id == device_id]
+            unpaired = (known for known in devices if known.address and len(known.folders) == 1)
+            same = [known for known in unpaired if known.device_id == device_id]
         if same:
             same[0].folders.append(folder)
         else:

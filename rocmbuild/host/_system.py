@@ -1,4 +1,4 @@
-"""Reads the kernel's files. One that is missing or refused counts as empty."""
+"""Read the kernel's files. A missing or unreadable file counts as empty."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def default_sysroot() -> Path:
-    """The folder that holds sys, dev and proc. ROCMBUILD_SYSROOT moves it."""
+    """Return the folder that holds sys, dev and proc. ROCMBUILD_SYSROOT moves it."""
     return Path(os.environ.get("ROCMBUILD_SYSROOT") or "/")
 
 
@@ -25,20 +25,20 @@ def read_number(path: Path, base: int = 10) -> int | None:
 
 
 def read_pairs(path: Path) -> dict[str, int]:
-    """Lines of a name and a decimal number, as in meminfo and KFD's properties."""
+    """Parse lines of a name and a decimal number, as in meminfo and KFD's properties."""
     pairs = re.findall(r"^\s*(\w+):?[ \t]+(\d{1,20})\b", read(path), re.MULTILINE)
     return {name: int(value) for name, value in pairs}
 
 
 def cpu_flags(sysroot: Path | None = None) -> frozenset[str]:
-    """The processor's x86 features as /proc/cpuinfo spells them; empty if they are not known."""
+    """Return the processor's features as /proc/cpuinfo spells them, or none if unknown."""
     text = read((sysroot or default_sysroot()) / "proc/cpuinfo")
     found = re.search(r"^flags\s*:(.*)", text, re.MULTILINE)
     return frozenset(found[1].split() if found else ())
 
 
 def kernel_version(release: str) -> tuple[int, ...]:
-    """Three numbers that can be compared, or none if it does not start with a version."""
+    """Return three numbers, or none if the text does not start with a version."""
     found = re.match(r"(\d+)\.(\d+)(?:\.(\d+))?", release)
     return tuple(map(int, found.groups("0"))) if found else ()
 

@@ -65,7 +65,7 @@ def test_the_caller_may_name_the_card():
     assert ids(b"loss: nan", gfx=["gfx803"]) == ["gfx803-nan-loss"]
 
 
-def test_the_rules_hold_together():
+def test_the_rules_are_consistent():
     rules = shipped_rules()
     signs = {*rules.signs, *DERIVED_SIGNS, *shipped_gpus().gpus}
     manual = (DATA / "docs" / "diagnose.md").read_text()
@@ -76,7 +76,7 @@ def test_the_rules_hold_together():
         assert all({*clue.needs, *clue.unless} <= signs for clue in cause.clues)
         assert "{" not in cause.remedy.replace(" {gfx}", "")
     assert {rule.cause for rule in rules.build_errors.values()} <= {None, *rules.causes}
-    assert not [one for one in rules.patterns() if re.search(r"(?<!\\)\[[^\]]* [^\]]*\]", one)]
+    assert not [text for text in rules.patterns() if re.search(r"(?<!\\)\[[^\]]* [^\]]*\]", text)]
 
 
 @pytest.mark.parametrize(

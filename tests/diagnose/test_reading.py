@@ -34,10 +34,11 @@ def test_a_log_without_line_ends_is_never_held_whole():
 
 def test_a_pipe_that_trickles():
     class Trickle(io.BytesIO):
-        def read(self, size):
-            return super().read(1)
+        def readinto(self, buffer):
+            return super().readinto(memoryview(buffer)[:1])
 
-    assert diagnose(Trickle(FAULT.encode("utf-16")))[0].line == "PCI rejects atomics"
+    pipe = io.BufferedReader(Trickle(FAULT.encode("utf-16")))
+    assert diagnose(pipe)[0].line == "PCI rejects atomics"
 
 
 def test_a_wrapped_line_is_joined():
@@ -65,4 +66,4 @@ def test_the_command(tmp_path, log, code, severities):
     for arguments, piped in (([str(tmp_path / "log")], ""), ([], log)):
         result = CliRunner().invoke(command, ["--json", *arguments], piped, standalone_mode=False)
         findings = json.loads(result.stdout)["findings"]
-        assert (result.return_value, [one["severity"] for one in findings]) == (code, severities)
+        assert (result.return_value, [item["severity"] for item in findings]) == (code, severities)

@@ -4,7 +4,7 @@ from rocmbuild import _engine
 
 
 @pytest.fixture(autouse=True)
-def _sound_surroundings(monkeypatch):
+def _isolated_engine(monkeypatch):
     """These tests are about made-up machines, not about this one's engine or shell."""
     monkeypatch.delenv("HSA_OVERRIDE_GFX_VERSION", raising=False)
     engine = _engine.EngineInfo("24.0.0", 8, 32 << 30, "/on/another/machine", "", "x86_64")

@@ -22,7 +22,7 @@ def doctor(*arguments):
     return result.return_value, result.stdout
 
 
-def test_a_sound_machine_ends_with_the_build(tmp_path):
+def test_a_healthy_machine_ends_with_the_build(tmp_path):
     code, out = doctor("--sysroot", machine(tmp_path, raphael(in_kfd=False), rx580()))
     assert code == 0
     assert "RX 580 or similar" in out
@@ -106,7 +106,7 @@ def test_a_card_kept_out_of_a_container_is_not_blamed_on_its_slot(tmp_path):
     assert (found.problems, [note.id for note in found.notes]) == ((), ["gpu-hidden"])
 
 
-def test_a_lost_card_does_not_hold_up_a_working_one(tmp_path):
+def test_an_unusable_card_does_not_block_a_working_one(tmp_path):
     found = run_doctor(machine(tmp_path, rx580(in_kfd=False), rx5700()))
     assert [problem.severity for problem in found.problems] == ["warning"]
     assert found.next == "rocmbuild build --gfx gfx1010"

@@ -7,7 +7,7 @@ from rocmbuild import _engine, _labels
 from rocmbuild.catalog import load_catalog
 from rocmbuild.errors import MachineError
 from rocmbuild.host import _kernel_limits, kernel_warning, require_supported_kernel, run_doctor
-from rocmbuild.host._knowledge import knowledge
+from rocmbuild.host._rules import host_rules
 from rocmbuild.plan import Request, resolve
 from tests.host.machines import machine, rx580, rx5700
 
@@ -32,11 +32,11 @@ def local_image(monkeypatch):
 
 def findings(root):
     found = run_doctor(root)
-    return {one.id: one for one in (*found.problems, *found.notes)}
+    return {problem.id: problem for problem in (*found.problems, *found.notes)}
 
 
 def test_each_limit_names_a_shipped_fix():
-    assert {one.fix for one in knowledge().kernel_limits if one.fix} <= set(load_catalog().fixes)
+    assert {limit.fix for limit in host_rules().kernel_limits} <= {None, *load_catalog().fixes}
 
 
 @pytest.mark.parametrize(
@@ -79,11 +79,11 @@ def test_doctor_recommends_no_kernel_that_the_image_cannot_use(tmp_path, local_i
 
 
 def test_a_limit_without_a_fix_holds_for_the_default_build(tmp_path, monkeypatch):
-    limit = structs.replace(knowledge().kernel_limits[0], rocm_before="99.0", fix=None)
-    known = structs.replace(knowledge(), kernel_limits=(limit,))
+    limit = structs.replace(host_rules().kernel_limits[0], rocm_before="99.0", fix=None)
+    known = structs.replace(host_rules(), kernel_limits=(limit,))
     plan = resolve(Request(gfx="gfx803")).plan
     assert kernel_warning(plan) is None
-    monkeypatch.setattr(_kernel_limits, "knowledge", lambda: known)
+    monkeypatch.setattr(_kernel_limits, "host_rules", lambda: known)
     assert "Choose another --rocm" in kernel_warning(plan)
     problem = findings(machine(tmp_path, rx580(), kernel="6.16"))["kernel-too-new"]
     assert problem.message.startswith(plan.name)

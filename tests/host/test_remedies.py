@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from rocmbuild.host._doctor import run_doctor
-from rocmbuild.host._knowledge import knowledge
+from rocmbuild.host._rules import host_rules
 from tests.host.machines import machine, rx580, write
 from tests.host.test_doctor import doctor
 
@@ -21,7 +21,7 @@ def missing(root):
 
 
 def edit(commands, root):
-    """Runs the commands that edit a file, on the made-up machine's files."""
+    """Run the commands that edit a file, on the made-up machine's files."""
     for command in commands:
         if command.startswith("sudo sed"):
             command = command.removeprefix("sudo ").replace("/etc/", "etc/")
@@ -93,7 +93,7 @@ def test_a_device_without_a_group_is_given_one(tmp_path, monkeypatch):
     assert problem.commands[-1] == "sudo usermod -aG render $USER"
 
 
-@pytest.mark.parametrize("name", knowledge().distributions)
+@pytest.mark.parametrize("name", host_rules().distributions)
 def test_the_commands_are_valid_shell(tmp_path, name):
     write(without_driver(tmp_path, f"ID={name}") / "proc/cmdline", "nomodeset")
     commands = missing(tmp_path).commands

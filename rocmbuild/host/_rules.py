@@ -1,5 +1,6 @@
-"""The model of recipes/host.yaml."""
+"""Load recipes/host.yaml, and define what a check reports."""
 
+from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Literal
 
@@ -15,6 +16,18 @@ Severity = Literal["fatal", "warning", "harmless"]
 _Kernel = Annotated[
     str, msgspec.Meta(pattern=r"^\d+\.\d+(\.\d+)?$", description="a version such as 6.12")
 ]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """``command`` may fix it at once. ``commands`` are the whole fix, in order."""
+
+    id: str
+    severity: Severity
+    message: str
+    remedy: str
+    command: str | None = None
+    commands: tuple[str, ...] = ()
 
 
 class BadKernel(Model, frozen=True, kw_only=True):
@@ -42,10 +55,10 @@ class Distribution(Model, frozen=True, kw_only=True):
     install_driver: tuple[Line, ...]
     rebuild_initramfs: Line
     drop_nomodeset: tuple[Line, ...] = ()
-    note: Line | None = None
+    note: Line = ""
 
 
-class Knowledge(Model, frozen=True, kw_only=True):
+class HostRules(Model, frozen=True, kw_only=True):
     format: Literal[1]
     needs_atomics: tuple[Gfx, ...]
     needs_atomics_or_firmware: tuple[Gfx, ...]
@@ -58,5 +71,5 @@ class Knowledge(Model, frozen=True, kw_only=True):
 
 
 @cache
-def knowledge() -> Knowledge:
-    return _yaml.load(DATA / "recipes" / "host.yaml", Knowledge).value
+def host_rules() -> HostRules:
+    return _yaml.load(DATA / "recipes" / "host.yaml", HostRules).value

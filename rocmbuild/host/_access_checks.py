@@ -1,0 +1,70 @@
+"""Check that the user and the engine's containers may open the GPU's device files."""
+
+import grp
+import os
+import shlex
+import stat
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rocmbuild.host._gpus import HostGpu
+from rocmbuild.host._rules import Problem
+
+_GROUP_ACCESS = stat.S_IRGRP | stat.S_IWGRP
+_UDEV_RULES = "/etc/udev/rules.d/70-kfd.rules"
+_GIVE_DEVICES_TO_RENDER = (
+    "sudo groupadd --force --system render",
+    f"""echo 'KERNEL=="kfd|renderD*", GROUP="render", MODE="0660"' | sudo tee {_UDEV_RULES}""",
+    "sudo udevadm control --reload",
+    "sudo udevadm trigger --subsystem-match=kfd --subsystem-match=drm",
+    "sudo usermod -aG render $USER",
+)
+
+
+def device_files(gpus: Sequence[HostGpu], sysroot: Path) -> dict[str, Path]:
+    names = ["/dev/kfd", *(gpu.render_node for gpu in gpus if gpu.render_node)]
+    return {name: path for name in names if (path := sysroot / name[1:]).exists()}
+
+
+def rootless_problems(devices: dict[str, Path]) -> Iterator[Problem]:
+    if closed := [name for name, path in devices.items() if _needs_extra_group(path)]:
+        yield Problem(
+            "rootless-permission",
+            "fatal",
+            f"Only a group may open {' and '.join(closed)}, and the containers of this rootless "
+            "engine are in none of your groups.",
+            "Give yourself access with an ACL. To make that permanent, put "
+            f'KERNEL=="kfd|renderD*", MODE="0666" in {_UDEV_RULES}.',
+            f"sudo setfacl -m u:$USER:rw {' '.join(closed)}",
+        )
+
+
+def _needs_extra_group(device: Path) -> bool:
+    info = device.stat()
+    if info.st_mode & stat.S_IWOTH or info.st_uid == os.getuid() or info.st_gid == os.getgid():
+        return False
+    return "system.posix_acl_access" not in os.listxattr(device)
+
+
+def permission_problems(devices: dict[str, Path]) -> Iterator[Problem]:
+    refused = [name for name, path in devices.items() if not os.access(path, os.R_OK | os.W_OK)]
+    if not refused:
+        return
+    message = f"You may not open {' or '.join(refused)}."
+    infos = [devices[name].stat() for name in refused]
+    if all(info.st_gid and info.st_mode & _GROUP_ACCESS == _GROUP_ACCESS for info in infos):
+        groups = ",".join(sorted({_group_name(info.st_gid) for info in infos}))
+        remedy = f"Join {groups} and log in again. `rocmbuild run` works even without that."
+        command = f"sudo usermod -aG {shlex.quote(groups)} $USER"
+        yield Problem("kfd-permission", "fatal", message, remedy, command, (command,))
+    else:
+        message += " No group of users may."
+        remedy = "Give them to the group render with a udev rule, join it and log in again."
+        yield Problem("kfd-permission", "fatal", message, remedy, commands=_GIVE_DEVICES_TO_RENDER)
+
+
+def _group_name(number: int) -> str:
+    try:
+        return grp.getgrgid(number).gr_name
+    except KeyError:
+        return str(number)
