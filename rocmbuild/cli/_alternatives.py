@@ -1,4 +1,4 @@
-"""What `plan` and `doctor` say of other ways."""
+"""Prints the other stacks and the alternatives that `plan` and `doctor` offer."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from rocmbuild.plan import Alternative, OtherStack
 
 
 def print_other_ways(stacks: Sequence[OtherStack], alternatives: Sequence[Alternative]) -> None:
-    """A command stays on one line, so that it can be copied."""
+    """Print each command on one line, so that it can be copied."""
     if stacks:
         say("\nOther stacks for this card:")
     for stack in stacks:
@@ -15,6 +15,6 @@ def print_other_ways(stacks: Sequence[OtherStack], alternatives: Sequence[Altern
         say(f"    {stack.command}")
     if alternatives:
         say("\nWithout compiling, and without rocmbuild:")
-    for one in alternatives:
-        say_wrapped(f"{one.what} (as of {one.checked}, from {one.source}):", "  ")
-        say(f"    {one.command}")
+    for item in alternatives:
+        say_wrapped(f"{item.what} (as of {item.checked}, from {item.source}):", "  ")
+        say(f"    {item.command}")

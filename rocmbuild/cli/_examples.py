@@ -1,4 +1,4 @@
-"""The examples at the end of each command's help."""
+"""Adds examples to the end of each command's help."""
 
 import click
 

@@ -58,14 +58,14 @@ def _print_fix(name: str, fix: Fix) -> None:
     for change in fix.changes:
         say(f"\n{_describe(change)}")
     for check in fix.checks:
-        say(f"\ncheck:{_settings(check)}")
+        say(f"\ncheck:{_format_fields(check)}")
 
 
 def _describe(change: Change) -> str:
     if change.diff:
         return change.diff.rstrip()
     if change.edit:
-        return f"edit:{_settings(change.edit)}"
+        return f"edit:{_format_fields(change.edit)}"
     if change.delete:
         return f"delete {' '.join(change.delete)}"
     if change.args:
@@ -83,7 +83,7 @@ def _describe(change: Change) -> str:
     return "\n".join(f"set {key}={value} {when}" for key, value in variables.items())
 
 
-def _settings(model: Any) -> str:
+def _format_fields(model: Any) -> str:
     return "".join(
         f"\n  {key}: {' '.join(value) if isinstance(value, tuple) else repr(value)}"
         for key, value in msgspec.to_builtins(model).items()

@@ -1,4 +1,4 @@
-"""What `run`, `smoke` and `bench` share: how an image and its cards are named."""
+"""Parses how `run`, `smoke` and `bench` name an image and its cards."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,6 @@ from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._options import combined, setting
 from rocmbuild.cli._output import note
 from rocmbuild.cli._select import request_for_host
-from rocmbuild.errors import InputError
 from rocmbuild.plan import resolve
 
 if TYPE_CHECKING:
@@ -35,7 +34,7 @@ Result = TypeVar("Result", "SmokeResult", "BenchResult")
 
 @dataclass(frozen=True)
 class Choice:
-    """An image's name, its targets if a plan gave them, and the command that would build it."""
+    """Holds an image's name and, if a plan gave it, its targets and its build command."""
 
     name: str
     targets: tuple[str, ...] = ()
@@ -43,15 +42,10 @@ class Choice:
     rocm: str | None = None
 
     def inspect(self) -> _engine.Image:
-        """The local image; raises if there is none."""
-        if found := _engine.inspect_image(self.name):
-            return found
-        remedy = f"Make it with `{self.build_command}`." if self.build_command else None
-        raise InputError(
-            "no-image",
-            f"There is no image {self.name} here.",
-            remedy or "`docker images` lists those that are.",
-        )
+        """Return the local image, or raise."""
+        from rocmbuild.container import require_image
+
+        return require_image(self.name, self.build_command)
 
 
 def typed(name: str) -> bool:
@@ -60,7 +54,7 @@ def typed(name: str) -> bool:
 
 
 def choose_image(image: str | None, options: dict[str, Any]) -> Choice:
-    """The image that was named, or the one that SELECT leads to."""
+    """Return the image that was named, or the one that the selectors lead to."""
     if image is not None:
         # With --emulate, --gfx says which card the software GPU emulates.
         selectors = [name for name in _SELECTORS if name != "gfx" or not options.get("emulate")]
@@ -87,7 +81,7 @@ def choose_image(image: str | None, options: dict[str, Any]) -> Choice:
 
 
 def requested_targets(options: dict[str, Any]) -> list[str]:
-    """The targets that a typed --gfx names, for a command whose code is already chosen."""
+    """Return the targets that a typed --gfx names, for a command whose code is already chosen."""
     if not typed("gfx"):
         return []
     return list(map(str, load_catalog(options["recipes"]).gpus.parse(",".join(options["gfx"]))))
@@ -108,7 +102,9 @@ def worst_of(results: Sequence[Result]) -> Result:
     return min(results, key=lambda result: list(EXIT_CODES).index(result.status))
 
 
-def _numbers(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[int]:
+def _parse_numbers(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> list[int]:
     words = [word.strip() for value in given for word in value.split(",")]
     if not all(re.fullmatch(r"[0-9]{1,4}", word) for word in words):
         raise click.BadParameter("write numbers from `rocmbuild doctor`, such as 0 or 0,2.")
@@ -119,7 +115,7 @@ gpu_option = click.option(
     "--gpu",
     "gpus",
     multiple=True,
-    callback=_numbers,
+    callback=_parse_numbers,
     metavar="N[,N]",
     help="Use these cards alone, as `rocmbuild doctor` numbers them.",
 )

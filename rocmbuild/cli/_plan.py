@@ -6,7 +6,7 @@ from rocmbuild.cli._alternatives import print_other_ways
 from rocmbuild.cli._options import output_options
 from rocmbuild.cli._output import print_json, say, say_wrapped
 from rocmbuild.cli._select import resolve_options, select_options, shape_options
-from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS, Cost, Plan, format_stale
+from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS, Cost, format_stale
 
 
 @click.command("plan")
@@ -18,11 +18,7 @@ def command(as_json: bool, **options: Any) -> None:
     plan = resolve_options(options).plan
     if as_json:
         print_json(plan)
-    else:
-        _print_plan(plan)
-
-
-def _print_plan(plan: Plan) -> None:
+        return
     for reason in plan.reasons:
         say_wrapped(f"{reason.value}: {reason.why}", f"{reason.about:<10} ")
     say()
@@ -31,7 +27,7 @@ def _print_plan(plan: Plan) -> None:
         ("wheel", plan.wheel_version),
         *(("env", f"{name}={value}") for name, value in plan.env.items()),
         ("cpu", plan.cpu_level),
-        ("needs", plan.needs and _in_words(plan.needs)),
+        ("needs", plan.needs and _format_cost(plan.needs)),
         ("evidence", f"{plan.evidence}: {EVIDENCE_LABELS[plan.evidence]}"),
         ("emulated", EMULATED_LABELS if plan.emulated else None),
         ("stale", format_stale(plan.stale_evidence) if plan.stale_evidence else None),
@@ -47,7 +43,7 @@ def _print_plan(plan: Plan) -> None:
     print_other_ways(plan.other_stacks, plan.alternatives)
 
 
-def _in_words(needs: Cost) -> str:
+def _format_cost(needs: Cost) -> str:
     parts = {
         "disk_gb": f"{needs.disk_gb} GB of disk",
         "memory_gb": f"{needs.memory_gb:g} GB of memory for each job",

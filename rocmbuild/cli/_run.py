@@ -20,7 +20,6 @@ from rocmbuild.cli._registry import registry_option
 from rocmbuild.cli._select import resolve_options, select_options
 from rocmbuild.cli._takes_command import TakesCommand
 from rocmbuild.errors import MachineError, NoEngineError
-from rocmbuild.plan import Resolution
 
 if TYPE_CHECKING:
     from rocmbuild.container import GpuSelection
@@ -57,12 +56,9 @@ def command(
     if (options["races"] or options["bounds"]) and not options["emulate"]:
         raise click.UsageError("--races and --bounds need the software GPU: add --emulate.")
     if image is None and options["registry"] and not only_print:
-        resolution = resolve_options(options)
-        options["gfx"] = resolution.plan.gfx
-        _fetch(resolution, options["registry"])
+        _fetch(options)
     choice = choose_image(image, options)
     if not only_print:
-        # Docker would look for a missing image on Docker Hub, where anyone may own the name.
         choice.inspect()
     selection = None
     if not no_gpu and not options["emulate"]:
@@ -70,22 +66,20 @@ def command(
         selection = _select_gpus(choice, gpus, only_print, catalog)
         if not options["allow_failed"]:
             _require_no_failure(choice, selection, catalog)
-    container = session_container(
-        Session(
-            image=choice.name,
-            selection=selection,
-            command=options["words"],
-            ports=options["publish"],
-            volumes=options["volume"],
-            variables=options["env"],
-            network=options["network"],
-            terminal=sys.stdin.isatty() and sys.stdout.isatty(),
-        )
+    session = Session(
+        image=choice.name,
+        selection=selection,
+        command=options["words"],
+        ports=options["publish"],
+        volumes=options["volume"],
+        variables=options["env"],
+        network=options["network"],
+        terminal=sys.stdin.isatty() and sys.stdout.isatty(),
     )
+    container = session_container(session)
     if options["emulate"]:
-        container = _emulating(
-            container, choice, requested_targets(options) if image else [], options
-        )
+        wanted = requested_targets(options) if image else []
+        container = _with_emulator(container, choice, wanted, options)
     if not only_print:
         return run_in_foreground(container)
     line = _engine.command_line(container)
@@ -112,11 +106,8 @@ def _select_gpus(
         selection = select_gpus(targets, gpus, rocm, catalog)
     except MachineError as error:
         if gpus or not only_print:
-            remedy = (
-                f"{error.remedy} --emulate uses the software GPU, "
-                "and --no-gpu starts the container without a card."
-            )
-            raise MachineError(error.id, error.message, remedy) from error
+            hint = "--emulate uses the software GPU, and --no-gpu starts without a card."
+            raise MachineError(error.id, error.message, f"{error.remedy} {hint}") from error
         note(f"{error.message} This line is for a machine that has the card.")
         return GpuSelection(())
     note(f"Using {', '.join(map(str, selection.gpus))}.")
@@ -135,34 +126,30 @@ def _require_no_failure(choice: Choice, selection: "GpuSelection", catalog: Cata
             require_no_failure(choice.name, found, selection)
 
 
-def _emulating(
-    container: _engine.Container, choice: Choice, wanted: list[str], options: dict[str, Any]
+def _with_emulator(
+    base: _engine.Container, choice: Choice, wanted: list[str], options: dict[str, Any]
 ) -> _engine.Container:
-    from rocmbuild import emulator
-    from rocmbuild.container import (
-        image_results,
-        image_targets,
-        targets_to_emulate,
-        with_software_gpu,
-    )
+    from rocmbuild import container, emulator
     from rocmbuild.records import unresolved_failures
 
     if len(wanted) > 1:
         raise click.UsageError("The software GPU emulates one card at a time: give --gfx one.")
     found = choice.inspect()
-    target = targets_to_emulate(image_targets(found), wanted)[0]
+    target = container.targets_to_emulate(container.image_targets(found), wanted)[0]
     library = emulator.library(options["mirrors"], note)
     note(f"Using the software GPU, as {target}.")
-    for failure in unresolved_failures(image_results(found)):
+    for failure in unresolved_failures(container.image_results(found)):
         if failure.emulated_gfx == target:
             note(f"warning: this image failed its smoke test there: {failure.message}")
-    container = with_software_gpu(container, found, target, library, options["races"])
-    return emulator.checking_bounds(container) if options["bounds"] else container
+    emulated = container.with_software_gpu(base, found, target, library, options["races"])
+    return emulator.checking_bounds(emulated) if options["bounds"] else emulated
 
 
-def _fetch(resolution: Resolution, address: str) -> None:
+def _fetch(options: dict[str, Any]) -> None:
     from rocmbuild.build import fetch_image
     from rocmbuild.cli._progress import Progress
 
+    resolution = resolve_options(options)
+    options["gfx"] = resolution.plan.gfx
     with Progress() as progress:
-        fetch_image(resolution, address, progress)
+        fetch_image(resolution, options["registry"], progress)

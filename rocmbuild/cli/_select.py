@@ -1,4 +1,4 @@
-"""The options that choose a build, and how they become a plan."""
+"""Defines the options that choose a build, and turns them into a plan."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
@@ -12,7 +12,7 @@ from rocmbuild.cli._output import note
 from rocmbuild.plan import Request, Resolution, resolve
 
 
-def _completing(names: Callable[[Catalog], Iterable[str]]) -> Callable[..., list[str]]:
+def _completer(names: Callable[[Catalog], Iterable[str]]) -> Callable[..., list[str]]:
     def complete(context: click.Context, option: click.Parameter, start: str) -> list[str]:
         return sorted(name for name in names(load_catalog()) if name.startswith(start))
 
@@ -24,20 +24,20 @@ select_options = combined(
         "--rocm",
         metavar="VERSION",
         help="ROCm release, such as 3.5 or 5.7-debian.",
-        shell_complete=_completing(lambda catalog: catalog.rocm),
+        shell_complete=_completer(lambda catalog: catalog.rocm),
     ),
     setting(
         "--gfx",
         multiple=True,
         metavar="TARGETS",
         help="Targets or cards, such as gfx803 or 'RX 580'. Default: this machine's GPU.",
-        shell_complete=_completing(lambda catalog: catalog.gpus.gpus),
+        shell_complete=_completer(lambda catalog: catalog.gpus.gpus),
     ),
     setting(
         "--framework",
         metavar="NAME[==VERSION]",
         help="Such as cupy or tensorflow==2.2.",
-        shell_complete=_completing(lambda catalog: catalog.frameworks),
+        shell_complete=_completer(lambda catalog: catalog.frameworks),
     ),
     setting("--python", metavar="VERSION", help="Python version, such as 3.11."),
     click.option("--native", is_flag=True, help="Build for the card itself, never for a sibling."),
@@ -77,7 +77,7 @@ shape_options = combined(
 
 
 def request_from(options: dict[str, Any]) -> Request:
-    """The request in a command's options; those that are not a request's are passed over."""
+    """Return the request in a command's options, ignoring the other options."""
     given = {field.name: options[field.name] for field in fields(Request) if field.name in options}
     given["gfx"] = ",".join(options["gfx"]) if options["gfx"] else None
     # A library is built for no framework, whichever one the config file prefers.
@@ -89,7 +89,7 @@ def request_from(options: dict[str, Any]) -> Request:
 
 
 def resolve_options(options: dict[str, Any]) -> Resolution:
-    """The plan that a command's options select, for this machine's GPU if they name none."""
+    """Return the plan that a command's options select, for this machine's GPU if they name none."""
     return resolve(*request_for_host(options))
 
 

@@ -55,7 +55,7 @@ def command(image: str | None, local: bool, as_json: bool, **options: Any) -> in
     if as_json:
         print_json({"schema": 1, **msgspec.structs.asdict(worst), "results": results})
     else:
-        say("\n\n".join(map(result_in_words, results)))
+        say("\n\n".join(map(_format_result, results)))
     return EXIT_CODES[worst.status]
 
 
@@ -84,20 +84,20 @@ def _test(image: str | None, local: bool, options: dict[str, Any]) -> Sequence["
 
 def _backends(options: dict[str, Any]) -> list[str]:
     frameworks = load_catalog(options["recipes"]).frameworks
-    known = {name: one.smoke for name, one in frameworks.items() if one.smoke}
-    if typed("framework"):
-        name = options["framework"].partition("==")[0].strip().lower()
-        if name not in known:
-            raise InputError(
-                "unknown-framework",
-                f"There is no smoke test for {name!r}.{spelling_hint(name, known)}",
-                f"There is one for: {', '.join(sorted(known))}.",
-            )
-        return [known[name]]
-    return sorted(set(known.values()))
+    known = {name: recipe.smoke for name, recipe in frameworks.items() if recipe.smoke}
+    if not typed("framework"):
+        return sorted(set(known.values()))
+    name = options["framework"].partition("==")[0].strip().lower()
+    if name not in known:
+        raise InputError(
+            "unknown-framework",
+            f"There is no smoke test for {name!r}.{spelling_hint(name, known)}",
+            f"There is one for: {', '.join(sorted(known))}.",
+        )
+    return [known[name]]
 
 
-def result_in_words(result: "SmokeResult") -> str:
+def _format_result(result: "SmokeResult") -> str:
     card, good = result.card, result.status in ("passed", "emulated", "self-test")
     # The software GPU's speed says nothing of the card's.
     speed = None if result.emulated_gfx else result.images_per_second
@@ -113,8 +113,10 @@ def result_in_words(result: "SmokeResult") -> str:
         "log": None if good else result.log,
     }
     lines = [f"{name:<10} {value}" for name, value in rows.items() if value]
-    lines += [f"{'wrong':<10} {one.library}: {one.detail}" for one in result.checks if not one.ok]
-    lines += [f"{'skipped':<10} {one.name}: {one.reason}" for one in result.skipped]
+    lines += [
+        f"{'wrong':<10} {item.library}: {item.detail}" for item in result.checks if not item.ok
+    ]
+    lines += [f"{'skipped':<10} {item.name}: {item.reason}" for item in result.skipped]
     verdict = f"{result.status}: {result.message}\n{result.remedy}".rstrip()
     findings = in_words(result.findings, remedies=False)
     return "\n\n".join(filter(None, ("\n".join(lines), findings, verdict)))

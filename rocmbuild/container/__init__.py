@@ -20,6 +20,7 @@ from rocmbuild.container._selection import (
     compatible_gpus,
     image_targets,
     no_gpu_error,
+    require_image,
     select_gpus,
 )
 from rocmbuild.container._smoke import smoke_test

@@ -1,4 +1,4 @@
-"""The devices that a test runs on: a card, the CPU or the software GPU."""
+"""Selects the devices that a test runs on: cards, the CPU or the software GPU."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ from pathlib import Path
 from rocmbuild import emulator
 from rocmbuild.catalog import Catalog
 from rocmbuild.container._emulation import targets_to_emulate
-from rocmbuild.container._selection import GpuSelection, select_each_gpu
+from rocmbuild.container._selection import GpuSelection, chosen_gpus, select_gpus
 
 
 @dataclass(frozen=True, kw_only=True)
 class DeviceRequest:
-    """The flags that choose devices. By default that is the first card that the code runs on.
+    """Holds the flags that choose devices. The default is the first compatible card.
 
     With ``emulate``, ``targets`` default to the code's own, and ``mirrors`` serve the first use,
     which compiles the software GPU.
@@ -28,7 +28,7 @@ class DeviceRequest:
 
 @dataclass(frozen=True, kw_only=True)
 class Device:
-    """One card, the CPU, the software GPU in ``library``, or else whatever the framework finds."""
+    """Names a card, the CPU, the software GPU in ``library``, or what the framework finds."""
 
     card: GpuSelection | None = None
     cpu: bool = False
@@ -60,5 +60,6 @@ def select_devices(
         names = targets_to_emulate(targets, request.targets)
         library = emulator.library(request.mirrors, note)
         return [Device(emulated_gfx=name, library=library) for name in names]
-    cards = select_each_gpu(targets, request.gpus, request.all_gpus, rocm, catalog)
-    return [Device(card=card) for card in cards]
+    gpus = chosen_gpus(targets, request.gpus, rocm, catalog)
+    tested = gpus if request.gpus or request.all_gpus else gpus[:1]
+    return [Device(card=select_gpus(targets, [gpu.index], rocm, catalog)) for gpu in tested]

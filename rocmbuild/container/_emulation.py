@@ -1,4 +1,4 @@
-"""Which target the software GPU emulates for an image, and the container that has it."""
+"""Chooses the target to emulate, and gives a container the software GPU."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,50 +11,44 @@ from rocmbuild.catalog import Target
 from rocmbuild.errors import InputError, MachineError
 
 _CURRENT_TEST = _engine.Mount(PAYLOAD / "smoke", "/opt/rocmbuild/rocmbuild_smoke", read_only=True)
-CHECK_RACES = {"ROCMBUILD_EMULATE_RACES": "1"}
+RACES_VARIABLE = "ROCMBUILD_EMULATE_RACES"
 
 
 def emulatable_targets(targets: Iterable[str]) -> tuple[str, ...]:
-    """The names of those that the software GPU emulates. It has sramecc on, and xnack off."""
+    """Name the targets that the software GPU emulates. It has sramecc on, and xnack off."""
     parsed = map(Target.from_id, targets)
-    plain = (one.name for one in parsed if set(one.features) <= {"sramecc+", "xnack-"})
+    plain = (target.name for target in parsed if set(target.features) <= {"sramecc+", "xnack-"})
     return tuple(dict.fromkeys(name for name in plain if name in emulator.TARGETS))
 
 
 def targets_to_emulate(served: Sequence[str], wanted: Sequence[str] = ()) -> tuple[str, ...]:
-    """The ``wanted`` targets, or else all that can be emulated of those that the code serves.
-
-    Nothing is known of code that serves no target, so for it one must be wanted.
-    """
+    """Return the ``wanted`` targets, or else all of the ``served`` ones that can be emulated."""
     if not served and not wanted:
         raise InputError(
             "no-gfx",
             "rocmbuild did not build this, so it does not know which card to emulate.",
             f"Give --gfx one of {', '.join(emulator.TARGETS)}.",
         )
-    chosen = []
-    for target in wanted:
-        name = Target.from_id(target).name
-        matches = [one for one in served or [target] if Target.from_id(one).name == name]
-        if not matches:
-            raise InputError(
-                "bad-gpu",
-                f"The code is for {', '.join(served)}, which does not serve {target}.",
-                f"Choose one of those, or run `rocmbuild build --gfx {target}`.",
+    names: list[str] = []
+    for variants in [_variants_of(target, served) for target in wanted] or [served]:
+        if not (emulated := emulatable_targets(variants)):
+            raise MachineError(
+                "not-emulated",
+                f"The software GPU cannot emulate {', '.join(variants)}.",
+                f"It emulates {', '.join(emulator.TARGETS)}. Test this build on the card.",
             )
-        if not emulatable_targets(matches):
-            raise _cannot_emulate(matches)
-        chosen += matches
-    if emulated := emulatable_targets(chosen or served):
-        return emulated
-    raise _cannot_emulate(served)
+        names += emulated
+    return tuple(dict.fromkeys(names))
 
 
-def _cannot_emulate(targets: Sequence[str]) -> MachineError:
-    return MachineError(
-        "not-emulated",
-        f"The software GPU cannot emulate {', '.join(targets)}.",
-        f"It emulates {', '.join(emulator.TARGETS)}. Test this build on the card.",
+def _variants_of(wanted: str, served: Sequence[str]) -> Sequence[str]:
+    name = Target.from_id(wanted).name
+    if found := [target for target in served or [wanted] if Target.from_id(target).name == name]:
+        return found
+    raise InputError(
+        "bad-gpu",
+        f"The code is for {', '.join(served)}, which does not serve {wanted}.",
+        f"Choose one of those, or run `rocmbuild build --gfx {wanted}`.",
     )
 
 
@@ -72,8 +66,7 @@ def with_software_gpu(
     library: Path,
     races: bool = False,
 ) -> _engine.Container:
-    """The container with the software GPU in place of a card."""
-    container = emulator.attach(with_current_test(container, image), target, library)
-    # Of two settings of one variable, the last counts.
-    settings = [f"{name}={value}" for name, value in CHECK_RACES.items()] if races else []
-    return replace(container, env=[*container.env, *settings])
+    """Return the container with the software GPU in place of a card."""
+    if races:
+        container = replace(container, env=[*container.env, f"{RACES_VARIABLE}=1"])
+    return emulator.attach(with_current_test(container, image), target, library)

@@ -1,4 +1,4 @@
-"""The same smoke test without Docker, against the wheels that a Python has installed."""
+"""Runs the smoke test without Docker, on the wheels that a Python has installed."""
 
 import contextlib
 import os
@@ -14,7 +14,7 @@ from pathlib import Path
 from rocmbuild._paths import PAYLOAD
 from rocmbuild.catalog import OVERRIDE
 from rocmbuild.container._device import Device, DeviceRequest, select_devices
-from rocmbuild.container._emulation import CHECK_RACES
+from rocmbuild.container._emulation import RACES_VARIABLE
 from rocmbuild.container._result import result_of, unavailable_result
 from rocmbuild.container._selection import GpuSelection, compatible_gpus
 from rocmbuild.container._watch import ENVIRONMENT, PIPES, Report, SmokeOptions, follow, new_log
@@ -28,7 +28,7 @@ assert sys.version_info >= (3, 6) and importlib.util.find_spec("numpy")
 for folder in filter(None, sys.path):
     print(*map(os.path.basename, glob.glob(glob.escape(folder) + "/*.dist-info")))
 """
-_CHOICES_OF_CARD = (
+_GPU_VARIABLES = (
     OVERRIDE,
     "ROCR_VISIBLE_DEVICES",
     "HIP_VISIBLE_DEVICES",
@@ -38,7 +38,7 @@ _CHOICES_OF_CARD = (
 
 
 def _interpreters(python: str | None) -> list[str]:
-    """The one that was named, else the shell's and then rocmbuild's own."""
+    """Return the named Python, or else the shell's and rocmbuild's own."""
     if python is None:
         return list(dict.fromkeys(filter(None, (shutil.which("python3"), sys.executable))))
     found = shutil.which(f"python{python}" if re.fullmatch(r"[\d.]+", python) else python)
@@ -50,7 +50,7 @@ def _interpreters(python: str | None) -> list[str]:
 
 
 def _installed_targets(interpreter: str) -> list[str] | None:
-    """The targets in the versions of rocmbuild's wheels; None if the test cannot run there."""
+    """Return the targets of the installed wheels, or None if the test cannot run there."""
     listing = subprocess.run(
         [interpreter, "-c", _LIST_INSTALLED], stdin=subprocess.DEVNULL, capture_output=True
     )
@@ -87,7 +87,7 @@ def _devices(request: DeviceRequest, targets: list[str], options: SmokeOptions) 
     devices = select_devices(request, targets, options.progress)
     if targets:
         return devices
-    # Nothing is known of another maker's wheel, so the user's own override stands.
+    # Nothing is known of a wheel from elsewhere, so the user's own override stands.
     override = os.environ.get(OVERRIDE) or None
     return [
         Device(card=GpuSelection(device.card.gpus, override)) if device.card else device
@@ -96,28 +96,24 @@ def _devices(request: DeviceRequest, targets: list[str], options: SmokeOptions) 
 
 
 def _runtime_number(gpu: HostGpu) -> int:
-    """The runtime counts only the cards whose render node it can open."""
-    earlier = (one for one in detect_gpus()[: gpu.index] if one.render_node)
-    closed = [
-        one for one in earlier if not os.access(f"{default_sysroot()}/{one.render_node}", os.W_OK)
-    ]
-    return gpu.index - len(closed)
+    """Return the card's number in ROCm's runtime, which skips the cards that it cannot open."""
+    nodes = (other.render_node for other in detect_gpus()[: gpu.index])
+    return sum(not node or os.access(f"{default_sysroot()}/{node}", os.W_OK) for node in nodes)
 
 
-def _environment(device: Device, folder: Path) -> dict[str, str]:
-    if not (device.card or device.library):
-        return dict(os.environ)
-    variables = {name: value for name, value in os.environ.items() if name not in _CHOICES_OF_CARD}
+def _environment(device: Device, folder: str) -> dict[str, str]:
+    dropped = _GPU_VARIABLES if device.card or device.library else ()
+    variables = {name: value for name, value in os.environ.items() if name not in dropped}
     if device.card:
         variables["ROCR_VISIBLE_DEVICES"] = str(_runtime_number(device.card.gpus[0]))
         if device.card.override:
             variables[OVERRIDE] = device.card.override
     if device.emulated_gfx and device.library:
-        link = folder / device.library.name
+        link = Path(folder, device.library.name)
         link.symlink_to(device.library)
-        variables |= CHECK_RACES | {"ROCMBUILD_EMULATE": device.emulated_gfx}
+        variables |= {RACES_VARIABLE: "1", "ROCMBUILD_EMULATE": device.emulated_gfx}
         variables["LD_PRELOAD"] = f"{link} {os.environ.get('LD_PRELOAD', '')}".strip()
-    return variables
+    return variables | ENVIRONMENT | {"PYTHONDONTWRITEBYTECODE": "1"}
 
 
 def _results(
@@ -137,22 +133,15 @@ def _results(
 def _run(
     interpreter: str, backend: str, device: Device, options: SmokeOptions, log: Path
 ) -> Report:
-    data = os.path.abspath(options.data or "")
     command = [os.path.abspath(interpreter), "-m", "rocmbuild_smoke", f"--backend={backend}"]
+    command += options.arguments(device, os.path.abspath(options.data or ""))
     # From a folder of its own, the test sees neither rocmbuild's packages nor a source checkout.
     # LD_PRELOAD cannot name a path with a space or a colon, as TMPDIR may have.
     with tempfile.TemporaryDirectory(dir="/tmp" if device.library else None) as folder:
         Path(folder, "rocmbuild_smoke").symlink_to(PAYLOAD / "smoke")
+        env = _environment(device, folder)
         with subprocess.Popen(
-            [*command, *options.arguments(device, data)],
-            cwd=folder,
-            env={
-                **_environment(device, Path(folder)),
-                **ENVIRONMENT,
-                "PYTHONDONTWRITEBYTECODE": "1",
-            },
-            start_new_session=True,
-            **PIPES,
+            command, cwd=folder, env=env, start_new_session=True, **PIPES
         ) as process:
             try:
                 return follow(process, options, device, log)

@@ -1,4 +1,4 @@
-"""What the containers of `run` and `smoke` have in common: the user, and the cards."""
+"""Sets what the containers of `run` and `smoke` have in common: the user and the cards."""
 
 import os
 import pwd
@@ -25,7 +25,7 @@ class User:
 
 
 def real_user() -> User:
-    """Whoever typed the command, also through sudo."""
+    """Return whoever typed the command, also through sudo."""
     uid, gid = os.getuid(), os.getgid()
     behind_sudo = [os.environ.get(name, "") for name in ("SUDO_UID", "SUDO_GID")]
     if uid == 0 and all(number.isdecimal() for number in behind_sudo):
@@ -37,7 +37,7 @@ def real_user() -> User:
 
 
 def _kind_of_engine() -> tuple[bool, bool]:
-    """Whether it is rootless, and whether it is Podman."""
+    """Return whether the engine is rootless, and whether it is Podman."""
     try:
         engine = _engine.info()
     except MachineError:
@@ -46,7 +46,7 @@ def _kind_of_engine() -> tuple[bool, bool]:
 
 
 def _devices(selection: GpuSelection) -> dict[str, Path]:
-    """Each device's name in the container, and its path here. No card stands for every card."""
+    """Map device names in the container to host paths. An empty selection means all cards."""
     nodes = [gpu.render_node or "/dev/dri" for gpu in selection.gpus] or ["/dev/dri"]
     return {name: default_sysroot().absolute() / name[1:] for name in ("/dev/kfd", *nodes)}
 
@@ -76,7 +76,7 @@ def _require_rootless_access(files: list[Path], user: User) -> None:
 
 
 def base_container(image: str, selection: GpuSelection | None) -> _engine.Container:
-    """A container that runs as the user, with the exposed cards and no others."""
+    """Return a container that runs as the user, with the selected cards and no others."""
     user, (rootless, is_podman) = real_user(), _kind_of_engine()
     devices = _devices(selection) if selection else {}
     files = [file for path in devices.values() for file in _device_files(path)]

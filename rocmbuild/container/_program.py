@@ -15,7 +15,7 @@ _SHOWN_LINES = 8
 
 @dataclass(frozen=True)
 class ProgramResult:
-    """``inconclusive`` says nothing about the image. ``output`` is the end of what was printed."""
+    """Holds a verdict, where ``inconclusive`` says nothing of the image, and the output's end."""
 
     status: Literal["passed", "failed", "inconclusive"]
     message: str
@@ -24,19 +24,8 @@ class ProgramResult:
 
 def run_program(image: str, program: str, device: Device) -> ProgramResult:
     """Run the program. On a card, one that finds no GPU has failed, since the card is there."""
-    container = _container(image, program, device)
-    if not (device.emulated_gfx and device.library):
-        return _run(container)[1]
-    code, result = _run(emulator.attach(container, device.emulated_gfx, device.library))
-    if stop := emulator.find_stop(result.output):
-        return ProgramResult(stop.status, stop.message)
-    # A runtime that passes over the software GPU, or is slow on it, may be right on a card.
-    return replace(result, status="inconclusive") if code in (_NO_GPU, _TIMED_OUT) else result
-
-
-def _container(image: str, program: str, device: Device) -> _engine.Container:
     base = base_container(image, device.card)
-    return replace(
+    container = replace(
         base,
         entrypoint="timeout",
         command=["--kill-after=10", str(_SECONDS), program],
@@ -44,6 +33,13 @@ def _container(image: str, program: str, device: Device) -> _engine.Container:
         # HIP says why it cannot make a queue only in its log.
         env=[*base.env, "HOME=/tmp", "AMD_LOG_LEVEL=1"],
     )
+    if not (device.emulated_gfx and device.library):
+        return _run(container)[1]
+    code, result = _run(emulator.attach(container, device.emulated_gfx, device.library))
+    if stop := emulator.find_stop(result.output):
+        return ProgramResult(stop.status, stop.message)
+    # A runtime that ignores the software GPU, or is slow on it, may be right on a card.
+    return replace(result, status="inconclusive") if code in (_NO_GPU, _TIMED_OUT) else result
 
 
 def _run(container: _engine.Container) -> tuple[int, ProgramResult]:
@@ -53,8 +49,7 @@ def _run(container: _engine.Container) -> tuple[int, ProgramResult]:
     if code == 0:
         return code, ProgramResult("passed", "it passed", output)
     if code == _engine.DOCKER_ERROR_EXIT_CODE:
-        return code, ProgramResult(
-            "inconclusive", _engine.command_error("run", done.stderr).message
-        )
+        error = _engine.command_error("run", done.stderr)
+        return code, ProgramResult("inconclusive", error.message)
     known = {_NO_GPU: "it found no GPU", _TIMED_OUT: f"it did not end in {_SECONDS} seconds"}
     return code, ProgramResult("failed", known.get(code, f"it exited with {code}"), output)

@@ -28,17 +28,16 @@ def blocking_failures(record: Record) -> list[SmokeResult]:
 
 
 def unverified_targets(targets: Iterable[str], runs: Sequence[SmokeResult]) -> list[str]:
-    """Return those that can be emulated and have not passed on this very software GPU. An earlier
-    one may have missed what this one finds."""
-    present = emulator.fingerprint()
+    """Return the emulatable targets that have not passed on this version of the software GPU."""
+    current = emulator.fingerprint()
     passed = {
-        one.emulated_gfx for one in runs if one.status == "emulated" and one.emulator == present
+        run.emulated_gfx for run in runs if (run.status, run.emulator) == ("emulated", current)
     }
     return [target for target in emulatable_targets(targets) if target not in passed]
 
 
 def remove_tag(record: Record) -> bool:
-    """Take the plan's name from the record's image, which stays. Return whether it had it."""
+    """Untag the record's image without deleting it. Return whether it had the plan's tag."""
     holder = _engine.inspect_image(record.plan.image) if record.plan.image else None
     if holder is None or holder.id != record.image_id:
         return False
@@ -54,7 +53,7 @@ def emulation_failed_error(
     if image_id:
         short = image_id.removeprefix("sha256:")[:12]
         remedy += [
-            "To try the image on a card all the same:",
+            "To try the image on a card anyway:",
             f"  rocmbuild smoke {short}",
             f"  rocmbuild run {short} --allow-failed",
         ]
@@ -67,11 +66,11 @@ def emulation_failed_error(
 
 
 def require_no_failure(name: str, image: _engine.Image, selection: GpuSelection) -> None:
-    """Raise if the image has failed on an exposed card, or on the software GPU in its place."""
+    """Raise if the image has failed on a selected card, or on the software GPU in its place."""
     results = image_results(image)
-    posed = {Target.from_id(one).override: Target.from_id(one).name for one in image_targets(image)}
+    by_override = {item.override: item.name for item in map(Target.from_id, image_targets(image))}
     for gpu in selection.gpus:
-        target = posed.get(selection.override or "", gpu.gfx or "")
+        target = by_override.get(selection.override or "", gpu.gfx or "")
         if failure := failure_on(card_of(gpu), target, results):
             where = gpu if failure.card else f"the software GPU, as {target}"
             raise FailedError(
@@ -79,5 +78,5 @@ def require_no_failure(name: str, image: _engine.Image, selection: GpuSelection)
                 f"{name} failed its smoke test on {where}, on {failure.date[:10]}: "
                 f"{failure.message}",
                 f"A pass of `rocmbuild smoke {name} --gpu {gpu.index}` lifts this. "
-                "--allow-failed starts it all the same; do not trust its results.",
+                "--allow-failed starts it anyway; do not trust its results.",
             )

@@ -1,8 +1,9 @@
-"""From the payload's report to a result: bound to its card, and with the cause of a failure."""
+"""Turns the payload's report into a result, with its card and the cause of a failure."""
 
 import re
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from rocmbuild import emulator
@@ -17,6 +18,7 @@ from rocmbuild.records import Card, SmokeResult, SmokeStatus, utc_now
 _NOT_LOADED = re.compile(
     r"librocmbuild-gpu\.so.*cannot be preloaded|required by \S*librocmbuild-gpu"
 )
+_REPORTED = set(Report.__struct_fields__) & set(SmokeResult.__struct_fields__)
 
 
 def unavailable_result(error: MachineError, request: DeviceRequest) -> SmokeResult:
@@ -26,9 +28,9 @@ def unavailable_result(error: MachineError, request: DeviceRequest) -> SmokeResu
 
 
 def emulated_report(report: Report, target: str, log: Path) -> Report:
-    """The report of a run that was given the software GPU, held to the three statuses of one."""
-    report = _held_to_statuses(report, target, log)
-    wrong = [f"{one.name} ({one.library})" for one in report.checks if not one.ok]
+    """Return the report of a run on the software GPU as emulated, failed or inconclusive."""
+    report = _with_emulator_status(report, target, log)
+    wrong = [f"{check.name} ({check.library})" for check in report.checks if not check.ok]
     # What stopped the run later does not undo a wrong result.
     if wrong and report.status == "inconclusive":
         message = f"Wrong results on {target} from {', '.join(wrong)}. {report.message}"
@@ -36,14 +38,14 @@ def emulated_report(report: Report, target: str, log: Path) -> Report:
     return report
 
 
-def _held_to_statuses(report: Report, target: str, log: Path) -> Report:
+def _with_emulator_status(report: Report, target: str, log: Path) -> Report:
     if report.emulated_gfx == target and report.status != "passed":
         return report
-    said = log.read_text(errors="replace")
+    output = log.read_text(errors="replace")
     report = replace(report, emulated_gfx=target)
-    if stop := emulator.find_stop(said):
+    if stop := emulator.find_stop(output):
         return replace(report, status=stop.status, message=stop.message)
-    if report.status in ("passed", "self-test", "no-gpu") or _NOT_LOADED.search(said):
+    if report.status in ("passed", "self-test", "no-gpu") or _NOT_LOADED.search(output):
         message = f"The smoke test did not find the software GPU, and said: {report.message}"
         return replace(report, status="inconclusive", message=message)
     return report
@@ -63,6 +65,7 @@ def _ran_elsewhere(report: Report, gpu: HostGpu, overridden: bool) -> bool:
 def result_of(
     report: Report, options: SmokeOptions, device: Device, log: Path, slim: bool = False
 ) -> SmokeResult:
+    """Return the result of a run. Raise if the report blames the user's options."""
     if device.emulated_gfx:
         report = emulated_report(report, device.emulated_gfx, log)
     if report.status == "bad-data" and options.data:
@@ -76,41 +79,30 @@ def result_of(
     # A software GPU that the user preloaded hides the card, and must not speak for it.
     gpu = device.card.gpus[0] if device.card and not report.emulated_gfx else None
     override = device.card.override if device.card and gpu else None
-    status = report.status if report.status not in ("bad-data", "absent") else "failed"
-    message = report.message
-    if status == "passed" and gpu and _ran_elsewhere(report, gpu, bool(override)):
-        status = "failed"
+    if report.status in ("bad-data", "absent"):
+        report = replace(report, status="failed")
+    if report.status == "passed" and gpu and _ran_elsewhere(report, gpu, bool(override)):
         message = f"The test was meant for {gpu}, but ran on {report.device} at {report.pci}."
-    findings = []
-    remedy = ""
-    if status == "inconclusive":
+        report = replace(report, status="failed", message=message)
+    findings, remedy = [], ""
+    if report.status == "inconclusive":
         remedy = "This says nothing of the build. Test it on the card, and please report this."
-    if status in ("failed", "no-gpu"):
+    if report.status in ("failed", "no-gpu"):
         target = gpu.gfx if gpu else report.emulated_gfx
         with log.open("rb") as file:
             findings = diagnose(file, gfx=[target] if target else [])
         causes = [finding for finding in findings if finding.severity != "harmless"]
         remedy = causes[0].remedy if causes else _general_remedy(report)
-        if slim and status == "failed" and all(check.ok for check in report.checks):
+        if slim and report.status == "failed" and all(check.ok for check in report.checks):
             remedy += " The image's libraries were slimmed; to rule that out, build with --no-slim."
     return SmokeResult(
-        status=status,
-        message=message,
-        remedy=remedy,
+        **{name: getattr(report, name) for name in _REPORTED},
         date=utc_now(),
+        remedy=remedy,
         card=card_of(gpu) if gpu else None,
-        emulated_gfx=report.emulated_gfx,
         emulator=emulator.fingerprint() if report.emulated_gfx else None,
         override=override,
-        device=report.device,
-        kernel=report.kernel,
-        framework=report.framework,
         full_data=bool(options.data),
-        accuracy=report.accuracy,
-        drift=report.drift,
-        images_per_second=report.images_per_second,
-        checks=report.checks,
-        skipped=report.skipped,
         findings=tuple(findings),
         log=str(log),
     )
@@ -118,7 +110,7 @@ def result_of(
 
 def _general_remedy(report: Report) -> str:
     if [check.name for check in report.checks if not check.ok] == ["profiler"]:
-        return "The build computes rightly. Time its GPU work with the framework's events instead."
+        return "Its results are correct. Time GPU work with the framework's events instead."
     if report.emulated_gfx:
         return (
             "Do not trust this build until it has passed on a card. "
@@ -133,4 +125,4 @@ def _general_remedy(report: Report) -> str:
 
 
 def card_of(gpu: HostGpu) -> Card:
-    return Card(**{name: getattr(gpu, name) for name in Card.__struct_fields__})
+    return msgspec.convert(gpu, Card, from_attributes=True)

@@ -1,4 +1,4 @@
-"""The container for a user's shell or command."""
+"""Makes and runs the container for a user's shell or command."""
 
 import hashlib
 import os
@@ -20,7 +20,7 @@ _WORKSPACE = "/workspace"
 
 @dataclass(frozen=True, kw_only=True)
 class Session:
-    """What the user asked for. Without an ``selection`` the container gets no GPU."""
+    """Holds what the user asked for. Without a ``selection`` the container gets no GPU."""
 
     image: str
     selection: GpuSelection | None
@@ -33,7 +33,7 @@ class Session:
 
 
 def _home_of(image: str) -> Path:
-    """Kernel caches and pip's packages suit one image, and outlive a rebuild of the same name."""
+    """Return the home folder of an image name, which keeps kernel caches and pip's packages."""
     readable = re.sub(r"[^\w.-]+", "-", image)[-100:]
     home = state_dir() / "homes" / f"{readable}-{hashlib.sha256(image.encode()).hexdigest()[:8]}"
     made = [home]
@@ -50,7 +50,7 @@ def _home_of(image: str) -> Path:
 
 
 def _volume(typed: str) -> str:
-    """Docker 20.10 takes no relative path, and would create a missing folder as root."""
+    """Make the source absolute, as Docker 20.10 needs. It would create a missing one as root."""
     source, colon, rest = typed.partition(":")
     if not colon or not (source.startswith((".", "~")) or "/" in source):
         return typed
@@ -64,18 +64,14 @@ def session_container(session: Session) -> _engine.Container:
     image = _engine.validate_reference(session.image)
     volumes = [_volume(volume) for volume in session.volumes]
     taken = {os.path.normpath(volume.split(":")[:2][-1]) for volume in volumes}
-    mounts = {_WORKSPACE: Path.cwd(), _HOME: _home_of(image)}
+    mounts = [_engine.Mount(Path.cwd(), _WORKSPACE), _engine.Mount(_home_of(image), _HOME)]
     base = base_container(image, session.selection)
     return replace(
         base,
         command=session.command,
         interactive=True,
         terminal=session.terminal,
-        mounts=[
-            _engine.Mount(source, target)
-            for target, source in mounts.items()
-            if target not in taken
-        ],
+        mounts=[mount for mount in mounts if mount.target not in taken],
         workdir=_WORKSPACE,
         network=session.network or None,
         ports=session.ports,

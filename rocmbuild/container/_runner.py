@@ -14,7 +14,7 @@ from rocmbuild.container._device import Device, DeviceRequest, select_devices
 from rocmbuild.container._emulation import with_current_test, with_software_gpu
 from rocmbuild.container._options import base_container
 from rocmbuild.container._result import result_of, unavailable_result
-from rocmbuild.container._selection import image_targets
+from rocmbuild.container._selection import image_targets, require_image
 from rocmbuild.container._watch import (
     ENVIRONMENT,
     PIPES,
@@ -34,7 +34,7 @@ _BENCH = "/run/rocmbuild-bench"
 
 @dataclass(frozen=True)
 class Run:
-    """The result on one device. Without a ``device``, it says why there was none."""
+    """Holds the result on one device. Without a ``device``, it says why there was none."""
 
     result: SmokeResult
     device: Device | None = None
@@ -42,11 +42,8 @@ class Run:
 
 
 def testable_image(image: str) -> _engine.Image:
-    found = _engine.inspect_image(image)
-    if found is None:
-        raise InputError(
-            "no-image", f"There is no image {image} here.", "`docker images` lists them."
-        )
+    """Return the local image, which must hold a smoke test."""
+    found = require_image(image)
     if _labels.FRAMEWORK not in found.labels:
         raise InputError(
             "foreign-image",
@@ -93,14 +90,13 @@ def _container(
 ) -> _engine.Container:
     # By id and with the image's own home, so that the result is about this image and nothing else.
     base = base_container(image.id, device.card)
+    data = [_engine.Mount(options.data.absolute(), _DATA, read_only=True)] if options.data else []
     container = replace(
         base,
         entrypoint="rocmbuild-smoke",
         command=options.arguments(device, _DATA),
         network="none",
-        mounts=[_engine.Mount(options.data.absolute(), _DATA, read_only=True)]
-        if options.data
-        else [],
+        mounts=data,
         env=[*base.env, *(f"{name}={value}" for name, value in ENVIRONMENT.items())],
     )
     if benchmark:

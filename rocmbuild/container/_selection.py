@@ -1,4 +1,4 @@
-"""Which of this machine's cards some code serves, and which of them can share a process."""
+"""Selects the cards that some code runs on, and that can share a process."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ _ASK_DOCTOR = "`rocmbuild doctor` says why."
 
 @dataclass(frozen=True)
 class GpuSelection:
-    """Cards that can share a process, and the HSA_OVERRIDE_GFX_VERSION that they need."""
+    """Holds cards that can share a process, and the HSA_OVERRIDE_GFX_VERSION that they need."""
 
     gpus: tuple[HostGpu, ...]
     override: str | None = None
@@ -21,17 +21,14 @@ class GpuSelection:
 
 @dataclass(frozen=True)
 class _Code:
-    """What an image or a wheel was compiled for. Without targets it is taken to serve any card."""
+    """Says what an image or a wheel was compiled for. Without targets it serves any card."""
 
     targets: Sequence[str]
     rocm: str | None
     catalog: Catalog | None
 
-    def __str__(self) -> str:
-        return ", ".join(self.targets)
-
     def runs_as(self, gpu: HostGpu) -> str | None:
-        """The target that the card must be or pose as: its own, a safe sibling, or none."""
+        """Return the target that the card would run: its own, a safe sibling, or none."""
         if not self.targets or gpu.gfx is None:
             return gpu.gfx
         catalog, card = self.catalog or load_catalog(), Target(gpu.gfx)
@@ -45,15 +42,23 @@ class _Code:
         return sibling.name if catalog.gpus.any_serves(names, sibling) else None
 
 
+def require_image(name: str, build_command: str | None = None) -> _engine.Image:
+    """Return the local image. Docker would pull a missing one from whoever owns the name."""
+    if found := _engine.inspect_image(name):
+        return found
+    remedy = f"Make it with `{build_command}`." if build_command else "`docker images` lists them."
+    raise InputError("no-image", f"There is no image {name} here.", remedy)
+
+
 def image_targets(image: _engine.Image) -> tuple[str, ...]:
-    """Empty for an image that rocmbuild did not make, which is taken to serve every card."""
+    """Return the image's targets, or none if rocmbuild did not make it."""
     return tuple(filter(None, image.labels.get(_labels.GFX, "").split(",")))
 
 
 def compatible_gpus(
     targets: Sequence[str], rocm: str | None = None, catalog: Catalog | None = None
 ) -> tuple[HostGpu, ...]:
-    """This machine's usable cards that run code for ``targets``, discrete ones first.
+    """Return this machine's usable cards that run code for ``targets``, discrete ones first.
 
     ``rocm`` names the code's ROCm recipe. Where that knows no override, siblings are not served.
     """
@@ -66,7 +71,7 @@ def compatible_gpus(
 
 
 def no_gpu_error(targets: Sequence[str]) -> MachineError:
-    """Why ``compatible_gpus`` is empty."""
+    """Return the reason why ``compatible_gpus`` is empty."""
     if not detect_gpus():
         return MachineError("no-gpu", "This machine shows no AMD GPU.", _ASK_DOCTOR)
     others = compatible_gpus(())
@@ -80,12 +85,14 @@ def no_gpu_error(targets: Sequence[str]) -> MachineError:
     )
 
 
-def _chosen_gpus(code: _Code, indices: Sequence[int]) -> tuple[HostGpu, ...]:
-    """The cards of those numbers, which must be served; without numbers, all that are."""
-    served = compatible_gpus(code.targets, code.rocm, code.catalog)
+def chosen_gpus(
+    targets: Sequence[str], indices: Sequence[int], rocm: str | None, catalog: Catalog | None
+) -> tuple[HostGpu, ...]:
+    """Return the numbered cards, which must be compatible, or else all that are."""
+    served = compatible_gpus(targets, rocm, catalog)
     if not served and not (indices and compatible_gpus(())):
-        raise no_gpu_error(code.targets)
-    by_index = {gpu.index: gpu for gpu in detect_gpus(catalog=code.catalog)}
+        raise no_gpu_error(targets)
+    by_index = {gpu.index: gpu for gpu in detect_gpus(catalog=catalog)}
     for index in indices:
         if index not in by_index:
             raise InputError(
@@ -94,17 +101,17 @@ def _chosen_gpus(code: _Code, indices: Sequence[int]) -> tuple[HostGpu, ...]:
         gpu = by_index[index]
         if not gpu.usable:
             raise MachineError("no-gpu", f"{gpu} is not usable for computing.", _ASK_DOCTOR)
-        if index not in (one.index for one in served):
+        if index not in (card.index for card in served):
             raise InputError(
                 "bad-gpu",
-                f"The code is for {code}, which does not serve {gpu}.",
+                f"The code is for {', '.join(targets)}, which does not serve {gpu}.",
                 f"Choose another card, or run `rocmbuild build --gfx {gpu.gfx or 'TARGET'}`.",
             )
     return tuple(by_index[index] for index in dict.fromkeys(indices)) or served
 
 
 def _shared_selection(gpus: Sequence[HostGpu], code: _Code) -> GpuSelection | None:
-    """An override applies to every card in the process, so all must want the same code."""
+    """Return None if the cards need different overrides, since one applies to them all."""
     wanted = [code.runs_as(gpu) for gpu in gpus]
     if wanted == [gpu.gfx for gpu in gpus]:
         return GpuSelection(tuple(gpus))
@@ -119,9 +126,9 @@ def select_gpus(
     rocm: str | None = None,
     catalog: Catalog | None = None,
 ) -> GpuSelection:
-    """The numbered cards; by default, the first served one and all that can go with it."""
+    """Return the numbered cards, or else the first compatible one and all that can join it."""
     code, selection = _Code(targets, rocm, catalog), GpuSelection(())
-    gpus = _chosen_gpus(code, indices)
+    gpus = chosen_gpus(targets, indices, rocm, catalog)
     for gpu in gpus:
         wider = _shared_selection((*selection.gpus, gpu), code)
         if indices and wider is None:
@@ -135,16 +142,3 @@ def select_gpus(
         if wider and (indices or gpu.integrated == gpus[0].integrated):
             selection = wider
     return selection
-
-
-def select_each_gpu(
-    targets: Sequence[str],
-    indices: Sequence[int],
-    every: bool,
-    rocm: str | None = None,
-    catalog: Catalog | None = None,
-) -> list[GpuSelection]:
-    """Each card that is to be tested, on its own."""
-    gpus = _chosen_gpus(_Code(targets, rocm, catalog), indices)
-    tested = gpus if indices or every else gpus[:1]
-    return [select_gpus(targets, [gpu.index], rocm, catalog) for gpu in tested]

@@ -1,4 +1,4 @@
-"""Which of the stock images on this machine a request means."""
+"""Finds the stock image on this machine that best fits a request."""
 
 import re
 from collections.abc import Iterator
@@ -15,15 +15,16 @@ _STOCK = re.compile(r"rocmbuild/([^:]+):([\d.]+)-rocm(.+)-py([\d.]+)-(gfx[0-9a-f
 
 
 def best_local_plan(request: Request, catalog: Catalog) -> Plan | None:
-    """The plan of the one that has been proved the furthest; of equals, the one that `build` would
-    make, or else the newest. None where there is none, or no engine."""
+    """Return the plan of the local image with the best evidence, if there is one.
+
+    Of equals, the image that `build` would make wins, and then the newest.
+    """
     default = None
     with suppress(InputError):
         default = resolve(request, catalog).plan.image
     with suppress(MachineError):
-        return max(
-            _local_plans(request, catalog), key=lambda one: _rank(one, default), default=None
-        )
+        plans = _local_plans(request, catalog)
+        return max(plans, key=lambda plan: _rank(plan, default), default=None)
     return None
 
 
@@ -41,13 +42,8 @@ def _local_plans(request: Request, catalog: Catalog) -> Iterator[Plan]:
         )
         if not serves or rocm not in catalog.rocm or wanted.framework not in (None, name):
             continue
-        stack = Request(
-            rocm=rocm,
-            framework=f"{name}=={version}",
-            python=python,
-            gfx=",".join(targets),
-            native=True,
-        )
+        framework, gfx = f"{name}=={version}", ",".join(targets)
+        stack = Request(rocm=rocm, framework=framework, python=python, gfx=gfx, native=True)
         fits = wanted.fits_rocm(catalog.rocm[rocm]) and wanted.fits_python(python)
         with suppress(InputError):
             if fits and starts_with(version, wanted.version or ""):
@@ -57,7 +53,7 @@ def _local_plans(request: Request, catalog: Catalog) -> Iterator[Plan]:
 
 
 def _rank(plan: Plan, default: str | None) -> tuple[bool, int, bool, bool, str]:
-    """By its own record, which knows of tests on this machine; a failed one comes last."""
+    """Rank an image by its record, which knows of tests on this machine. Failures come last."""
     image = _engine.inspect_image(plan.image or "")
     record = record_for_image(image.id) if image else None
     results = (*record.smoke[-1:], *record.emulation) if record else ()

@@ -27,15 +27,15 @@ PIPES: dict[str, Any] = {
 # On a busy machine the threads of NumPy's BLAS spin, and the CPU's side takes far longer.
 ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}
 # The payload times each of its steps. This outer limit is for when it is stuck itself.
-_MOST_STEPS = 32
+_MAX_STEPS = 32
 _SECONDS_TO_EXIT = 30
-_MOST_KEPT = 1 << 16
+_MAX_BUFFER = 1 << 16
 _LOGS_KEPT = 20
 _CHECK_LINE = re.compile(rb"^[\w -]+: (?:ok|WRONG|skipped) \(.*\)$", re.MULTILINE)
 
 
 class Measurement(msgspec.Struct, frozen=True, kw_only=True):
-    """A matrix product has a ``precision``, and where that is known the card's ``peak`` in it."""
+    """Holds one speed. A matrix product's has a ``precision``, and perhaps the card's ``peak``."""
 
     name: str
     value: float
@@ -45,7 +45,7 @@ class Measurement(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Report(msgspec.Struct, frozen=True, kw_only=True):
-    """What the payload prints."""
+    """Holds what the payload prints."""
 
     status: SmokeStatus | Literal["bad-data", "bad-option", "absent"]
     message: str
@@ -65,7 +65,7 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
 
 @dataclass(frozen=True, kw_only=True)
 class SmokeOptions:
-    """The flags of ``rocmbuild smoke``. ``timeout`` is for each step, in seconds."""
+    """Holds the flags of ``rocmbuild smoke``. ``timeout`` is for each step, in seconds."""
 
     data: Path | None = None
     profiler: bool = False
@@ -100,37 +100,37 @@ def follow(
     """Copy the payload's log to a file until it ends. Return its report, or one in its place."""
     assert process.stdout is not None
     assert process.stderr is not None
-    deadline = time.monotonic() + options.timeout_on(device) * _MOST_STEPS + _SECONDS_TO_EXIT
-    printed = partial = b""
+    deadline = time.monotonic() + options.timeout_on(device) * _MAX_STEPS + _SECONDS_TO_EXIT
+    stdout = partial = b""
     with selectors.DefaultSelector() as pipes, log.open("wb") as file:
         for pipe in (process.stdout, process.stderr):
             pipes.register(pipe, selectors.EVENT_READ)
         while pipes.get_map() and (left := deadline - time.monotonic()) > 0:
             for key, _ in pipes.select(min(left, _TIMEOUT)):
-                if not (block := os.read(key.fd, _MOST_KEPT)):
+                if not (block := os.read(key.fd, _MAX_BUFFER)):
                     pipes.unregister(key.fileobj)
                 elif key.fileobj is process.stdout:
-                    printed = (printed + block)[-_MOST_KEPT:]
+                    stdout = (stdout + block)[-_MAX_BUFFER:]
                     if b'"status"' in block:
                         deadline = time.monotonic() + _SECONDS_TO_EXIT
                 else:
                     file.write(block)
-                    whole, _, partial = (partial[-_MOST_KEPT:] + block).rpartition(b"\n")
-                    for line in _CHECK_LINE.findall(whole):
+                    lines, _, partial = (partial[-_MAX_BUFFER:] + block).rpartition(b"\n")
+                    for line in _CHECK_LINE.findall(lines):
                         options.progress(f"  {line.decode(errors='replace')}")
         try:
             code: int | None = process.wait(max(deadline - time.monotonic(), 0))
         except subprocess.TimeoutExpired:
             code = None
-        report = _checked_report(printed, code)
+        report = _checked_report(stdout, code)
         file.write(f"\n{report.status}: {report.message}\n".encode(errors="replace"))
     return report
 
 
-def _checked_report(printed: bytes, code: int | None) -> Report:
+def _checked_report(stdout: bytes, code: int | None) -> Report:
     ending = "hung" if code is None else f"ended with exit code {code}"
     try:
-        report = msgspec.json.decode(printed.rstrip().rpartition(b"\n")[2], type=Report)
+        report = msgspec.json.decode(stdout.rstrip().rpartition(b"\n")[2], type=Report)
     except (msgspec.DecodeError, ValueError):
         return Report(status="failed", message=f"The smoke test {ending}, and gave no report.")
     if code != 0 and report.status in ("passed", "emulated", "self-test"):

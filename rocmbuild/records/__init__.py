@@ -1,4 +1,4 @@
-"""What went into a build and what came out, and the store of this machine's records."""
+"""Describes builds and their test results, and stores this machine's records."""
 
 from rocmbuild.records._failures import failure_on, unresolved_failures
 from rocmbuild.records._folder import (
@@ -24,7 +24,6 @@ from rocmbuild.records._record import (
     encode_json,
     read_record,
     relocate,
-    summary_of,
     utc_now,
 )
 from rocmbuild.records._results import (

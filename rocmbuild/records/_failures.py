@@ -1,4 +1,4 @@
-"""Which of an image's failures still count. Results are given oldest first."""
+"""Decides which of an image's failures still count. Results are given oldest first."""
 
 from collections.abc import Sequence
 
@@ -7,28 +7,24 @@ from rocmbuild.records._smoke import Card, SmokeResult
 
 
 def unresolved_failures(results: Sequence[SmokeResult]) -> list[SmokeResult]:
-    """Return the failures on the software GPU whose target has not passed since, there or on a
-    card."""
+    """Return the software GPU's failures whose target has not passed since, there or on a card."""
     failed: dict[str, SmokeResult] = {}
     for result in results:
         if result.status == "failed" and result.emulated_gfx:
             failed[result.emulated_gfx] = result
         elif result.status in ("passed", "emulated"):
-            failed = {gfx: one for gfx, one in failed.items() if not _ran_code_of(result, gfx)}
+            failed = {gfx: run for gfx, run in failed.items() if not _ran_code_of(result, gfx)}
     return list(failed.values())
 
 
 def failure_on(card: Card, target: str, results: Sequence[SmokeResult]) -> SmokeResult | None:
     """Return the card's latest verdict if that is a failure, or else a standing failure on the
     software GPU as ``target``, whose code the card would run."""
-    own = [
-        result
-        for result in results
-        if result.status in ("passed", "failed") and result.card and _is_same(result.card, card)
-    ]
+    verdicts = (run for run in results if run.status in ("passed", "failed"))
+    own = [run for run in verdicts if run.card and _is_same(run.card, card)]
     if own and own[-1].status == "failed":
         return own[-1]
-    return next((one for one in unresolved_failures(results) if one.emulated_gfx == target), None)
+    return next((run for run in unresolved_failures(results) if run.emulated_gfx == target), None)
 
 
 def _ran_code_of(result: SmokeResult, target: str) -> bool:
@@ -40,7 +36,7 @@ def _ran_code_of(result: SmokeResult, target: str) -> bool:
 
 
 def _is_same(tested: Card, card: Card) -> bool:
-    """A published result names only the model."""
+    """Tell whether these are one card. A published result names only the model."""
     if tested.unique_id and card.unique_id:
         return tested.unique_id == card.unique_id
     return tested.pci_id == card.pci_id and tested.pci_address in (None, card.pci_address)

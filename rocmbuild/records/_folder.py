@@ -1,4 +1,4 @@
-"""A folder of results: its record, and replacing it without ever leaving it half written."""
+"""Reads a folder of results, and replaces it without ever leaving it half written."""
 
 import os
 import shutil
@@ -18,26 +18,26 @@ from rocmbuild.records._store import write_record_files
 
 
 def find_record(folder: Path) -> Record | None:
-    """None where there is none. One that cannot be read raises."""
+    """Return the folder's record, if it has one. Raise if that cannot be read."""
     path = folder / RECORD_FILE
     return read_record(path) if os.path.lexists(path) else None
 
 
 def artifacts_intact(record: Record) -> bool:
     return all(
-        os.path.isfile(one.path) and sha256_of(Path(one.path)) == one.sha256
-        for one in record.artifacts
+        os.path.isfile(file.path) and sha256_of(Path(file.path)) == file.sha256
+        for file in record.artifacts
     )
 
 
 def _places(folder: Path) -> tuple[Path, Path, Path]:
-    """The folder itself, where it is reached by a link, and its new and old states beside it."""
+    """Return the folder's real path, and those of its new and old states beside it."""
     real = folder.resolve()
     return real, real.with_name(f".{real.name}.new"), real.with_name(f".{real.name}.old")
 
 
 def replace_result_folder(record: Record, files: Iterable[Path], folder: Path) -> Record:
-    """Fills a folder beside ``folder`` and then swaps the two, so that earlier results stay whole
+    """Fill a folder beside ``folder`` and then swap the two, so that earlier results stay whole
     until the new ones are. The caller holds the lock on this name."""
     recover_result_folder(folder)
     find_record(folder)
@@ -70,7 +70,7 @@ def recover_result_folder(folder: Path) -> None:
         old.rename(folder)
         return
     earlier = find_record(old)
-    replaced = {one.name for one in earlier.artifacts} if earlier else set()
+    replaced = {file.name for file in earlier.artifacts} if earlier else set()
     # A pull's documents describe that build alone.
     replaced |= {SBOM_FILE, PROVENANCE_FILE} if earlier and earlier.log is None else set()
     for path in old.iterdir():

@@ -1,5 +1,4 @@
-"""INSTALL.txt, for wheels that are used without the image. It is also a shell script: all but its
-commands is a comment, and every word is quoted."""
+"""Writes INSTALL.txt, a commented shell script that installs the wheels without the image."""
 
 import shlex
 import textwrap
@@ -30,6 +29,7 @@ _CARRIED = (
     "The wheels carry the image's fixes to ROCm. Their import uses those in place of the host's "
     "copies, or fails with the reason. The host's ROCm stays as it is."
 )
+_WRAPPER = textwrap.TextWrapper(98, break_long_words=False, break_on_hyphens=False)
 
 # A heading, and the lines under it.
 _Section = tuple[str, list[str]]
@@ -49,14 +49,10 @@ def write_install_note(record: Record, reporter: Reporter) -> None:
 def install_note(record: Record) -> str:
     """Return the steps that the image would have taken care of."""
     return "\n".join(
-        "".join(f"# {printable_line(line)}\n" for line in _wrapped(head))
+        "".join(f"# {printable_line(line)}\n" for line in _WRAPPER.wrap(head))
         + "".join(f"    {printable_line(line)}\n" for line in lines)
         for head, lines in _sections(record)
     )
-
-
-def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(text, 98, break_long_words=False, break_on_hyphens=False)
 
 
 def _comments(*texts: str) -> list[str]:
@@ -74,7 +70,7 @@ def _sections(record: Record) -> Iterator[_Section]:
     if record.wheels:
         yield _wheels(record)
     if programs := [file for file in record.libraries if file.holds_programs]:
-        lines = [f"{_UNPACK} {shlex.quote(one.name)}" for one in programs]
+        lines = [f"{_UNPACK} {shlex.quote(file.name)}" for file in programs]
         lines.append(f'export PATH="{PROGRAMS}/bin:$PATH"')
         lines.append(
             f'export LD_LIBRARY_PATH="{PROGRAMS}/lib${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}"'
@@ -82,13 +78,11 @@ def _sections(record: Record) -> Iterator[_Section]:
         yield "Unpack the programs:", lines
     if carried:
         yield _CARRIED, []
-    elif libraries := [one for one in record.libraries if one not in programs]:
-        lines = [f"{_UNPACK} {shlex.quote(one.name)}" for one in libraries]
+    elif libraries := [file for file in record.libraries if file not in programs]:
+        lines = [f"{_UNPACK} {shlex.quote(file.name)}" for file in libraries]
         yield _LIBRARIES, [*lines, f"{_AS_ROOT} ldconfig"]
     if plan.env:
-        lines = [
-            f"export {shlex.quote(name)}={shlex.quote(text)}" for name, text in plan.env.items()
-        ]
+        lines = [f"export {shlex.quote(key)}={shlex.quote(text)}" for key, text in plan.env.items()]
         yield "Set these in each new shell, as the image does:", lines
     if plan.overrides and OVERRIDE not in plan.env:
         lines = [f"{card}: export {OVERRIDE}={value}" for card, value in plan.overrides.items()]

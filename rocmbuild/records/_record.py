@@ -1,4 +1,4 @@
-"""record.json."""
+"""Defines record.json."""
 
 from collections.abc import Iterable
 from datetime import datetime, timezone
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from rocmbuild._migrations import stored
 from rocmbuild._outputs import Checksums, merged
@@ -23,7 +24,7 @@ _CPU_FLAGS = {"avx512": "avx512f"}
 
 
 class Artifact(msgspec.Struct, frozen=True, kw_only=True):
-    """A file beside the record. ``path`` is where it was written; ``name`` outlives a move."""
+    """Describes a file beside the record. A move changes its ``path``, not its ``name``."""
 
     name: str
     path: str
@@ -37,7 +38,7 @@ class Artifact(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Lock(msgspec.Struct, frozen=True, kw_only=True):
-    """What can move, as it was resolved before the build."""
+    """Holds what can move, as it was resolved before the build."""
 
     schema: Literal[1] = 1
     base_image: str
@@ -50,14 +51,14 @@ class Lock(msgspec.Struct, frozen=True, kw_only=True):
     mirrors: dict[str, str] = {}
 
     def same_inputs(self, other: "Lock") -> bool:
-        """Mirrors and the network change how the inputs arrive, not what they are."""
+        """Compare the inputs. Mirrors and the network change only how they arrive."""
         keys = ("base_id", "commits", "refreshed")
         return all(getattr(self, key) == getattr(other, key) for key in keys)
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True):
-    """``image`` is None for a library that was built alone, and for a result that was
-    rejected. ``audit`` is the JSON of ``rocmbuild audit``."""
+    """Describes a build. ``image`` is None for a library that was built alone, and for a result
+    that was rejected. ``audit`` is the JSON of ``rocmbuild audit``."""
 
     schema: Literal[1] = 1
     rocmbuild: str
@@ -131,25 +132,18 @@ def read_record(path: str | Path) -> Record:
 
 
 def relocate(record: Record, folder: Path) -> Record:
-    """The record as it is with its files in ``folder``."""
+    """Return the record as it is with its files in ``folder``."""
 
-    def there(artifacts: tuple[Artifact, ...]) -> tuple[Artifact, ...]:
-        return tuple(
-            msgspec.structs.replace(one, path=str(folder / Path(one.name).name))
-            for one in artifacts
-        )
+    def moved(files: tuple[Artifact, ...]) -> tuple[Artifact, ...]:
+        return tuple(replace(file, path=str(folder / Path(file.name).name)) for file in files)
 
-    return msgspec.structs.replace(
-        record,
-        folder=str(folder),
-        wheels=there(record.wheels),
-        libraries=there(record.libraries),
-        log=record.log and str(folder / Path(record.log).name),
-    )
+    wheels, libraries = moved(record.wheels), moved(record.libraries)
+    log = record.log and str(folder / Path(record.log).name)
+    return replace(record, folder=str(folder), wheels=wheels, libraries=libraries, log=log)
 
 
 def summary_of(record: Record) -> Summary:
-    """What may be shipped in evidence/: no paths, hosts or names of the machine."""
+    """Return what may be shipped in evidence/: no paths, hosts or names of the machine."""
     return Summary(
         name=record.plan.name,
         digest=record.plan.digest,

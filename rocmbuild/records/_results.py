@@ -1,6 +1,6 @@
-"""What smoke tests add to a record. Those on the software GPU never raise its evidence."""
+"""Adds smoke results to a record. Those on the software GPU never raise its evidence."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from msgspec.structs import replace
 
@@ -16,25 +16,26 @@ def with_smoke_result(record: Record, result: SmokeResult) -> Record:
     if record.rehearsal or record.evidence not in ("built", "gpu-tested") or result.card is None:
         return record
     passed = {card.gfx for card in passing_cards(record.smoke)}
-    tested = all(Target.from_id(target).name in passed for target in record.plan.gfx)
-    return replace(record, evidence="gpu-tested" if tested else "built")
+    return replace(record, evidence="gpu-tested" if _covers(passed, record) else "built")
 
 
 def with_emulated_result(record: Record, result: SmokeResult) -> Record:
-    """The record with ``result`` as its target's latest.
+    """Return the record with ``result`` as its target's latest.
 
     An inconclusive run says nothing about the image, so it leaves an earlier verdict in place.
     """
-    latest = {one.emulated_gfx: one for one in record.emulation}
+    latest = {run.emulated_gfx: run for run in record.emulation}
     earlier = latest.get(result.emulated_gfx)
     if earlier and earlier.status != "inconclusive" and result.status == "inconclusive":
         return record
     latest[result.emulated_gfx] = result
-    good = {target for target, one in latest.items() if one.status == "emulated"}
-    emulated = all(Target.from_id(target).name in good for target in record.plan.gfx)
-    return replace(
-        record, emulation=tuple(latest.values()), emulated=emulated and not record.rehearsal
-    )
+    good = {target for target, run in latest.items() if run.status == "emulated"}
+    emulated = _covers(good, record) and not record.rehearsal
+    return replace(record, emulation=tuple(latest.values()), emulated=emulated)
+
+
+def _covers(passed: Container[str | None], record: Record) -> bool:
+    return all(Target.from_id(target).name in passed for target in record.plan.gfx)
 
 
 def emulation_failures(results: Iterable[SmokeResult]) -> list[SmokeResult]:

@@ -1,4 +1,4 @@
-"""The result of a smoke test, as records keep it."""
+"""Defines the result of a smoke test, as records keep it."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -12,7 +12,7 @@ SmokeStatus = Literal["failed", "no-gpu", "inconclusive", "self-test", "emulated
 
 
 class Card(msgspec.Struct, frozen=True, kw_only=True):
-    """A physical AMD card, as the host's kernel describes it. No override changes ``gfx``."""
+    """Describes an AMD card as the host's kernel does. No override changes ``gfx``."""
 
     name: str
     gfx: str | None
@@ -29,7 +29,7 @@ class Check(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class SkippedCheck(msgspec.Struct, frozen=True, kw_only=True):
-    """A check that was not made, and so neither passed nor failed."""
+    """Names a check that did not run, and so neither passed nor failed."""
 
     name: str
     library: str
@@ -37,9 +37,8 @@ class SkippedCheck(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class SmokeResult(msgspec.Struct, frozen=True, kw_only=True):
-    """One run. ``device`` is what the framework says that it ran on, and ``emulated_gfx`` the
-    target that the software GPU emulated, if the run was on it. ``emulator`` then says which
-    software GPU that was."""
+    """Describes one run. ``device`` is what the framework says that it ran on. On the software GPU,
+    ``emulated_gfx`` is the target, and ``emulator`` the software GPU's fingerprint."""
 
     status: SmokeStatus
     message: str
@@ -64,7 +63,7 @@ class SmokeResult(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def passing_cards(results: Iterable[SmokeResult]) -> list[Card]:
-    """The cards whose latest verdict is a pass."""
-    verdicts = (one for one in results if one.status in ("passed", "failed"))
-    latest = {one.card: one for one in verdicts}
-    return [card for card, one in latest.items() if card and one.status == "passed"]
+    """Return the cards whose latest verdict is a pass."""
+    verdicts = (run for run in results if run.status in ("passed", "failed"))
+    latest = {run.card: run for run in verdicts}
+    return [card for card, run in latest.items() if card and run.status == "passed"]

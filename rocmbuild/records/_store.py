@@ -1,4 +1,4 @@
-"""This machine's records and locks, kept in the state folder."""
+"""Keeps this machine's records and locks in the state folder."""
 
 import logging
 import os
@@ -32,13 +32,13 @@ T = TypeVar("T")
 
 
 class Verdicts(msgspec.Struct, frozen=True, kw_only=True):
-    """The smoke tests of an image that has no record here, such as one that `extend` made."""
+    """Holds the smoke results of an image without a record, such as one that `extend` made."""
 
     schema: Literal[1] = 1
     results: tuple[SmokeResult, ...] = ()
 
 
-def _place(kind: str, key: str, ending: str = ".json") -> Path:
+def _path(kind: str, key: str, ending: str = ".json") -> Path:
     path = state_dir() / kind / (re.sub(r"\W", "_", key.removeprefix("sha256:")) + ending)
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
@@ -49,12 +49,12 @@ def _read(path: Path, model: type[T]) -> T | None:
 
 
 def process_lock(key: str) -> FileLock:
-    """A lock between processes, which the system frees when its holder dies."""
-    return FileLock(_place("running", key, ".lock"))
+    """Return a lock between processes, which the system frees when its holder dies."""
+    return FileLock(_path("running", key, ".lock"))
 
 
 def save_record(record: Record) -> None:
-    write_atomic(_place("records", record.image_id or record.plan.digest), encode_json(record))
+    write_atomic(_path("records", record.image_id or record.plan.digest), encode_json(record))
 
 
 def write_record_files(record: Record, folder: Path) -> None:
@@ -63,18 +63,18 @@ def write_record_files(record: Record, folder: Path) -> None:
 
 
 def record_for_image(image_id: str) -> Record | None:
-    return _read(_place("records", image_id), Record)
+    return _read(_path("records", image_id), Record)
 
 
 def local_records() -> Iterator[Record]:
-    """Newest first. One that cannot be read may be of any build, so it is only warned of."""
+    """Yield the records, newest first. An unreadable one may be of any build, so only warn."""
     found = []
     for path in (state_dir() / "records").glob("*.json"):
         try:
             found.append(decode_file(path, Record))
         except InputError as error:
             _warn_once(printable(f"warning: {error.message} {error.remedy}"))
-    yield from sorted(found, key=lambda record: record.created, reverse=True)
+    yield from sorted(found, key=attrgetter("created"), reverse=True)
 
 
 @cache
@@ -102,11 +102,11 @@ def save_smoke_result(
     if update_record(image_id, lambda record: add(record, result)) is None:
         with process_lock(f"record-{image_id}"):
             results = (*_unrecorded(image_id), result)
-            write_atomic(_place("verdicts", image_id), encode_json(Verdicts(results=results)))
+            write_atomic(_path("verdicts", image_id), encode_json(Verdicts(results=results)))
 
 
 def _unrecorded(image_id: str) -> tuple[SmokeResult, ...]:
-    return (_read(_place("verdicts", image_id), Verdicts) or Verdicts()).results
+    return (_read(_path("verdicts", image_id), Verdicts) or Verdicts()).results
 
 
 def known_results(image_id: str, *more: SmokeResult) -> list[SmokeResult]:
@@ -114,14 +114,12 @@ def known_results(image_id: str, *more: SmokeResult) -> list[SmokeResult]:
     record = record_for_image(image_id)
     recorded = (*record.emulation, *record.smoke) if record else ()
     results = dict.fromkeys((*_unrecorded(image_id), *recorded, *more))
-    return sorted((one for one in results if one.status != "inconclusive"), key=attrgetter("date"))
+    return sorted((run for run in results if run.status != "inconclusive"), key=attrgetter("date"))
 
 
 def _lock_file(plan: Plan, rehearsal: bool) -> Path:
-    """By the compile's digest, so that an edit to the image keeps the commits and the layers."""
-    return _place(
-        "locks", f"{plan.compile_digest}-rehearsal" if rehearsal else f"{plan.compile_digest}"
-    )
+    """Key the lock by the compile's digest, so that an edit to the image keeps the layers."""
+    return _path("locks", f"{plan.compile_digest}{'-rehearsal' if rehearsal else ''}")
 
 
 def load_lock(plan: Plan, rehearsal: bool = False) -> Lock | None:

@@ -27,7 +27,7 @@ def result(status, gfx="gfx803"):
 def test_emulation_stands_beside_the_evidence(tmp_path, gfx, results, emulated, failed):
     record = reduce(with_emulated_result, results, built_record(gfx, tmp_path))
     assert (record.evidence, record.smoke, record.emulated) == ("built", (), emulated)
-    assert [one.emulated_gfx for one in emulation_failures(record.emulation)] == failed
+    assert [run.emulated_gfx for run in emulation_failures(record.emulation)] == failed
 
 
 def test_a_rehearsal_is_never_emulated(tmp_path):

@@ -107,7 +107,7 @@ def test_a_crash_is_diagnosed_on_each_card(cli, image, cards):
     cards(rx580(), rx6700())
     result = cli("smoke", image("no-binary"), "--all-gpus", "--json")
     assert result.code == 1
-    assert [one["override"] for one in result.json["results"]] == [None, "10.3.0"]
+    assert [run["override"] for run in result.json["results"]] == [None, "10.3.0"]
     assert result.json["findings"][0]["id"] == "no-binary-for-gpu"
     assert "--no-slim" in result.json["remedy"]
 
@@ -150,7 +150,7 @@ def test_run(cli, image, cards, tmp_path):
         wheel.writestr("kept-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: kept\nVersion: 1")
         wheel.writestr("kept-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
         wheel.writestr("kept-1.dist-info/RECORD", "")
-    # Root plays a user behind sudo, so that the container is not root's in either case.
+    # Root acts as a user behind sudo, so that the container is not root's in either case.
     uid = os.getuid() or 1234
     os.chown(folder, uid, -1)
     how = {"cwd": folder, "env": {"SUDO_UID": uid, "SUDO_GID": uid}}
@@ -179,7 +179,7 @@ def test_bench_times_only_right_results_and_knows_the_cards_peak(cli, image, car
 def test_bench_takes_each_card_in_turn(cli, image, cards):
     cards(rx580(), rx6700())
     done = cli("bench", image("none"), "--all-gpus", "--json")
-    assert [one["card"]["gfx"] for one in done.json["results"]] == ["gfx803", "gfx1031"]
+    assert [run["card"]["gfx"] for run in done.json["results"]] == ["gfx803", "gfx1031"]
     assert (done.code, done.json["status"]) == (3, "no-gpu")
 
 

@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._run import command
-from rocmbuild.container import _options
-from rocmbuild.container._selection import select_each_gpu, select_gpus
+from rocmbuild.container import DeviceRequest, _options, select_devices
+from rocmbuild.container._selection import select_gpus
 from rocmbuild.errors import InputError, MachineError
 from tests.host.machines import raphael, rx580, rx5700, rx6700, rx6800
 
@@ -68,9 +68,10 @@ def test_refusals(host, cards, asked, error, message):
 
 def test_cards_are_tested_one_at_a_time(host):
     host(raphael(), rx580(), rx6800())
-    each = select_each_gpu(["gfx1030"], (), every=True)
-    assert [(one.gpus[0].index, one.override) for one in each] == [(2, None), (0, "10.3.0")]
-    assert select_each_gpu(["gfx1030"], (), every=False) == each[:1]
+    devices = select_devices(DeviceRequest(all_gpus=True), ["gfx1030"], print)
+    cards = [(device.card.gpus[0].index, device.card.override) for device in devices]
+    assert cards == [(2, None), (0, "10.3.0")]
+    assert select_devices(DeviceRequest(), ["gfx1030"], print) == devices[:1]
 
 
 def test_the_printed_line(host, printed, tmp_path, monkeypatch):
@@ -123,7 +124,7 @@ def test_wrong_requests(host, printed, arguments, error):
 
 def test_a_runtime_without_the_override_serves_no_sibling(host):
     host(rx6700())
-    old = next(name for name, one in load_catalog().rocm.items() if one.has_override is False)
+    old = next(name for name, recipe in load_catalog().rocm.items() if recipe.has_override is False)
     assert select_gpus(["gfx1030"], rocm="5.7-debian").override == "10.3.0"
     with pytest.raises(MachineError, match="serves none of"):
         select_gpus(["gfx1030"], rocm=old)

@@ -113,8 +113,10 @@ def test_a_missing_operator_neither_passes_nor_fails(monkeypatch):
     backend.solve = solve
     status, message = _examine.examine(backend, None, lambda **event: events.append(event))
     assert (status, message[:26]) == ("self-test", "Every check that ran holds")
-    assert [one["check"]["name"] for one in events if "check" in one] == ["inverting a stack"]
-    skips = [(one["skip"]["name"], one["skip"]["reason"]) for one in events if "skip" in one]
+    assert [event["check"]["name"] for event in events if "check" in event] == ["inverting a stack"]
+    skips = [
+        (event["skip"]["name"], event["skip"]["reason"]) for event in events if "skip" in event
+    ]
     assert skips == [("solving a stack", "it has no solver")]
 
 

@@ -64,7 +64,7 @@ def test_each_rule_of_the_card_is_broken_on_gfx803(smoke, name):
     assert f"stopped while checking compiler case {name} (LLVM)" in report["message"]
 
 
-def test_a_crash_of_the_compiler_is_laid_to_its_case(smoke):
+def test_a_crash_of_the_compiler_is_blamed_on_its_case(smoke):
     report = smoke("gfx1010", [name for name in NAMES[1:] if name != "indexed-byte"])
     assert (report["status"], report["crashed"]) == ("failed", True)
     assert "while checking compiler case indexed-byte (LLVM)" in report["message"]

@@ -144,7 +144,7 @@ def test_a_frameworks_own_test(library, tmp_path, words, script, flags, code, st
 
 
 @pytest.mark.parametrize(
-    ("served", "wanted", "played"),
+    ("served", "wanted", "emulated"),
     [
         (["gfx803", "gfx1100", "gfx906:xnack-"], [], ("gfx803", "gfx906")),
         (["gfx803", "gfx1010"], ["gfx1010"], ("gfx1010",)),
@@ -158,9 +158,9 @@ def test_a_frameworks_own_test(library, tmp_path, words, script, flags, code, st
         (["gfx906:sramecc+:xnack-"], [], ("gfx906",)),
     ],
 )
-def test_which_cards_are_played(served, wanted, played):
-    if isinstance(played, tuple):
-        assert targets_to_emulate(served, wanted) == played
+def test_which_cards_are_emulated(served, wanted, emulated):
+    if isinstance(emulated, tuple):
+        assert targets_to_emulate(served, wanted) == emulated
     else:
-        with pytest.raises(played):
+        with pytest.raises(emulated):
             targets_to_emulate(served, wanted)

@@ -83,10 +83,10 @@ def test_tensorflow_skips_an_operator_that_the_device_lacks(downloads, tmp_path)
     script = """if True:
         import numpy
         from rocmbuild_smoke._backend_tensorflow import Backend, tf
-        backend, one = Backend(cpu=True), numpy.ones((1, 1, 1), "f")
+        backend, ones = Backend(cpu=True), numpy.ones((1, 1, 1), "f")
         backend.place = "/device:XLA_CPU:0"
-        print(backend.matmul(one, one, False, False))
-        backend._run_if_supported("det", tf.linalg.det, one)
+        print(backend.matmul(ones, ones, False, False))
+        backend._run_if_supported("det", tf.linalg.det, ones)
     """
     python = python_with("TensorFlow 2.2", downloads)
     done = subprocess.run([python, "-Bc", script], cwd=tmp_path, capture_output=True, text=True)
@@ -107,7 +107,7 @@ def bench_on_the_cpu(stack, downloads, folder):
 def test_the_benchmark_checks_and_times_its_work(stack, downloads, tmp_path):
     report, log = bench_on_the_cpu(stack, downloads, tmp_path)
     assert report["status"] == "self-test", log
-    assert [one["unit"] for one in report["measurements"]] == ["GFLOPS"] * 2 + ["images a second"]
+    assert [item["unit"] for item in report["measurements"]] == ["GFLOPS"] * 2 + ["images a second"]
 
 
 def test_a_profiler_that_sees_no_gpu_kernel_fails(downloads):
@@ -115,4 +115,4 @@ def test_a_profiler_that_sees_no_gpu_kernel_fails(downloads):
     (result,) = smoke_test_local(["tensorflow"], python, DeviceRequest(cpu=True), options)
     assert result.status == "failed"
     assert [check.name for check in result.checks if not check.ok] == ["profiler"]
-    assert "computes rightly" in result.remedy
+    assert "results are correct" in result.remedy

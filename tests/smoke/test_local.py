@@ -66,7 +66,7 @@ def test_an_abort_is_diagnosed_on_each_card_with_its_override(smoke, tmp_path, m
         ("raise", "matrix products (rocBLAS) raised RuntimeError: HIPBLAS_STATUS_INTERNAL_ERROR"),
     ],
 )
-def test_other_mishaps_fail(smoke, words, message):
+def test_other_errors_fail(smoke, words, message):
     code, report = smoke(words, *["--timeout=1"] * (words == "hang"))
     assert (code, report["status"]) == (1, "failed")
     assert message in report["message"]
