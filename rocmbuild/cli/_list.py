@@ -1,5 +1,5 @@
 from collections import defaultdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +11,9 @@ from rocmbuild.cli._output import print_json, print_table, say, say_wrapped
 from rocmbuild.cli._registry import registry_option, require_registry
 from rocmbuild.cli._select import request_from, select_options
 from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS, Offer, offers
+
+if TYPE_CHECKING:
+    from rocmbuild.publish import Match
 
 
 @click.command("list")
@@ -37,8 +40,15 @@ def _evidence(build: Offer) -> str:
     return words
 
 
+def _print_legend(levels: set[str], emulated: bool) -> None:
+    for level in filter(levels.__contains__, EVIDENCE_LABELS):
+        say_wrapped(f"{level}: {EVIDENCE_LABELS[level]}.")
+    if emulated:
+        say_wrapped(f"emulated: {EMULATED_LABELS}.")
+
+
 def _print_offers(builds: list[Offer]) -> None:
-    """One row for all the Pythons and targets of a stack that have the same evidence."""
+    """Print one row for all the Pythons and targets of a stack that have the same evidence."""
     targets = defaultdict(list)
     for build in builds:
         framework = f"{build.framework.name} {build.framework.version}"
@@ -55,11 +65,7 @@ def _print_offers(builds: list[Offer]) -> None:
         ],
     )
     say()
-    for level, words in EVIDENCE_LABELS.items():
-        if any(build.evidence == level for build in builds):
-            say_wrapped(f"{level}: {words}.")
-    if any(build.emulated for build in builds):
-        say_wrapped(f"emulated: {EMULATED_LABELS}.")
+    _print_legend({build.evidence for build in builds}, any(build.emulated for build in builds))
     if any(build.stale_evidence for build in builds):
         say_wrapped(
             "stale: what was proved on that date, before the recipe changed. It no longer counts."
@@ -69,6 +75,13 @@ def _print_offers(builds: list[Offer]) -> None:
     say_wrapped("Some cards run a sibling's code; `rocmbuild plan --gfx CARD` says which.")
 
 
+def _as_json(match: "Match") -> dict[str, object]:
+    release, plan = match.release, match.release.plan
+    facts = {key: getattr(plan, key) for key in ("rocm", "gfx", "framework", "python")}
+    facts |= {key: getattr(release, key) for key in ("failed_on", "emulated", "tag", "fixed_tag")}
+    return facts | {"evidence": match.evidence, "release": release}
+
+
 def _list_published(as_json: bool, options: dict[str, Any]) -> None:
     from rocmbuild.cli._progress import Progress
     from rocmbuild.publish import Registry, select, tag_filter
@@ -76,21 +89,14 @@ def _list_published(as_json: bool, options: dict[str, Any]) -> None:
     request, catalog = request_from(options), load_catalog(options["recipes"])
     with (
         Progress() as progress,
-        Registry(require_registry(options["registry"]), reporter=progress) as place,
+        Registry(require_registry(options["registry"]), reporter=progress) as registry,
     ):
-        matches = select(place.releases(tag_filter(request, catalog)), request, catalog)
+        matches = select(registry.releases(tag_filter(request, catalog)), request, catalog)
     if as_json:
-        builds = [
-            {key: getattr(one.release.plan, key) for key in ("rocm", "gfx", "framework", "python")}
-            | {"evidence": one.evidence, "failed_on": one.release.failed_on}
-            | {"emulated": one.release.emulated}
-            | {"tag": one.release.tag, "fixed_tag": one.release.fixed_tag, "release": one.release}
-            for one in matches
-        ]
-        print_json({"schema": 1, "builds": builds})
+        print_json({"schema": 1, "builds": list(map(_as_json, matches))})
         return
     if not matches:
-        say(f"{place} holds no such release.")
+        say(f"{registry} holds no such release.")
         return
     rows, named = [], set()
     for match in matches:
@@ -104,17 +110,15 @@ def _list_published(as_json: bool, options: dict[str, Any]) -> None:
                 f"{match.evidence}, emulated" if release.emulated else match.evidence,
                 release.created[:10],
                 format_size(release.image_size) if release.image_size else "-",
-                format_size(sum(one.size for one in release.artifacts)),
+                format_size(sum(file.size for file in release.artifacts)),
                 ", ".join(remarks),
             )
         )
         named.add(release.tag)
     print_table(("TAG", "EVIDENCE", "DATE", "IMAGE", "FILES", "NOTES"), rows)
     say()
-    for level in sorted({match.evidence for match in matches}):
-        say_wrapped(f"{level}: {EVIDENCE_LABELS[level]}.")
-    if any(match.release.emulated for match in matches):
-        say_wrapped(f"emulated: {EMULATED_LABELS}.")
+    emulated = any(match.release.emulated for match in matches)
+    _print_legend({match.evidence for match in matches}, emulated)
     say_wrapped(
-        "`rocmbuild pull` takes the best for a card, and `rocmbuild pull TAG` just that one."
+        "`rocmbuild pull` takes the best for a card, and `rocmbuild pull TAG` exactly that one."
     )

@@ -79,7 +79,7 @@ def list_cells(
             "name": cell.plan.name,
             "rocm": cell.plan.rocm,
             "gfx": ",".join(cell.plan.gfx),
-            "framework": (one := cell.plan.framework) and f"{one.name}=={one.version}",
+            "framework": (main := cell.plan.framework) and f"{main.name}=={main.version}",
             "python": cell.plan.python,
             "branch": cell.branch,
             "runner": cell.runner,
@@ -101,8 +101,8 @@ def list_cells(
         print_json({"schema": 1, "include": include, "dropped": matrix.dropped})
     else:
         rows = [
-            (one.plan.name, ",".join(one.runner), f"{one.disk_gb} GB", "; ".join(one.labels))
-            for one in matrix.cells
+            (cell.plan.name, ",".join(cell.runner), f"{cell.disk_gb} GB", "; ".join(cell.labels))
+            for cell in matrix.cells
         ]
         print_table(("CELL", "RUNNER", "DISK", "ASKED AS"), rows)
 
@@ -171,20 +171,20 @@ def run(
     else:
         rows = [
             (
-                one.name,
-                one.status,
-                "yes" if one.emulated else "no",
-                format_duration(one.seconds),
-                one.message.partition("\n")[0],
+                outcome.name,
+                outcome.status,
+                "yes" if outcome.emulated else "no",
+                format_duration(outcome.seconds),
+                outcome.message.partition("\n")[0],
             )
-            for one in outcomes
+            for outcome in outcomes
         ]
         print_table(("CELL", "STATUS", "EMULATED", "TIME", "DETAILS"), rows)
-        for one in outcomes:
-            if one.failure:
-                note(f"{one.name}: {one.failure.remedy}")
+        for outcome in outcomes:
+            if outcome.failure:
+                note(f"{outcome.name}: {outcome.failure.remedy}")
         note(f"The results are in {wanted.results}.")
-    codes = {one.failure.exit_code for one in outcomes if one.failure}
+    codes = {outcome.failure.exit_code for outcome in outcomes if outcome.failure}
     return 3 if codes == {3} else int(bool(codes))
 
 
@@ -208,27 +208,20 @@ def report(
     as_json: bool,
 ) -> None:
     """Merge the shards' results, and show what broke. With --file, also what is missing."""
-    from rocmbuild.matrix import (
-        REPORT_FILE,
-        make_report,
-        read_report,
-        render_markdown,
-        require_own_files,
-        write_report,
-    )
+    from rocmbuild import matrix
 
     if out:
-        require_own_files(user_path(out))
-        if (user_path(out) / REPORT_FILE).exists():
+        matrix.require_own_files(user_path(out))
+        if (user_path(out) / matrix.REPORT_FILE).exists():
             previous = previous or user_path(out)
-    night = make_report(
+    night = matrix.make_report(
         folders or ["dist/matrix"],
         _read(file, recipes) if typed("file") else None,
-        read_report(previous) if previous else None,
+        matrix.read_report(previous) if previous else None,
     )
     if out:
-        write_report(night, out)
+        matrix.write_report(night, out)
     if as_json:
         print_json(night)
     else:
-        say(render_markdown(night).rstrip())
+        say(matrix.render_markdown(night).rstrip())

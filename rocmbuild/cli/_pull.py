@@ -100,7 +100,7 @@ def _announce(match: "Match", *, image: bool, files: bool) -> None:
     release = match.release
     sizes = [f"image {format_size(release.image_size)}"] if image and release.image_size else []
     if files:
-        sizes.append(f"files {format_size(sum(one.size for one in release.artifacts))}")
+        sizes.append(f"files {format_size(sum(file.size for file in release.artifacts))}")
     note(f"Pulling {release.plan.name}, built on {release.created[:10]} ({', '.join(sizes)})")
     note(f"Evidence: {match.evidence} ({EVIDENCE_LABELS[match.evidence]})")
     if release.plan.image:

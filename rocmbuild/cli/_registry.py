@@ -1,4 +1,4 @@
-"""What the commands that use a registry share."""
+"""Holds the options and output that the commands with a registry share."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -30,6 +30,12 @@ def require_registry(address: str | None) -> str:
     return address
 
 
+def print_evidence(evidence: str, emulated: bool | None) -> None:
+    say(f"evidence  {evidence}: {EVIDENCE_LABELS[evidence]}")
+    if emulated is not None:
+        say(f"emulated  {f'yes: it {EMULATED_LABELS}' if emulated else 'no'}")
+
+
 def print_record(record: "Record", *, files: bool = True, evidence: str | None = None) -> None:
     from rocmbuild.records import INSTALL_FILE
 
@@ -45,10 +51,7 @@ def print_record(record: "Record", *, files: bool = True, evidence: str | None =
     say(f"record    {record.folder}/record.json")
     if record.log:
         say(f"log       {record.log}")
-    evidence = evidence or record.evidence
-    say(f"evidence  {evidence}: {EVIDENCE_LABELS[evidence]}")
-    if record.image:
-        say(f"emulated  {f'yes: it {EMULATED_LABELS}' if record.emulated else 'no'}")
+    print_evidence(evidence or record.evidence, record.emulated if record.image else None)
     for card, version in record.plan.overrides.items():
         setter = "; `rocmbuild run` sets it" if record.image else ""
         say(f"{card} needs HSA_OVERRIDE_GFX_VERSION={version}{setter}.")

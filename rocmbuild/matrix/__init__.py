@@ -1,4 +1,4 @@
-"""The nightly matrix: which cells there are, running them, and the report on a night."""
+"""Lists the cells of the nightly matrix, runs them, and reports on a night."""
 
 from rocmbuild.matrix._cells import Cell, Matrix, read_matrix
 from rocmbuild.matrix._file import MatrixFile

@@ -1,4 +1,4 @@
-"""From the matrix file to the cells that are to be built."""
+"""Turns the matrix file into the cells that are to be built."""
 
 import math
 from collections.abc import Iterator
@@ -18,13 +18,13 @@ from rocmbuild.matrix._file import AXES, Entry, MatrixFile, Pattern
 from rocmbuild.plan import Plan, Request, Resolution, read_selectors, resolve
 
 _MOST_COMBINATIONS = 5000
-# Any other error is a slip of the pen, which must not quietly shrink the matrix.
+# Any other error is a typing mistake, which must not quietly shrink the matrix.
 _IMPOSSIBLE = ("unsupported", "conflicting-options")
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One plan. ``labels`` are the entries that led to it."""
+    """Holds one plan. ``labels`` are the entries that led to it."""
 
     resolution: Resolution
     labels: tuple[str, ...]
@@ -35,7 +35,7 @@ class Cell:
 
     @property
     def disk_gb(self) -> int:
-        """The file's, or else the recipes' estimate."""
+        """Return the file's figure, or else the recipes' estimate."""
         return self.stated_disk_gb or self.resolution.needs.disk_gb
 
     @property
@@ -54,7 +54,7 @@ class Matrix:
     dropped: tuple[Dropped, ...]
 
     def shard(self, number: int, count: int) -> "Matrix":
-        """Every ``count``-th cell, from the ``number``-th on."""
+        """Keep every ``count``-th cell, from the ``number``-th on."""
         if not 1 <= number <= count:
             raise InputError("usage", f"There is no shard {number}/{count}.", "Count from 1/N.")
         return replace(self, cells=self.cells[number - 1 :: count])
@@ -71,7 +71,7 @@ class Matrix:
 
 
 def read_matrix(path: str | Path, catalog: Catalog | None = None) -> Matrix:
-    """The included entries first, and then the product of the axes, less what is excluded."""
+    """Return the included entries, and then the product of the axes less what is excluded."""
     catalog = catalog or load_catalog()
     document = _yaml.load(user_path(path), MatrixFile)
     file = document.value
@@ -83,7 +83,7 @@ def read_matrix(path: str | Path, catalog: Catalog | None = None) -> Matrix:
     exclusions = list(_split_by_target(file, catalog))
     for where, entry in entries:
         label, rules = entry.label(), exclusions if where == "axes" else ()
-        with _blaming(document, where):
+        with _errors_at(document, where):
             try:
                 resolution = resolve(entry.request(), catalog)
             except InputError as error:
@@ -117,7 +117,7 @@ def read_matrix(path: str | Path, catalog: Catalog | None = None) -> Matrix:
 
 
 @contextmanager
-def _blaming(document: Document[MatrixFile], where: str) -> Iterator[None]:
+def _errors_at(document: Document[MatrixFile], where: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -125,7 +125,7 @@ def _blaming(document: Document[MatrixFile], where: str) -> Iterator[None]:
 
 
 def _check(document: Document[MatrixFile], catalog: Catalog) -> None:
-    """Each value on its own, so that an error names its line."""
+    """Check each value on its own, so that an error names its line."""
     file = document.value
     values = [
         (f"axes.{key}[{at}]", key, value)
@@ -149,14 +149,14 @@ def _check(document: Document[MatrixFile], catalog: Catalog) -> None:
                 raise document.error(f"{part}[{at}]", "an empty entry excludes everything.")
             values += [(f"{part}[{at}].{key}", key, value) for key, value in given]
     for where, key, value in values:
-        with _blaming(document, where):
+        with _errors_at(document, where):
             read_selectors(catalog, Request(**{key: value}))
             if key == "gfx":
                 catalog.gpus.parse(value)
 
 
 def _split_by_target(file: MatrixFile, catalog: Catalog) -> Iterator[Pattern]:
-    """An exclusion of several targets means each, unless the axes build just those as one cell."""
+    """Split an exclusion of several targets, unless the axes build those as one cell."""
     on_axis = [catalog.gpus.parse(value) for value in file.axes.gfx]
     for rule in file.exclude:
         if rule.gfx is None or (targets := catalog.gpus.parse(rule.gfx)) in on_axis:
@@ -166,7 +166,7 @@ def _split_by_target(file: MatrixFile, catalog: Catalog) -> Iterator[Pattern]:
 
 
 def _excludes(rule: Pattern, entry: Entry, plan: Plan | None, catalog: Catalog) -> bool:
-    """Cards are compared as they were asked for, and the rest as it resolved."""
+    """Compare cards as they were requested, and the rest as it resolved."""
     if rule.gfx and catalog.gpus.parse(rule.gfx) != catalog.gpus.parse(entry.gfx or ""):
         return False
     wanted = read_selectors(

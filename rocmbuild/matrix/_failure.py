@@ -1,4 +1,4 @@
-"""A failed cell, with its diagnosis. Reports are published, so they name no local path."""
+"""Describes a failed cell. Reports are published, so they name no local path."""
 
 import re
 from contextlib import suppress
@@ -24,7 +24,7 @@ _ADDED = re.compile(r"\n(Likely cause,|The full log is) .*")
 def failed_by_error(
     cell: Cell, cause: Exception, options: Options, log: Path, start: float
 ) -> Outcome:
-    """The build's log, if this attempt left one, is copied to ``log``."""
+    """Diagnose the error, and copy the build's log, if this attempt left one, to ``log``."""
     error: RocmbuildError = FailedError("internal-error", repr(cause), "Please report this.")
     if isinstance(cause, RocmbuildError):
         error = cause
@@ -49,9 +49,9 @@ def failed_by_error(
         remedy=public(_ADDED.sub("", error.remedy)),
         exit_code=error.exit_code,
         findings=tuple(
-            structs.replace(one, line=public(one.line))
-            for one in findings
-            if one.severity != "harmless"
+            structs.replace(finding, line=public(finding.line))
+            for finding in findings
+            if finding.severity != "harmless"
         ),
     )
     return outcome_of(cell, "failed", public(error.message), failure)
@@ -64,7 +64,7 @@ def failed_by_smoke(cell: Cell, result: SmokeResult, log: Path) -> Outcome:
     card = f"the software GPU ({result.emulated_gfx})" if result.emulated_gfx else "the CPU"
     if result.card:
         card = f"{result.card.name} ({result.card.gfx})"
-    findings = tuple(one for one in result.findings if one.severity != "harmless")
+    findings = tuple(finding for finding in result.findings if finding.severity != "harmless")
     failure = Failure(
         id="smoke-failed", remedy=result.remedy, findings=findings, earlier=not result.log
     )

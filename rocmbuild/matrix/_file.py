@@ -1,4 +1,4 @@
-"""The format of ci/matrix.yaml."""
+"""Defines the format of ci/matrix.yaml."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -41,7 +41,7 @@ class Entry(Pattern, frozen=True, kw_only=True):
         return Request(ref=self.branch, wheels=wheels, **{key: getattr(self, key) for key in same})
 
     def label(self) -> str:
-        """As it was asked for, and so the same from night to night whatever it resolves to."""
+        """Return the entry as it was written, which stays the same whatever it resolves to."""
         how = ("runner", "disk_gb", "shards")
         asked = {key: getattr(self, key) for key in self.__struct_fields__ if key not in how}
         asked["rebuild"] = ",".join(self.rebuild)

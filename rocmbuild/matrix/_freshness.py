@@ -1,4 +1,4 @@
-"""Whether what was built before still answers to a cell's inputs."""
+"""Decides whether an earlier build still matches a cell's inputs."""
 
 import re
 from datetime import datetime, timedelta
@@ -25,8 +25,8 @@ def parse_duration(text: str, flag: str = "--max-age", default_unit: str = "d") 
 def must_refresh(
     resolution: Resolution, options: Options, commits: dict[str, str], cutoff: datetime, aged: bool
 ) -> bool:
-    """Whether this machine's lock would lead back to old inputs. ``aged`` says that the published
-    release is too old. A lock that a killed run renewed is kept, and with it the cache."""
+    """Tell whether this machine's lock leads back to old inputs. ``aged`` says that the release is
+    too old. A lock that a killed run renewed is kept, and with it the cache."""
     plan = resolution.plan
     folder = user_path(options.out) / plan.name
     records = [
@@ -44,7 +44,7 @@ def must_refresh(
 
 
 def require_live_links(resolution: Resolution, options: Options) -> None:
-    """The download cache would hide a link that has died since the last build."""
+    """Raise for a link that has died since the last build, which the download cache would hide."""
     if not options.shares_hosts_network:
         return
     mirrors, spec = _network.Mirrors(options.mirrors), resolution.spec

@@ -1,4 +1,4 @@
-"""What became of a cell. Each is a file of its own, so that shards merge by copying."""
+"""Stores each cell's result in a file of its own, so that shards merge by copying."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,6 +11,7 @@ from rocmbuild._files import write_atomic
 from rocmbuild.diagnose import Finding
 from rocmbuild.errors import InputError
 from rocmbuild.matrix._cells import Cell
+from rocmbuild.publish import software_of
 from rocmbuild.records import encode_json, utc_now
 
 # Where a cell has several results, the one that stands earliest here counts.
@@ -20,8 +21,8 @@ _ENDING = ".result.json"
 
 
 class Failure(msgspec.Struct, frozen=True, kw_only=True):
-    """``exit_code`` is the one that `rocmbuild build` would have given. ``earlier`` marks a
-    verdict that was read from the registry, not reached in this run."""
+    """Says why a cell failed, with `build`'s exit code. An ``earlier`` verdict is the
+    registry's."""
 
     id: str
     remedy: str = ""
@@ -31,8 +32,7 @@ class Failure(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Outcome(msgspec.Struct, frozen=True, kw_only=True):
-    """``release`` is the fixed tag under which the registry holds the cell. ``emulated`` says
-    that it passed the smoke test on the software GPU."""
+    """Holds a cell's result. ``release`` is its fixed tag in the registry."""
 
     schema: Literal[1] = 1
     name: str
@@ -51,9 +51,8 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True):
 
 def outcome_of(cell: Cell, status: Status, message: str, failure: Failure | None = None) -> Outcome:
     plan = cell.plan
-    software = plan.framework or plan.library
-    assert software is not None
-    parts = [f"{software.name} {cell.branch or software.version}", f"ROCm {plan.rocm}"]
+    name, version = software_of(plan)
+    parts = [f"{name} {cell.branch or version}", f"ROCm {plan.rocm}"]
     if plan.python:
         parts.append(f"Python {plan.python}")
     if plan.cpu_flags:
@@ -72,7 +71,7 @@ def outcome_of(cell: Cell, status: Status, message: str, failure: Failure | None
 
 
 def path_for(folder: Path, name: str, tester: str = "") -> Path:
-    """A run that only tests adds to the builder's result, and to those of other cards."""
+    """Return a result's file. Each ``tester`` has its own, beside the builder's."""
     return folder / (name + (tester and "." + re.sub(r"\W", "-", tester)) + _ENDING)
 
 

@@ -1,4 +1,4 @@
-"""A night's report as Markdown and as an HTML grid."""
+"""Renders a night's report as Markdown and as an HTML grid."""
 
 import re
 from collections import defaultdict
@@ -54,7 +54,7 @@ def _written(folder: Path) -> Checksums:
     }
 
 
-def _troubles(report: Report) -> dict[str, list[Row]]:
+def _failure_groups(report: Report) -> dict[str, list[Row]]:
     bad = [row for row in report.cells if row.outcome.status in BAD]
     groups = {
         "Broke since the night before": [row for row in bad if row.change == "broke"],
@@ -81,14 +81,14 @@ def as_html(report: Report) -> str:
         summary=_summary(report),
         grid=dict(sorted(grid.items())),
         columns=sorted(columns, key=lambda column: (len(column), column)),
-        troubles=_troubles(report),
+        failure_groups=_failure_groups(report),
         meanings=MEANINGS,
-        emulated_in_words=EMULATED_LABELS,
+        emulated_label=EMULATED_LABELS,
     )
 
 
 def _text(text: str) -> str:
-    """One line, in which nothing is markup, a link or a mention."""
+    """Return one line, in which nothing is markup, a link or a mention."""
     line = re.sub(r"[\\`*_\[\]<>|#&~!$]", r"\\\g<0>", printable(" ".join(text.split())))
     # GitHub links bare addresses and mentions, unless a zero-width space divides them.
     return re.sub(r"(?i)@|:(?=//)|www(?=\.)", r"\g<0>&#8203;", line)
@@ -101,17 +101,16 @@ def _block(text: str) -> str:
 
 def render_markdown(report: Report) -> str:
     parts = [f"# Matrix of {_text(report.date[:10])}", _text(_summary(report))]
-    for title, rows in _troubles(report).items():
+    for title, rows in _failure_groups(report).items():
         parts.append(f"## {title}")
         for row in rows:
             failure = row.outcome.failure
             parts += [f"### {_text(row.outcome.name)}", _block(row.outcome.message)]
             if row.change == "still failing":
                 parts.append(f"Failing since {_text(row.failing_since or '')}.")
-            for one in failure.findings if failure else ():
-                parts.append(
-                    f"Diagnosis, **{_text(one.id)}**: {_text(f'{one.message} {one.remedy}')}"
-                )
+            for finding in failure.findings if failure else ():
+                advice = _text(f"{finding.message} {finding.remedy}")
+                parts.append(f"Diagnosis, **{_text(finding.id)}**: {advice}")
             if failure and failure.remedy:
                 parts.append(f"Remedy, **{_text(failure.id)}**: {_text(failure.remedy)}")
     table = ["| Cell | Status | Emulated | Change | Time | Details |", "|---|---|---|---|---|---|"]
@@ -126,6 +125,6 @@ def render_markdown(report: Report) -> str:
     legend = [f"- {status}: {MEANINGS[status]}." for status in report.counts]
     parts.append("\n".join([*legend, f"- emulated: {EMULATED_LABELS}."]))
     if report.dropped:
-        lines = (f"- Entry {_text(one.label)}: {_text(one.reason)}" for one in report.dropped)
+        lines = (f"- Entry {_text(entry.label)}: {_text(entry.reason)}" for entry in report.dropped)
         parts += ["## Dropped as impossible", "\n".join(lines)]
     return "\n\n".join(parts) + "\n"

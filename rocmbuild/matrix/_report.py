@@ -9,7 +9,7 @@ import msgspec
 
 from rocmbuild._paths import user_path
 from rocmbuild.errors import InputError
-from rocmbuild.matrix._cells import Dropped, Matrix
+from rocmbuild.matrix._cells import Cell, Dropped, Matrix
 from rocmbuild.matrix._outcome import Outcome, Status, outcome_of, read_outcomes
 from rocmbuild.records import utc_now
 
@@ -19,7 +19,7 @@ Change = Literal["broke", "still failing", "mended", "new", ""]
 
 
 class Row(msgspec.Struct, frozen=True, kw_only=True):
-    """``before`` is the status of the night before; ``failing_since`` is a date."""
+    """Holds a cell's result, its status the night ``before``, and the date of its first failure."""
 
     outcome: Outcome
     before: Status | None = None
@@ -28,7 +28,7 @@ class Row(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Report(msgspec.Struct, frozen=True, kw_only=True):
-    """report.json. ``compared_with`` is the date of the night before."""
+    """Holds report.json. ``compared_with`` is the date of the night before."""
 
     schema: Literal[1] = 1
     date: str
@@ -56,27 +56,21 @@ def read_report(path: Path) -> Report:
 def make_report(
     folders: Iterable[str | Path], matrix: Matrix | None = None, previous: Report | None = None
 ) -> Report:
-    """With a ``matrix``, its cells are the report's, and one without a result is `missing`."""
+    """Merge the results. With a ``matrix``, a cell of it without one is `missing`."""
     by_name: dict[str, list[Outcome]] = defaultdict(list)
     for outcome in read_outcomes(map(user_path, folders)):
         by_name[outcome.name].append(outcome)
-    outcomes = [_decisive(found) for found in by_name.values()]
+    outcomes = [_combined(found) for found in by_name.values()]
     if matrix is not None:
-        absent = "It left no result: its job did not start, or its runner was lost."
-        outcomes = [
-            _decisive(
-                [one for one in by_name[cell.plan.name] if one.digest == cell.plan.digest]
-                or [outcome_of(cell, "missing", absent)]
-            )
-            for cell in matrix.cells
-        ]
+        outcomes = [_of_cell(cell, by_name[cell.plan.name]) for cell in matrix.cells]
     elif not outcomes:
         raise InputError(
             "no-results", "Those folders hold no results.", "Name one that `matrix run` wrote to."
         )
-    dates = [one.date for one in outcomes if one.status != "missing"]
+    dates = [outcome.date for outcome in outcomes if outcome.status != "missing"]
     # The same night, reported again, keeps its comparison.
-    if previous and dates and _marks(outcomes) == _marks([row.outcome for row in previous.cells]):
+    earlier = [row.outcome for row in previous.cells] if previous else []
+    if previous and dates and _comparable(outcomes) == _comparable(earlier):
         return previous
     return Report(
         date=max(dates, default=utc_now()),
@@ -86,26 +80,33 @@ def make_report(
     )
 
 
-def _marks(outcomes: Sequence[Outcome]) -> list[object]:
-    return [one.name if one.status == "missing" else one for one in outcomes]
+def _of_cell(cell: Cell, outcomes: Sequence[Outcome]) -> Outcome:
+    absent = "It left no result: its job did not start, or its runner was lost."
+    own = [outcome for outcome in outcomes if outcome.digest == cell.plan.digest]
+    return _combined(own) if own else outcome_of(cell, "missing", absent)
 
 
-def _decisive(outcomes: Sequence[Outcome]) -> Outcome:
-    """A card's verdict on the very release replaces what the builder had heard of it."""
+def _comparable(outcomes: Sequence[Outcome]) -> list[object]:
+    return [outcome.name if outcome.status == "missing" else outcome for outcome in outcomes]
 
-    def is_superseded(one: Outcome) -> bool:
-        return bool(one.failure and one.failure.earlier) and any(
-            (other.status, other.release) == ("gpu-tested", one.release) and other.date >= one.date
+
+def _combined(outcomes: Sequence[Outcome]) -> Outcome:
+    """Return the result that counts. A card's pass replaces a failure read from the registry."""
+
+    def is_superseded(outcome: Outcome) -> bool:
+        return bool(outcome.failure and outcome.failure.earlier) and any(
+            (other.status, other.release) == ("gpu-tested", outcome.release)
+            and other.date >= outcome.date
             for other in outcomes
         )
 
-    standing = [one for one in outcomes if not is_superseded(one)]
-    newest_first = sorted(standing, key=lambda one: one.date, reverse=True)
-    return min(newest_first, key=lambda one: get_args(Status).index(one.status))
+    standing = [outcome for outcome in outcomes if not is_superseded(outcome)]
+    newest_first = sorted(standing, key=lambda outcome: outcome.date, reverse=True)
+    return min(newest_first, key=lambda outcome: get_args(Status).index(outcome.status))
 
 
 def _compared(outcome: Outcome, previous: Report | None) -> Row:
-    """A cell is known by its name, or else by its entry, which may resolve to a newer version."""
+    """Find the cell's last night by its name, or by its entry if that now resolves otherwise."""
     rows = previous.cells if previous else ()
     same = [row for row in rows if row.outcome.name == outcome.name]
     same += [row for row in rows if set(row.outcome.labels) & set(outcome.labels)]

@@ -1,4 +1,4 @@
-"""Takes each cell through build, smoke test and push, and notes what became of it."""
+"""Takes each cell through build, smoke test and push, and records its result."""
 
 import hashlib
 import time
@@ -40,7 +40,7 @@ _LONGEST_SAVE = timedelta(minutes=20)
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
-    """The flags of ``rocmbuild matrix run``; ``build`` holds those that it shares with `build`."""
+    """Holds the flags of ``rocmbuild matrix run``; those of `build` are in ``build``."""
 
     results: str | Path = "results"
     max_age: timedelta = timedelta(days=7)
@@ -56,7 +56,7 @@ def run_cells(
     options: RunOptions | None = None,
     reporter: Reporter | None = None,
 ) -> Iterator[Outcome]:
-    """Goes on past a failure. Run again after a kill, it keeps the cells that had finished."""
+    """Run them all, also after a failure. A rerun after a kill keeps the finished cells."""
     options, reporter = options or RunOptions(), reporter or Reporter()
     folder = user_path(options.results)
     if options.build.rehearsal:
@@ -93,7 +93,7 @@ def run_cells(
 
 
 def _begin(marker: Path) -> tuple[str, bool]:
-    """When the night began, and whether that was before this run."""
+    """Return when the night began, and whether that was before this run."""
     # Those of other nights that were killed.
     for other in marker.parent.glob(".running-" + "?" * 12):
         with suppress(OSError):
@@ -108,7 +108,7 @@ def _begin(marker: Path) -> tuple[str, bool]:
 
 
 def _finished(path: Path, started: str) -> Outcome | None:
-    """What the machine was to blame for is tried again: it may be why the run was stopped."""
+    """Return a killed run's result, unless the machine was to blame: that is tried again."""
     with suppress(InputError):
         outcome = _outcome.read_outcome(path)
         failure = outcome.failure
@@ -139,9 +139,8 @@ class _Night:
         log, start = path.with_name(path.name.removesuffix("result.json") + "log"), time.time()
         log.unlink(missing_ok=True)
         try:
-            outcome = (
-                self._test_only(cell, log) if self.options.smoke_only else self._make(cell, log)
-            )
+            run = self._test_only if self.options.smoke_only else self._make
+            outcome = run(cell, log)
         # Not even a fault of rocmbuild's own may cost the other cells their night.
         except Exception as error:
             outcome = failed_by_error(cell, error, self.options.build, log, start)
@@ -197,17 +196,17 @@ class _Night:
         return structs.replace(outcome, release=tag, emulated=result.emulated)
 
     def _keep(self, cell: Cell, release: Release, log: Path) -> Outcome:
-        """Nothing is compiled, but a card here that has not passed it yet tests it."""
+        """Compile nothing, but test the release on any card here that has not passed it yet."""
         assert self.registry is not None
         results: Sequence[SmokeResult] = ()
-        forbidden = emulation_failures(release.emulation)
+        emulated_failures = emulation_failures(release.emulation)
         untested = _cards_for(cell) - passed_targets(release.smoke)
-        if self.options.build.smoke and untested and not forbidden:
+        if self.options.build.smoke and untested and not emulated_failures:
             record = pull(release, self.registry, out=None, catalog=cell.resolution.catalog)
             tested = _require_verdicts(smoke_on_cards(record, self.reporter))
             results, release = tested.on_cards, attach(tested.record, self.registry)
         message = f"The registry holds it, {release.evidence}, from {release.created[:10]}"
-        if failed := card_failures(results) or card_failures(release.smoke) or forbidden:
+        if failed := card_failures(results) or card_failures(release.smoke) or emulated_failures:
             outcome = failed_by_smoke(cell, failed[0], log)
         else:
             status: _outcome.Status = "gpu-tested" if results else "skipped"
@@ -216,7 +215,7 @@ class _Night:
 
 
 def _cards_for(cell: Cell) -> set[str | None]:
-    """The targets of this machine's cards that can test the cell."""
+    """Return the targets of this machine's cards that can test the cell."""
     plan = cell.plan
     return {gpu.gfx for gpu in compatible_gpus(plan.gfx, plan.rocm)} if plan.image else set()
 
@@ -238,5 +237,5 @@ def _emulation(build: Record | Release) -> str:
 
 
 def _passes(results: Sequence[SmokeResult]) -> str:
-    cards = ", ".join(f"{one.card.name} ({one.card.gfx})" for one in results if one.card)
+    cards = ", ".join(f"{run.card.name} ({run.card.gfx})" for run in results if run.card)
     return cards and f"; passed the smoke test on {cards}"

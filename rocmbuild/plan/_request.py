@@ -15,6 +15,8 @@ _STATED_BY_RELEASES = {
     "cpu_level",
     "slim",
 }
+# With these custom options a release still holds what its name says, so a plain `pull` takes it.
+_KEEP_THE_SOURCE = {"rebuild", "wheels"}
 _FLAGS = {"patches": "--patch", "sources": "--source", "wheels": "--wheel", "slim": "--no-slim"}
 
 
@@ -42,6 +44,11 @@ class Request:
         """Return the given fields whose effect only the plan's digest shows."""
         names = (field.name for field in fields(self) if field.name not in _STATED_BY_RELEASES)
         return tuple(name for name in names if getattr(self, name))
+
+    @staticmethod
+    def alters_source(option: str) -> bool:
+        """Tell whether one of the ``custom_options`` changes what is compiled."""
+        return option not in _KEEP_THE_SOURCE
 
     def arguments(self) -> list[str]:
         """Return the command-line arguments that make this request."""

@@ -1,4 +1,4 @@
-"""Gives builds to others and takes theirs: by any OCI registry, or as a static wheel index."""
+"""Publishes builds and fetches them, through an OCI registry or a static wheel index."""
 
 from rocmbuild.publish._caches import cache_name, cache_store, list_caches
 from rocmbuild.publish._instructions import command_line
@@ -10,6 +10,6 @@ from rocmbuild.publish._published import find_exact
 from rocmbuild.publish._pull import pull, pull_files
 from rocmbuild.publish._push import attach, push
 from rocmbuild.publish._registry import Registry
-from rocmbuild.publish._release import Release
+from rocmbuild.publish._release import Release, software_of
 from rocmbuild.publish._site import Site, SiteOptions, write_site
 from rocmbuild.publish._verdicts import card_failures, passed_targets

@@ -1,4 +1,4 @@
-"""A registry's address, as it is typed: ``[http://]HOST[:PORT][/REPOSITORY]``."""
+"""Parses a registry's address: ``[http://]HOST[:PORT][/REPOSITORY]``."""
 
 import hashlib
 import ipaddress
@@ -25,7 +25,7 @@ _ADDRESS = re.compile(
 
 @dataclass(frozen=True)
 class Address:
-    """Every release lives in the one ``repository``: few registries can list their repositories."""
+    """Names the one ``repository`` that holds every release; few registries can list theirs."""
 
     host: str
     repository: str
@@ -36,7 +36,7 @@ class Address:
 
     @property
     def typed(self) -> str:
-        """What to give to --registry."""
+        """Return it as --registry takes it."""
         return f"http://{self}" if self.scheme == "http" else str(self)
 
     @property
@@ -55,14 +55,14 @@ def is_loopback(name: str) -> bool:
         return name == "localhost"
 
 
-def plain_host(text: str) -> str:
-    """The host of an address in Docker's config, with Docker Hub's several names made one."""
+def normalized_host(text: str) -> str:
+    """Return the host of an address in Docker's config, with one name for Docker Hub."""
     host = text.lower().split("://")[-1].partition("/")[0]
     return DOCKER_HUB if host in ("index.docker.io", "registry-1.docker.io") else host
 
 
 def parse_address(typed: str) -> Address:
-    # GitHub spells owners with capitals, and its registry takes only small letters.
+    # GitHub spells owners with capitals, and its registry takes only lower case.
     text = typed.strip().rstrip("/").lower()
     if "@" in text and "@sha256:" not in text:
         raise InputError(
@@ -71,7 +71,7 @@ def parse_address(typed: str) -> Address:
             "Leave it out, and run `docker login` instead.",
         )
     found = _ADDRESS.fullmatch(text) if len(text) < 256 else None
-    # As for Docker, a first part without a dot or a port is no host.
+    # As for Docker, a first part without a dot or a port is not a host.
     if (
         found is None
         or not (found["port"] or "." in found["name"] or is_loopback(found["name"]))
@@ -84,7 +84,7 @@ def parse_address(typed: str) -> Address:
             "Write HOST[:PORT][/REPOSITORY] without a tag, as in localhost:5000 or "
             "ghcr.io/OWNER/rocmbuild.",
         )
-    host = plain_host(found["name"] + (f":{found['port']}" if found["port"] else ""))
+    host = normalized_host(found["name"] + (f":{found['port']}" if found["port"] else ""))
     repository = _repository(host, found["repository"])
     scheme = found["scheme"] if found["scheme"] in ("http", "https") else None
     return Address(host, repository, scheme)

@@ -1,4 +1,4 @@
-"""Where compiler caches are kept between machines: a folder, or tags of a registry."""
+"""Keeps compiler caches between machines, in a folder or under tags of a registry."""
 
 import re
 from collections.abc import Iterator
@@ -63,7 +63,7 @@ CacheStore = CacheFolder | CacheRegistry
 
 @contextmanager
 def cache_store(place: str, reporter: Reporter) -> Iterator[CacheStore]:
-    """``place`` is a folder, or ``registry=ADDRESS``. Raises where nothing could be saved there."""
+    """Open a folder or ``registry=ADDRESS``, or raise if nothing can be saved there."""
     if place.startswith("registry="):
         with Registry(place.partition("=")[2], writing=True, reporter=reporter) as registry:
             yield CacheRegistry(registry)
@@ -72,7 +72,7 @@ def cache_store(place: str, reporter: Reporter) -> Iterator[CacheStore]:
 
 
 def cache_name(build: str, shard: int | None = None) -> str:
-    """Each shard writes under a name of its own, so none overwrites another."""
+    """Return an archive's name. Each shard has its own, so none overwrites another."""
     return f"cache--{moving_tag(build)}" + (f"--shard{shard}" if shard else "")
 
 

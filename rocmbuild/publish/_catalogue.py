@@ -1,5 +1,4 @@
-"""The page where users pick their card. Each build is shown once for each target that it serves,
-since the evidence, the index and the override all depend on the card."""
+"""Renders the page where users pick their card. A build is shown for each target that it serves."""
 
 import shlex
 from collections.abc import Iterator, Sequence
@@ -51,7 +50,7 @@ def catalogue_page(releases: Sequence[Release], urls: SiteUrls, catalog: Catalog
         .render(
             sections=sections,
             report=urls.report,
-            words=EVIDENCE_LABELS,
+            labels=EVIDENCE_LABELS,
             this_site=_THIS_SITE,
             link=lambda name: files + quote(name),
             quoted=shlex.quote,
@@ -63,12 +62,12 @@ def _entries(
     gfx: str, releases: Sequence[Release], urls: SiteUrls, catalog: Catalog
 ) -> Iterator[_Entry]:
     criteria = Criteria(Request(gfx=gfx), catalog, releases)
-    for release in sorted(releases, key=lambda one: preference(criteria, None, one)):
+    for release in sorted(releases, key=lambda release: preference(criteria, None, release)):
         if (overrides := criteria.overrides(release.plan)) is None:
             continue
         runs = (catalog.gpus.sibling(Target(gfx)) if overrides else None) or Target(gfx)
-        paths = index_paths(release)
-        path = next((paths[one] for one in paths if catalog.gpus.any_serves([one], runs)), None)
+        paths = index_paths(release).items()
+        path = next((path for gfx, path in paths if catalog.gpus.any_serves([gfx], runs)), None)
         # PyPI holds no version with a local part, so it cannot win over a compiled wheel.
         pins = ["==".join(wheel.name.split("-")[:2]) for wheel in release.wheels]
         index = shlex.quote(f"{urls.site or _THIS_SITE}{path}")

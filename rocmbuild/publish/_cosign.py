@@ -1,5 +1,4 @@
-"""Signs and verifies a release's index with cosign. Its digest covers the image, every file and
-the record."""
+"""Signs and verifies a release's index, whose digest covers the image, the files and the record."""
 
 import os
 import re
@@ -12,7 +11,7 @@ from rocmbuild.errors import FailedError, InputError, MachineError
 from rocmbuild.publish._oci import Repository
 
 IDENTITY = "identity"
-SIGNATURE_TAG = re.compile(r"sha256-[0-9a-f]{64}(\.sig)?")
+SIGNATURE_TAG = r"sha256-[0-9a-f]{64}(\.sig)?"
 _TRUSTED_IDENTITY = re.compile(r"identity=(\S+?)(?:,issuer=(\S+))?")
 _NO_SERVICES = f"--signing-config={PACKAGE}/publish/sigstore/no-services.json"
 _NO_ROOTS = f"--trusted-root={PACKAGE}/publish/sigstore/no-roots.json"
@@ -20,7 +19,7 @@ _GITHUB = "https://token.actions.githubusercontent.com"
 
 
 def signing_options(signer: str) -> list[str]:
-    """A key's signature goes into no public log, so it needs no network but the registry."""
+    """Return cosign's flags. A key's signature goes into no public log."""
     if signer == IDENTITY:
         return []
     return [f"--key={_key(signer, '--sign')}", _NO_SERVICES, _NO_ROOTS]
@@ -34,7 +33,7 @@ def _verifying_options(trusted: str) -> list[str]:
 
 
 def _key(typed: str, flag: str) -> str:
-    """A file, or one of cosign's addresses, such as env://NAME or that of a key service."""
+    """Return a key's file, or its address in cosign's form, such as env://NAME."""
     if re.match(r"[a-z0-9]+://", typed):
         return typed
     if not (path := user_path(typed)).is_file():
@@ -56,7 +55,7 @@ def require_cosign() -> None:
 def _no_cosign(state: str) -> MachineError:
     return MachineError(
         "no-cosign",
-        f"Signing and verifying take cosign, which {state}.",
+        f"Signing and verifying need cosign, which {state}.",
         "Install cosign 3 or later; conda-forge has it.",
     )
 
@@ -76,21 +75,21 @@ def _run(words: Sequence[str], **variables: str) -> subprocess.CompletedProcess[
         raise _no_cosign("is not installed") from None
 
 
-def _on(repository: Repository, digest: str, words: list[str]) -> str:
-    """Returns cosign's last line if it failed."""
+def _run_on(repository: Repository, digest: str, words: list[str]) -> str:
+    """Run cosign on a manifest, and return its last line if it failed."""
     connection = repository.connection
     plain = ["--allow-http-registry"] if connection.origin().startswith("http:") else []
     done = _run(
         [*words, *plain, f"{repository.address}@{digest}"], SSL_CERT_FILE=connection.ca_file
     )
-    return (done.stdout.strip().rpartition("\n")[2] or "it said nothing") if done.returncode else ""
+    return (done.stdout.strip().rpartition("\n")[2] or "no message") if done.returncode else ""
 
 
 def sign(repository: Repository, digest: str, signer: str) -> None:
     needs_password = signer != IDENTITY and "COSIGN_PASSWORD" not in os.environ and os.isatty(0)
     prompt = "; type the key's password" if needs_password else ""
     repository.reporter.note(f"Signing the release with cosign{prompt}")
-    if why := _on(repository, digest, ["sign", "--yes", *signing_options(signer)]):
+    if why := _run_on(repository, digest, ["sign", "--yes", *signing_options(signer)]):
         raise FailedError(
             "signing-failed",
             f"cosign could not sign the release, so it has not been published: {why}",
@@ -100,16 +99,15 @@ def sign(repository: Repository, digest: str, signer: str) -> None:
 
 
 def signatures(repository: Repository, digest: str) -> list[str]:
-    """The references of what may be signatures: where a registry has no list of referrers, cosign
-    keeps one under a tag."""
+    """Return the references of possible signatures: cosign's tags, or else the referrers."""
     tag = digest.replace(":", "-")
-    tags = [one for one in (tag, f"{tag}.sig") if repository.digest_under(one)]
-    return tags or [one.digest for one in repository.referrers(digest)]
+    tags = [name for name in (tag, f"{tag}.sig") if repository.digest_under(name)]
+    return tags or [referrer.digest for referrer in repository.referrers(digest)]
 
 
 def verify(repository: Repository, digest: str, name: str, trust: Sequence[str]) -> str | None:
     """Returns which of ``trust`` has signed. With none to trust, it only says how things stand."""
-    options = {one: _verifying_options(one) for one in trust}
+    options = {signer: _verifying_options(signer) for signer in trust}
     is_signed = bool(signatures(repository, digest))
     if not trust:
         state = "signed, but not verified: no signer is trusted here" if is_signed else "unsigned"
@@ -117,17 +115,17 @@ def verify(repository: Repository, digest: str, name: str, trust: Sequence[str])
             f"warning: {name} is {state}. It is as trustworthy as its registry."
         )
         return None
-    faults = []
+    reasons = []
     if is_signed:
         require_cosign()
         for trusted, words in options.items():
-            if not (why := _on(repository, digest, ["verify", *words])):
+            if not (why := _run_on(repository, digest, ["verify", *words])):
                 repository.reporter.note(f"Verified: it is signed by {trusted}")
                 return trusted
-            faults.append(f"\n  {trusted}: {why}")
+            reasons.append(f"\n  {trusted}: {why}")
     raise FailedError(
         "untrusted",
-        f"{name} is not signed by anyone that you trust:{''.join(faults)}"
+        f"{name} is not signed by anyone that you trust:{''.join(reasons)}"
         if is_signed
         else f"{name} is unsigned, and you trust only signed releases.",
         "Nothing was taken from it. Ask its publisher; `--trust ''` pulls without verifying.",

@@ -6,11 +6,10 @@ _CLOCK_SKEW = timedelta(minutes=10)
 
 
 def is_in_future(date: str) -> bool:
-    """``date`` is as records hold it: ISO 8601, in UTC."""
+    """Tell whether an ISO 8601 date in UTC is ahead of this machine's clock."""
     return date > (datetime.now(timezone.utc) + _CLOCK_SKEW).isoformat(timespec="seconds")
 
 
 def recency(date: str) -> tuple[bool, str]:
-    """A sort key, oldest first. A date in the future counts as the oldest, since it would
-    otherwise hide all that is made until then."""
+    """Return a sort key, oldest first. A future date is the oldest, so that it hides nothing."""
     return not is_in_future(date), date

@@ -1,5 +1,4 @@
-"""What a release says of its contents and its making: a CycloneDX SBOM, SLSA provenance, and OCI's
-annotations. All come from the public record, so the same build gives the same bytes."""
+"""Writes a release's CycloneDX SBOM, SLSA provenance and OCI annotations from its public record."""
 
 import os
 import uuid
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
+from rocmbuild.publish._release import software_of
 from rocmbuild.records import PROVENANCE_FILE, SBOM_FILE, Record
 
 if TYPE_CHECKING:
@@ -26,23 +26,21 @@ _PACKAGE_TYPES = {"apt": "deb", "pip": "pypi", "conda": "conda"}
 
 
 def _workflow(*names: str) -> str:
-    """An address on GitHub, where this runs in one of its workflows."""
+    """Return an address on GitHub, or nothing outside its workflows."""
     parts = [os.environ.get(f"GITHUB_{name}") for name in ("SERVER_URL", *names)]
     return "/".join(map(str, parts)) if all(parts) else ""
 
 
-def _given(facts: Mapping[str, T | None]) -> dict[str, T]:
+def _without_empty(facts: Mapping[str, T | None]) -> dict[str, T]:
     return {key: value for key, value in facts.items() if value}
 
 
 def annotations(record: Record) -> dict[str, str]:
     plan, lock = record.plan, record.lock
-    software = plan.framework or plan.library
-    assert software is not None
     facts = {
         "title": plan.name,
         "description": plan.description,
-        "version": software.version,
+        "version": software_of(plan)[1],
         "created": record.created,
         # By this GHCR links a package to its repository, whose workflows may then write to it.
         "source": os.environ.get("ROCMBUILD_SOURCE_URL") or _workflow("REPOSITORY"),
@@ -50,11 +48,11 @@ def annotations(record: Record) -> dict[str, str]:
         "base.name": lock.base_image,
         "base.digest": (lock.base_digest or "").partition("@")[2],
     }
-    return {OCI + key: value for key, value in _given(facts).items()}
+    return {OCI + key: value for key, value in _without_empty(facts).items()}
 
 
 def describes(path: Path, record: Record) -> bool:
-    """Whether the file is one of that build's documents, in any version."""
+    """Tell whether the file is one of that build's documents, in any version."""
     text = path.read_text(errors="replace") if path.is_file() else ""
     return record.plan.name in text and record.created.removesuffix("+00:00") in text
 
@@ -65,27 +63,27 @@ def sbom(record: Record) -> bytes:
     from cyclonedx.output.json import JsonV1Dot6
 
     plan = record.plan
-    whole = Component(
+    product = Component(
         name=plan.name,
         bom_ref=plan.name,
-        version=annotations(record)[f"{OCI}version"],
+        version=software_of(plan)[1],
         type=ComponentType.CONTAINER if plan.image else ComponentType.LIBRARY,
     )
     serial = uuid.uuid5(uuid.NAMESPACE_URL, f"rocmbuild:{plan.digest}:{record.created}")
     bom = Bom(serial_number=serial, components=[*_files(record), *_packages(record)])
-    bom.metadata.component, bom.metadata.timestamp = whole, datetime.fromisoformat(record.created)
+    bom.metadata.component, bom.metadata.timestamp = product, datetime.fromisoformat(record.created)
     tool = Component(name="rocmbuild", bom_ref="rocmbuild", version=record.rocmbuild)
     bom.metadata.tools.components.add(tool)
-    bom.register_dependency(whole, bom.components)
+    bom.register_dependency(product, bom.components)
     return JsonV1Dot6(bom).output_as_string(indent=1).encode()
 
 
 def _files(record: Record) -> Iterator["Component"]:
-    """What was made, and the sources that it was made from."""
+    """Yield the build's files and their sources."""
     from cyclonedx.model import HashAlgorithm, HashType
     from cyclonedx.model.component import Component, ComponentType
 
-    made = {one.name: {"sha256": one.sha256} for one in record.artifacts}
+    made = {file.name: {"sha256": file.sha256} for file in record.artifacts}
     sources = {f"source of {name}": facts for name, facts in record.sources.items()}
     for name, facts in (made | sources).items():
         checksums = filter(None, [facts.get("sha256")])
@@ -95,12 +93,12 @@ def _files(record: Record) -> Iterator["Component"]:
             type=ComponentType.FILE,
             version=facts.get("commit"),
             description=facts.get("git") or facts.get("url") or facts.get("file"),
-            hashes=[HashType(alg=HashAlgorithm.SHA_256, content=one) for one in checksums],
+            hashes=[HashType(alg=HashAlgorithm.SHA_256, content=sha256) for sha256 in checksums],
         )
 
 
 def _packages(record: Record) -> Iterator["Component"]:
-    """Those that served only the compile have the scope ``excluded``."""
+    """Yield the packages. Those that served only the compile have the scope ``excluded``."""
     from cyclonedx.model.component import Component, ComponentScope
     from packageurl import PackageURL
 
@@ -120,20 +118,20 @@ def _packages(record: Record) -> Iterator["Component"]:
 
 
 def provenance(record: Record, image_digest: str | None) -> bytes:
-    """The builder's own statement, which only its signature vouches for."""
+    """Return the builder's own statement, which only its signature vouches for."""
     plan, lock = record.plan, record.lock
-    made = {one.name: one.sha256 for one in record.artifacts}
+    made = {file.name: file.sha256 for file in record.artifacts}
     made |= {str(plan.image): image_digest.partition(":")[2]} if image_digest else {}
     base = (lock.base_digest or lock.base_id).rpartition(":")[2]
     inputs: list[object] = [{"name": lock.base_image, "digest": {"sha256": base}}]
     for name, facts in record.sources.items():
         digests = {"sha256": facts.get("sha256"), "gitCommit": facts.get("commit")}
         known = {"name": name, "uri": facts.get("git") or facts.get("url")}
-        inputs.append(_given(known | {"digest": _given(digests)}))
+        inputs.append(_without_empty(known | {"digest": _without_empty(digests)}))
     asked = ("name", "rocm", "gfx", "framework", "library", "python", "fixes", "rebuild", "digest")
     statement = {
         "_type": "https://in-toto.io/Statement/v1",
-        "subject": [{"name": name, "digest": {"sha256": one}} for name, one in made.items()],
+        "subject": [{"name": name, "digest": {"sha256": sha256}} for name, sha256 in made.items()],
         "predicateType": "https://slsa.dev/provenance/v1",
         "predicate": {
             "buildDefinition": {

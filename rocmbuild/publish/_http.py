@@ -1,4 +1,4 @@
-"""HTTP as registries speak it: challenges and tokens, and back-off when they are busy."""
+"""Talks HTTP to a registry, with its challenges, tokens and back-off."""
 
 import random
 import re
@@ -29,13 +29,13 @@ T = TypeVar("T")
 
 ATTEMPTS = 6
 FIRST_WAIT_SECONDS = 1.0
-_LONGEST_WAIT_SECONDS = 120
+_MAX_WAIT_SECONDS = 120
 CONNECT_SECONDS, READ_SECONDS = 10, 300
-_LARGEST_ANSWER = 4 << 20
+_MAX_ANSWER_BYTES = 4 << 20
 
 
 class TransientError(Exception):
-    """A fault that may be gone at the next attempt."""
+    """Marks a failure that is worth a retry."""
 
     def __init__(self, what: str, wait: float = 0) -> None:
         super().__init__(what)
@@ -43,11 +43,11 @@ class TransientError(Exception):
 
 
 class RefusedError(FailedError):
-    """The registry will not do what was asked, whoever asks."""
+    """Marks a request that the registry refuses with any login."""
 
 
 class BadAnswerError(FailedError):
-    """The registry sent something that cannot be used."""
+    """Marks an answer that cannot be used."""
 
 
 class _Token(msgspec.Struct):
@@ -56,7 +56,7 @@ class _Token(msgspec.Struct):
 
 
 class Connection:
-    """``send`` makes one attempt; ``retry`` repeats a whole exchange."""
+    """Makes one attempt with ``send``, and repeats a whole exchange with ``retry``."""
 
     def __init__(self, address: Address, actions: tuple[str, ...], reporter: Reporter) -> None:
         self.address = address
@@ -97,7 +97,7 @@ class Connection:
                 f"Cannot reach {host}: {error}.",
                 "Check the address, the network and the proxy variables.",
             ) from None
-        if failures >= ATTEMPTS or error.wait > _LONGEST_WAIT_SECONDS:
+        if failures >= ATTEMPTS or error.wait > _MAX_WAIT_SECONDS:
             when = f"in {error.wait / 60:.0f} minutes" if error.wait > 90 else "later"
             raise MachineError(
                 "registry-unavailable", f"{host} keeps failing: {error}.", f"Try again {when}."
@@ -105,8 +105,13 @@ class Connection:
         # After progress the next attempt follows almost at once.
         factor = 2 ** (failures - 1) if failures else 0.05
         pause = max(FIRST_WAIT_SECONDS * factor * random.uniform(1, 1.25), error.wait)
-        self.reporter.note(f"{host}: {error}; again in {pause:.0f} s.")
+        self.reporter.note(f"{host}: {error}; retrying in {pause:.0f} s.")
         time.sleep(pause)
+
+    def call(self, method: str, path: str, **options: Any) -> requests.Response:
+        """Send with retries, for an answer whose body is not needed."""
+        with self.retry(lambda: self.send(method, path, **options)) as response:
+            return response
 
     def send(
         self,
@@ -117,7 +122,7 @@ class Connection:
         body: bytes | IO[bytes] | None = None,
         tolerated: tuple[int, ...] = (),
     ) -> requests.Response:
-        """``path`` is below the repository, or an address that the registry gave."""
+        """Request ``path``, which is below the repository or an address that the registry gave."""
         url = urljoin(f"{self.origin()}/v2/{self.address.repository}/", path)
         own = _origin_of(url) == _origin_of(self._base)
         for last in (False, True):
@@ -141,7 +146,7 @@ class Connection:
         raise self._refusal(response)
 
     def origin(self) -> str:
-        """As for Docker, only a registry on loopback may lack TLS without being declared so."""
+        """Return the scheme and host. As for Docker, only loopback may lack TLS undeclared."""
         with self._lock:
             if not self._base:
                 host, scheme = self.address.api_host, self.address.scheme
@@ -196,7 +201,7 @@ class Connection:
 
     @cached_property
     def ca_file(self) -> str:
-        """As for Docker, the registry's own certificates are added to the system's."""
+        """Return the system's certificates with the registry's own added, as Docker does."""
         system = ca_bundle() or Path(DEFAULT_CA_BUNDLE_PATH)
         # The second is that of a rootless engine.
         engines = (Path("/etc/docker"), config_dir("docker"))
@@ -236,7 +241,7 @@ class Connection:
             raise bad_answer(self.address, "no token")
         self._authorization = f"Bearer {token}"
 
-    def read(self, response: requests.Response, limit: int = _LARGEST_ANSWER) -> bytes:
+    def read(self, response: requests.Response, limit: int = _MAX_ANSWER_BYTES) -> bytes:
         content = bytearray()
         for block in blocks(response):
             content += block
@@ -248,14 +253,14 @@ class Connection:
         status, host = response.status_code, self.address.host
         # Only the codes are shown: the rest of a body can echo the request.
         codes = re.findall(rb'"code"\s*:\s*"([A-Z_]{1,40})"', _start_of(response))
-        said = " ".join([f"HTTP {status}", *(code.decode() for code in codes[:1])])
+        summary = " ".join([f"HTTP {status}", *(code.decode() for code in codes[:1])])
         if status in (408, 429) or (status >= 500 and status != 501):
-            return TransientError(said, _retry_after(response.headers.get("Retry-After", "")))
+            return TransientError(summary, _retry_after(response.headers.get("Retry-After", "")))
         if status in (401, 403):
             whom = "Docker's login" if self._login else "access without a login"
             return MachineError(
                 "registry-denied",
-                f"{host} refuses {whom} for {self.address.repository} ({said}).",
+                f"{host} refuses {whom} for {self.address.repository} ({summary}).",
                 f"Check the repository's name, and run `docker login {host}` with an account "
                 f"that may {' and '.join(self._actions)}. Many registries say the same of a "
                 "repository that does not exist yet.",
@@ -265,13 +270,13 @@ class Connection:
             remedy = f"Create the repository {self.address.repository} first, as ECR requires."
         return RefusedError(
             "registry-refused",
-            f"{host} refused a {response.request.method} request ({said}).",
+            f"{host} refused a {response.request.method} request ({summary}).",
             remedy,
         )
 
 
 def blocks(response: requests.Response) -> Iterator[bytes]:
-    """The body as it arrives, so that none of it is lost with the connection."""
+    """Yield the body as it arrives, so that none of it is lost with the connection."""
     with response:
         try:
             yield from iter(lambda: response.raw.read1(1 << 18, decode_content=True), b"")

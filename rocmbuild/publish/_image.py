@@ -27,14 +27,14 @@ _MOST_THREADS = 8
 
 
 class _Saved(msgspec.Struct, rename="pascal"):
-    """An entry of manifest.json, which every version of `docker save` writes."""
+    """Holds an entry of manifest.json, which every version of `docker save` writes."""
 
     config: str
     layers: list[str]
 
 
 def upload_image(repository: Repository, image_id: str) -> Manifest:
-    """Uploads the blobs, and returns the manifest that joins them."""
+    """Upload the blobs, and return the manifest that joins them."""
     repository.reporter.step("Export the image from the engine")
     with _engine.save(image_id) as stream:
         return upload_archive(repository, stream)
@@ -74,7 +74,7 @@ def upload_archive(repository: Repository, stream: IO[bytes]) -> Manifest:
 
 
 def _is_layer(head: bytes) -> bool:
-    """JSON and version numbers hold no zero byte, and every tar header does."""
+    """Tell a layer from JSON or a version number by the zero bytes of its tar header."""
     return head.startswith(tuple(_COMPRESSED)) or b"\0" in head[:512]
 
 
@@ -101,7 +101,7 @@ def _upload_layer(repository: Repository, head: bytes, rest: IO[bytes], size: in
 
 
 def _compressed(content: Iterator[bytes]) -> Iterator[bytes]:
-    """One gzip member for each block, so that all cores help and any number give the same bytes."""
+    """Yield a gzip member for each block, so that any number of threads gives the same bytes."""
     threads = min(os.cpu_count() or 1, _MOST_THREADS)
     pending: deque[AsyncResult[bytes]] = deque()
     with ThreadPool(threads) as pool:

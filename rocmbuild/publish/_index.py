@@ -1,4 +1,4 @@
-"""The pages that pip reads: a PEP 503 index for each ROCm release and target."""
+"""Renders the pages that pip reads: a PEP 503 index for each ROCm release and target."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from rocmbuild.records import Artifact
 
 @dataclass(frozen=True)
 class SiteUrls:
-    """The addresses of the site and of its files, where they are known; each ends in a slash."""
+    """Holds the addresses that the pages link to, where they are known."""
 
     site: str | None
     files: str | None
@@ -24,8 +24,7 @@ class SiteUrls:
 
 
 def index_paths(release: Release) -> dict[str, str]:
-    """By compiled target. pip takes the highest local version that it sees, so a build with other
-    than the default options gets an index of its own, where it cannot outrank the stock one."""
+    """Return each target's index. A custom build gets its own, or pip would prefer it."""
     plan, paths = release.plan, {}
     own = f"-{plan.digest[:8]}" if plan.custom else ""
     for target in plan.gfx if release.wheels else ():

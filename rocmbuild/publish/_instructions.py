@@ -1,4 +1,4 @@
-"""The commands that users copy. Every word is quoted for a shell."""
+"""Writes the commands that users copy. Every word is quoted for a shell."""
 
 import shlex
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ def pull_line(release: Release, registry: str, *, fixed: bool = False) -> str:
 
 
 def docker_line(release: Release, registry: str, variables: Mapping[str, str]) -> str:
-    """The image's user is root, who needs no group for the devices."""
+    """Return a `docker run` line. The image's user is root, who needs no group for the devices."""
     words = ["docker", "run", "--rm", "-it", "--device=/dev/kfd", "--device=/dev/dri"]
     words += ["--shm-size=16g", *(f"--env={name}={value}" for name, value in variables.items())]
     return shlex.join([*words, f"{registry.removeprefix('http://')}:{release.tag}"])

@@ -25,7 +25,7 @@ from rocmbuild.records import (
 
 
 def record_by_name(name: str) -> Record:
-    """A folder of results, its record, or an image."""
+    """Return the record of a folder of results, a record's file, or an image."""
     path = user_path(name)
     if path.exists():
         if path.is_dir() and not (path / RECORD_FILE).exists():
@@ -47,7 +47,7 @@ def record_by_name(name: str) -> Record:
 
 
 def record_for_plan(plan: Plan, out: Path, build_line: str) -> Record:
-    """A result that cannot be pushed is returned too, so that its refusal can be explained."""
+    """Return the plan's result, also one that cannot be pushed, to explain its refusal."""
     beside = [find_record(out / plan.name)]
     unfit = [find_record(out / "rejected" / plan.name), find_record(out / f"{plan.name}-rehearsal")]
     found = [
@@ -65,10 +65,10 @@ def record_for_plan(plan: Plan, out: Path, build_line: str) -> Record:
 
 
 def with_latest_results(record: Record) -> Record:
-    """A folder that was moved or copied misses the smoke tests that came after."""
+    """Add the later smoke results, which a moved or copied folder lacks."""
     known = known_results(record.image_id) if record.image_id else []
-    record = with_emulated_runs(record, (one for one in known if one.emulated_gfx))
-    later = [one for one in known if not one.emulated_gfx and one not in record.smoke]
+    record = with_emulated_runs(record, (result for result in known if result.emulated_gfx))
+    later = [result for result in known if not result.emulated_gfx and result not in record.smoke]
     if not later:
         return record
     results = sorted([*record.smoke, *later], key=lambda result: result.date)

@@ -1,4 +1,4 @@
-"""Docker's own logins, read from its config file and its credential helpers by Docker's SDK."""
+"""Reads Docker's logins from its config file and credential helpers, with Docker's SDK."""
 
 import base64
 import os
@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from rocmbuild.errors import InputError, MachineError
-from rocmbuild.publish._address import DOCKER_HUB, plain_host
+from rocmbuild.publish._address import DOCKER_HUB, normalized_host
 
 # The user name by which a helper says that its secret is an OAuth refresh token.
 IDENTITY_TOKEN = "<token>"
@@ -43,7 +43,7 @@ class _Entry(msgspec.Struct):
     identitytoken: str = ""
 
     def for_sdk(self) -> dict[str, str]:
-        """Unlike Docker's command, the SDK takes no empty value and no spelled-out password."""
+        """Convert it for the SDK, which takes no empty value and no plain password."""
         if self.identitytoken:
             return {"identitytoken": self.identitytoken}
         auth = self.auth or (self.password and Login(self.username, self.password).encoded)
@@ -56,14 +56,14 @@ class _Config(msgspec.Struct, rename="camel"):
     cred_helpers: dict[str, str] | None = None
 
     def for_sdk(self, host: str) -> dict[str, Any]:
-        """Only what concerns ``host``, so that another's damaged entry does no harm."""
+        """Return only what concerns ``host``, so that another damaged entry does no harm."""
         key = _HUB_KEY if host == DOCKER_HUB else host
         entries = {
             name: entry.for_sdk()
             for name, entry in (self.auths or {}).items()
-            if plain_host(name) == host and name not in _HUB_TOKENS
+            if normalized_host(name) == host and name not in _HUB_TOKENS
         }
-        helpers = {plain_host(name): one for name, one in (self.cred_helpers or {}).items()}
+        helpers = {normalized_host(at): name for at, name in (self.cred_helpers or {}).items()}
         return {
             "auths": {key: entries.get(key) or next(iter(entries.values()), {})},
             "credsStore": helpers.get(host, self.creds_store),
@@ -83,7 +83,7 @@ def login_for(host: str) -> Login | None:
     except PoolTimeoutError:
         raise MachineError(
             "bad-login",
-            "Docker's credential helper gave no answer.",
+            "Docker's credential helper did not answer.",
             "Unlock the store of logins and retry.",
         ) from None
     # The cause is left out, since it can quote the file.

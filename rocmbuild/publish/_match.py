@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from rocmbuild.catalog import Catalog, Framework, Rocm, load_catalog, numbers, starts_with
@@ -20,7 +21,7 @@ _NEAREST = 3
 
 @dataclass(frozen=True)
 class Match:
-    """``evidence`` and ``overrides`` are those of the cards that were asked for."""
+    """Holds a release, with the evidence and the overrides of the requested cards."""
 
     release: Release
     evidence: EvidenceLevel
@@ -28,10 +29,10 @@ class Match:
 
 
 class Criteria:
-    """A request, read so that it can be held against releases whose recipes are unknown here."""
+    """Compares a request with releases, whose recipes may be unknown here."""
 
     def __init__(self, request: Request, catalog: Catalog, releases: Iterable[Release]) -> None:
-        unknown = {one.title: Framework(format=1, name=one.title) for one in releases}
+        unknown = {release.title: Framework(format=1, name=release.title) for release in releases}
         self.request = request
         self.catalog = catalog
         self.selectors = read_selectors(
@@ -42,11 +43,11 @@ class Criteria:
 
     def rocm_of(self, plan: Plan) -> Rocm:
         number = re.match(r"\d{1,9}(\.\d{1,9})*|", plan.rocm)
-        stand_in = Rocm(format=1, name=plan.rocm, version=number[0] if number else "")
-        return self.catalog.rocm.get(plan.rocm, stand_in)
+        unknown = Rocm(format=1, name=plan.rocm, version=number[0] if number else "")
+        return self.catalog.rocm.get(plan.rocm, unknown)
 
     def overrides(self, plan: Plan) -> dict[str, str] | None:
-        """What the cards need to run the plan's code, or None if one of them cannot."""
+        """Return what the cards need to run the plan's code, or None if one of them cannot."""
         may_override = not self.request.native and self.rocm_of(plan).has_override is not False
         gpus, needed = self.catalog.gpus, {}
         for card in self.cards:
@@ -59,7 +60,7 @@ class Criteria:
         return needed
 
     def differences(self, release: Release) -> list[str]:
-        """Where the release is not what the selectors say, the card apart."""
+        """Return how the release differs from the selectors, the card apart."""
         plan, selectors, request = release.plan, self.selectors, self.request
         name = (request.library or "").strip().lower() or selectors.framework
         fits = {
@@ -70,10 +71,10 @@ class Criteria:
             f"is for the CPU level {plan.cpu_level}": self.cpu_level in (None, plan.cpu_level),
             "is slim": request.slim or not plan.slim,
         }
-        return [words for words, fitting in fits.items() if not fitting]
+        return [text for text, is_met in fits.items() if not is_met]
 
     def obstacles(self, release: Release, cpu: Collection[str] | None) -> list[str]:
-        """Why this machine should not run it."""
+        """Return why this machine should not run it."""
         found = []
         if self.overrides(release.plan) is None:
             found.append(f"is for {', '.join(release.plan.gfx)}")
@@ -95,12 +96,12 @@ class Criteria:
 def select(
     releases: Sequence[Release], request: Request, catalog: Catalog | None = None
 ) -> list[Match]:
-    """All that fit the selectors and serve the cards, whatever this machine can run."""
+    """Return all that fit the selectors and serve the cards, whatever this machine can run."""
     criteria = Criteria(request, catalog or load_catalog(), releases)
     return [
-        criteria.match(one)
-        for one in releases
-        if not criteria.differences(one) and criteria.overrides(one.plan) is not None
+        criteria.match(release)
+        for release in releases
+        if not criteria.differences(release) and criteria.overrides(release.plan) is not None
     ]
 
 
@@ -112,8 +113,8 @@ def find(
     tag: str | None = None,
     cpu: Collection[str] | None = None,
 ) -> Match:
-    """The best release for the request, or the one of that ``tag``. ``cpu`` holds the flags of
-    the processor that is to run it; by default, this machine's."""
+    """Return the best release for the request, or the one of that ``tag``. ``cpu`` holds the flags
+    of the processor that is to run it; by default, this machine's."""
     catalog = catalog or load_catalog()
     if request.gfx is None and tag is None:
         resolve(request, catalog)
@@ -126,34 +127,31 @@ def find(
     else:
         releases = registry.releases(tag_filter(request, catalog))
     criteria = Criteria(request, catalog, releases)
-    # Who names a CPU level is choosing for another machine.
+    # A request with a CPU level is for another machine.
     flags = None if criteria.cpu_level else cpu_flags() if cpu is None else cpu
 
     def objections(release: Release) -> list[str]:
         found = criteria.obstacles(release, flags)
         if tag is not None:
             return found
-        welcome = ["unsupported"] if request.allow_unsupported else []
+        allowed = ["unsupported"] if request.allow_unsupported else []
         if not custom:
-            found += [f"is {one}" for one in release.deviations if one not in welcome]
+            found += [f"is {text}" for text in release.deviations if text not in allowed]
         if release.plan.library and not request.library:
             found.append("is a library alone")
         return found + criteria.differences(release)
 
-    if suitable := [one for one in releases if not objections(one)]:
-        return criteria.match(min(suitable, key=lambda one: preference(criteria, plan, one)))
+    rank = partial(preference, criteria, plan)
+    if suitable := [release for release in releases if not objections(release)]:
+        return criteria.match(min(suitable, key=rank))
     if not releases or (tag is None and not custom):
         releases = registry.releases()
-    nearest = sorted(
-        releases,
-        key=lambda one: (
-            bool(criteria.obstacles(one, flags)),
-            len(objections(one)),
-            preference(criteria, plan, one),
-        ),
-    )
+
+    def distance(release: Release) -> tuple[Any, ...]:
+        return bool(criteria.obstacles(release, flags)), len(objections(release)), rank(release)
+
     lines = []
-    for release in nearest[:_NEAREST]:
+    for release in sorted(releases, key=distance)[:_NEAREST]:
         why = " and ".join(objections(release)) or ("has another tag" if tag else "is another plan")
         lines.append(f"  {release.plan.name} {why}")
         if not criteria.obstacles(release, flags):
@@ -162,7 +160,7 @@ def find(
 
 
 def tag_filter(request: Request, catalog: Catalog) -> Callable[[str], bool]:
-    """Passes every tag whose release can suit the request, so that the others are not fetched."""
+    """Return a test for the tags that can suit the request, so that no other is fetched."""
     cards = catalog.gpus.parse(request.gfx) if request.gfx is not None else ()
     start = ""
     # A published framework need not have a recipe here.
@@ -192,7 +190,7 @@ def _plan_of(request: Request, catalog: Catalog) -> Plan | None:
 
 
 def preference(criteria: Criteria, plan: Plan | None, release: Release) -> tuple[Any, ...]:
-    """A sort key, the best first. ``plan`` is what `build` would make of the request."""
+    """Return a sort key, the best first. ``plan`` is what `build` would make of the request."""
     own = release.plan
     framework = criteria.catalog.frameworks.get(release.title)
     stack = (own.rocm, own.framework, own.library)
@@ -221,13 +219,10 @@ def _no_match(
 ) -> FailedError:
     asked = shlex.quote(tag) if tag else command_line("pull", request).split(" ", 2)[2]
     remedy = ["The nearest that are published:", *nearest] if nearest else []
-    if buildable:
-        remedy += ["To compile it yourself:", f"  {command_line('build', request)}"]
-    elif request.gfx:
-        remedy += [
-            "No recipe makes just that; this shows why, and what can be compiled:",
-            f"  {command_line('build', request)}",
-        ]
+    if request.gfx:
+        why_not = "No recipe makes exactly that; this shows why, and what can be compiled:"
+        remedy.append("To compile it yourself:" if buildable else why_not)
+        remedy.append(f"  {command_line('build', request)}")
     message = f"{registry} holds nothing that suits {asked}."
     if not nearest:
         message = f"{registry} holds no releases."

@@ -1,5 +1,4 @@
-"""One repository of an OCI registry: its tags, manifests and blobs. All that is read is checked
-against its digest."""
+"""Reads and writes one repository of an OCI registry. All that is read is checked by digest."""
 
 import hashlib
 import io
@@ -58,7 +57,7 @@ class Descriptor(msgspec.Struct, frozen=True, kw_only=True, rename="camel", omit
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
-    """An index has ``manifests``; any other has a ``config`` and ``layers``."""
+    """Holds an index's ``manifests``, or any other manifest's ``config`` and ``layers``."""
 
     schema_version: int
     media_type: str = ""
@@ -69,7 +68,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, rename="camel", omit_d
 
 
 class UnreadableError(BadAnswerError):
-    """It may be damaged, or of a later format."""
+    """Marks an answer that is damaged, or of a later format."""
 
 
 class _Tags(msgspec.Struct):
@@ -110,7 +109,7 @@ class Repository:
             ) from None
 
     def _get(self, place: str, accept: str = "*/*") -> tuple[bytes, str | None] | None:
-        """The body and the address of the next page, or None where there is no such thing."""
+        """Return the body and the next page's address, or None after a 404."""
 
         def exchange() -> tuple[bytes, str | None] | None:
             response = self.connection.send(
@@ -120,7 +119,7 @@ class Repository:
             if response.status_code == 404:
                 # Any web server says 404, but only a registry says it in JSON.
                 if place.startswith("tags/") and b'"errors"' not in content:
-                    raise bad_answer(self.address, "a page that is no list of tags")
+                    raise bad_answer(self.address, "a page that is not a list of tags")
                 return None
             stated = response.headers.get("Docker-Content-Digest", "")
             for digest in (place.removeprefix("manifests/"), stated):
@@ -146,35 +145,36 @@ class Repository:
                 place = f"tags/list?n={PAGE_SIZE}&last={quote(tags[-1])}"
             too_many = len(visited) >= MOST_PAGES or len(found) > MOST_TAGS
             if place and (place in visited or too_many):
-                raise bad_answer(self.address, "a list of tags that has no end")
+                raise bad_answer(self.address, "a list of tags that does not end")
         return list(found)
 
     def manifest(self, reference: str) -> Manifest | None:
         content = self._manifest_bytes(reference)
         return None if content is None else self.decode(content, Manifest, "a manifest")
 
+    def required_manifest(self, reference: str, what: str) -> Manifest:
+        if (manifest := self.manifest(reference)) is None:
+            raise self.lost(f"A part of {what}")
+        return manifest
+
     def digest_under(self, reference: str) -> str | None:
         content = self._manifest_bytes(reference)
         return None if content is None else digest_of(content)
 
     def referrers(self, digest: str) -> tuple[Descriptor, ...]:
-        """None where the registry keeps no such list."""
+        """Return the manifests that refer to ``digest``, if the registry keeps such a list."""
         with suppress(RefusedError, BadAnswerError):
             if page := self._get(f"referrers/{digest}", INDEX):
                 return self.decode(page[0], Manifest, "a list of referrers").manifests
         return ()
 
     def delete(self, reference: str) -> None:
-        """The manifest, and with it every tag that it has."""
+        """Delete the manifest, and with it every tag that it has."""
         digest = self.digest_under(reference) if TAG.fullmatch(reference) else reference
-
-        def exchange() -> int:
-            with self.connection.send(
-                "DELETE", f"manifests/{digest}", tolerated=(404, 405)
-            ) as done:
-                return done.status_code
-
-        if digest and self.connection.retry(exchange) == 405:
+        if digest is None:
+            return
+        done = self.connection.call("DELETE", f"manifests/{digest}", tolerated=(404, 405))
+        if done.status_code == 405:
             raise FailedError(
                 "cannot-delete",
                 f"{self.address.host} does not let clients delete.",
@@ -182,13 +182,8 @@ class Repository:
                 "through their own pages and interfaces.",
             )
 
-    def require_writable(self) -> None:
-        """Raises what an upload would."""
-        self.connection.retry(lambda: self.connection.send("POST", "blobs/uploads/").close())
-
     def _manifest_bytes(self, reference: str) -> bytes | None:
-        """Docker Hub counts each manifest that is fetched as a pull, but no HEAD request. So a
-        reader keeps those of tags, and fetches one again only when its digest has changed."""
+        """Fetch a tag's manifest only if it has changed: Docker Hub counts each GET as a pull."""
         path = f"manifests/{reference}"
         cacheable = not self._writing and TAG.fullmatch(reference)
         cached = self.address.cache_folder / reference
@@ -205,21 +200,17 @@ class Repository:
         return content
 
     def _head(self, path: str) -> Mapping[str, str]:
-        """The headers; none where there is no such thing, or the registry takes no HEAD."""
-
-        def exchange() -> Mapping[str, str]:
-            accept, absent = {"Accept": _ACCEPTED}, (404, 405, 501)
-            with self.connection.send("HEAD", path, headers=accept, tolerated=absent) as response:
-                return response.headers if response.ok else {}
-
-        return self.connection.retry(exchange)
+        """Return the headers, or none if it is absent or the registry does not support HEAD."""
+        accept, absent = {"Accept": _ACCEPTED}, (404, 405, 501)
+        response = self.connection.call("HEAD", path, headers=accept, tolerated=absent)
+        return response.headers if response.ok else {}
 
     def has_blob(self, blob: Descriptor) -> bool:
         headers = self._head(f"blobs/{blob.digest}")
         return bool(headers) and headers.get("Content-Length", "0") in ("0", str(blob.size))
 
     def is_complete(self, manifest: Manifest) -> bool:
-        """Whether the registry still holds all that ``manifest`` refers to."""
+        """Tell whether the registry still holds all that ``manifest`` refers to."""
         parts = (self.manifest(part.digest) for part in manifest.manifests)
         blobs = filter(None, (manifest.config, *manifest.layers))
         return all(part and self.is_complete(part) for part in parts) and all(
@@ -229,10 +220,7 @@ class Repository:
     def put_manifest(self, manifest: Manifest, tag: str | None = None) -> Descriptor:
         content = msgspec.json.encode(manifest)
         digest, headers = digest_of(content), {"Content-Type": manifest.media_type}
-        place = f"manifests/{tag or digest}"
-        self.connection.retry(
-            lambda: self.connection.send("PUT", place, headers=headers, body=content).close()
-        )
+        self.connection.call("PUT", f"manifests/{tag or digest}", headers=headers, body=content)
         return Descriptor(media_type=manifest.media_type, digest=digest, size=len(content))
 
     def put_files(
@@ -242,8 +230,8 @@ class Repository:
         annotations: dict[str, str],
         tag: str | None = None,
     ) -> Descriptor:
-        """A manifest of blobs that are no image. For a registry that takes only the media types
-        of images, they become the layers of one for no platform, with ``config`` as the last."""
+        """Store a manifest of files. For a registry that accepts only the media types of images,
+        they become the layers of one for no platform, with ``config`` as the last."""
         manifest = Manifest(
             schema_version=2,
             media_type=MANIFEST,
@@ -282,7 +270,7 @@ class Repository:
             self._fetch(f"sha256:{artifact.sha256}", artifact.size, file, artifact.name)
 
     def _fetch(self, digest: str, size: int, file: IO[bytes], what: str) -> None:
-        """After a broken connection it goes on from the last byte that arrived."""
+        """Download a blob, and resume after a broken connection."""
         hasher = hashlib.sha256()
 
         def exchange() -> None:

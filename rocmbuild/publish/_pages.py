@@ -18,13 +18,13 @@ def _policy_hash(text: str) -> str:
 
 
 def _prose(text: str) -> Markup:
-    """Messages mark a command with backticks."""
+    """Turn the backticks of a message into code elements."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
 
 
 @cache
 def template_environment(*folders: Path) -> jinja2.Environment:
-    """Templates of ``folders``, which can extend page.html."""
+    """Load the templates of ``folders``, which can extend page.html."""
     loader = jinja2.FileSystemLoader([*folders, PACKAGE / "publish" / "templates"])
     environment = jinja2.Environment(
         loader=loader,

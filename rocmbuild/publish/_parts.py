@@ -17,21 +17,15 @@ from rocmbuild.records import Record
 
 @dataclass(frozen=True)
 class Parts:
-    """``documents`` are the SBOM and the provenance, by their file names."""
+    """Holds a release's record and image, and its SBOM and provenance by file name."""
 
     record: Record
     image: Descriptor | None
     documents: dict[str, bytes]
 
 
-def manifest_of(registry: Registry, release: Release, reference: str) -> Manifest:
-    if (manifest := registry.repository.manifest(reference)) is None:
-        raise registry.repository.lost(f"A part of {release.fixed_tag}")
-    return manifest
-
-
 def read_parts(release: Release, registry: Registry, overrides: Mapping[str, str]) -> Parts:
-    """After the signature has been verified, where the user trusts any signer."""
+    """Verify the release's signature, and then read its parts."""
     index = registry.trusted_index(release)
     record, files = _checked_record(release, registry, index)
     env = dict(record.plan.env)
@@ -55,8 +49,7 @@ def read_parts(release: Release, registry: Registry, overrides: Mapping[str, str
 def _checked_record(
     release: Release, registry: Registry, index: Manifest
 ) -> tuple[Record, Manifest]:
-    """With the manifest of the files. Only a record that agrees with the release, whose names have
-    been checked, is taken."""
+    """Return the record and the files' manifest, or raise unless it agrees with the release."""
     repository = registry.repository
     if len(index.manifests) != (2 if release.plan.image else 1):
         raise bad_answer(repository.address, f"a release, {release.tag}, that lacks a part")

@@ -1,4 +1,4 @@
-"""A shipped recipe's build is published only with a pass, wherever one can be had."""
+"""Requires a pass of a shipped recipe's build before it is published, wherever one can be had."""
 
 from collections.abc import Sequence
 
@@ -26,15 +26,15 @@ def targets_without_pass(record: Record) -> list[str]:
     if not is_shipped or plan.rocm not in shipped.rocm:
         return []
     on_cards = passed_targets(record.smoke)
-    others = (one for one in plan.gfx if Target.from_id(one).name not in on_cards)
+    others = (target for target in plan.gfx if Target.from_id(target).name not in on_cards)
     return unverified_targets(others, record.emulation)
 
 
 def require_some_pass(record: Record) -> None:
     """Raise where no software GPU has passed a target that needs it. An earlier one will do, or
     each upgrade would empty a site, for which nothing is emulated."""
-    passed = {one.emulated_gfx for one in record.emulation if one.status == "emulated"}
-    if lacking := [one for one in targets_without_pass(record) if one not in passed]:
+    passed = {result.emulated_gfx for result in record.emulation if result.status == "emulated"}
+    if lacking := [target for target in targets_without_pass(record) if target not in passed]:
         raise FailedError(
             "no-pass",
             f"{record.plan.name} has not passed its smoke test as {', '.join(lacking)}.",

@@ -19,13 +19,13 @@ def old_releases(registry: Registry) -> list[Release]:
     old = []
     for name in sorted({release.tag for release in current}):
         # Either clock may be the wrong one, so a release from the future may be the newest.
-        history = [one for one in registry.history(name) if not one.dated_in_future]
+        history = [release for release in registry.history(name) if not release.dated_in_future]
         kept.update(_newest_signed(registry, history))
         # The first is ahead of its name's tag after an interrupted push.
         old += [
-            one
-            for one in history[1:]
-            if one.fixed_tag not in kept and digest_under(one.fixed_tag) not in named
+            release
+            for release in history[1:]
+            if release.fixed_tag not in kept and digest_under(release.fixed_tag) not in named
         ]
     return old
 
@@ -44,22 +44,21 @@ def _newest_signed(registry: Registry, history: Sequence[Release]) -> Iterator[s
 
 
 def remove_releases(registry: Registry, releases: Sequence[Release]) -> None:
-    """With their results and signatures, and the parts that no other release has. The registry's
-    own garbage collection then frees the space."""
-    repository, doomed = registry.repository, {release.fixed_tag for release in releases}
-    others = [tag for tag in registry.tags() if FIXED_TAG.fullmatch(tag) and tag not in doomed]
-    needed = {part for tag in others if doomed for part in _parts(registry, tag)}
+    """Remove them with their results, their signatures, and the parts that no other has."""
+    repository, removed = registry.repository, {release.fixed_tag for release in releases}
+    others = [tag for tag in registry.tags() if FIXED_TAG.fullmatch(tag) and tag not in removed]
+    needed = {part for tag in others if removed for part in _parts(registry, tag)}
     # A user may have given a tag to a release's image.
     needed |= set(
-        filter(None, map(repository.digest_under, registry.named_tags() if doomed else ()))
+        filter(None, map(repository.digest_under, registry.named_tags() if removed else ()))
     )
     for release in releases:
         registry.reporter.step(f"Remove {release.fixed_tag}")
         if (index := repository.digest_under(release.fixed_tag)) is None:
             continue
-        parts = [one for one in _parts(registry, release.fixed_tag) if one not in needed]
+        parts = [part for part in _parts(registry, release.fixed_tag) if part not in needed]
         signatures = _cosign.signatures(repository, index)
-        parts += [part for one in signatures for part in _parts(registry, one)]
+        parts += [part for signature in signatures for part in _parts(registry, signature)]
         # The index goes first, so that nobody finds a release that lacks a part.
         for reference in (index, *parts, *signatures, *registry.result_tags(release.id)):
             repository.delete(reference)

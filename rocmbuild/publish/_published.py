@@ -9,7 +9,7 @@ from rocmbuild.publish._release import Release, moving_tag
 
 
 def find_exact(plan: Plan, registry: Registry) -> Release | None:
-    """The newest release of the plan that has not failed on its cards, announced for a pull."""
+    """Return and announce the plan's newest release that has not failed on its cards."""
     cards = set(plan.overrides) or {Target.from_id(target).name for target in plan.gfx}
     note = registry.reporter.note
     try:
@@ -19,7 +19,7 @@ def find_exact(plan: Plan, registry: Registry) -> Release | None:
         error.remedy += " To do without the registry, give --registry ''."
         raise
     if release is None:
-        note(_nearest_in_words(plan, registry))
+        note(_describe_nearest(plan, registry))
         return None
     if failed := release.failures_for(cards):
         note(f"warning: {release.fixed_tag} failed its smoke test on {', '.join(failed)}.")
@@ -30,8 +30,8 @@ def find_exact(plan: Plan, registry: Registry) -> Release | None:
     return release
 
 
-def _nearest_in_words(plan: Plan, registry: Registry) -> str:
-    lacking = f"{registry} has no build of just this plan"
+def _describe_nearest(plan: Plan, registry: Registry) -> str:
+    lacking = f"{registry} has no build of exactly this plan"
     other = registry.try_release(moving_tag(plan.name))
     if other is None or other.failed_on:
         return f"{lacking}; `rocmbuild pull` also takes a near one."

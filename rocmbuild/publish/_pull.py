@@ -9,8 +9,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from rocmbuild import _engine, _labels
-from rocmbuild._files import lock_folder_shared, sha256_of, try_lock_folder, write_atomic
+from rocmbuild import _engine, _files, _labels, records
 from rocmbuild._outputs import Download, Files, folder_key, update_tracked
 from rocmbuild._paths import state_dir, user_path
 from rocmbuild._text import format_size
@@ -21,28 +20,10 @@ from rocmbuild.errors import DockerError, FailedError, MachineError, RocmbuildEr
 from rocmbuild.publish import _documents, _verdicts
 from rocmbuild.publish._http import TransientError, bad_answer
 from rocmbuild.publish._oci import Descriptor
-from rocmbuild.publish._parts import manifest_of, read_parts
+from rocmbuild.publish._parts import read_parts
 from rocmbuild.publish._registry import Registry
 from rocmbuild.publish._release import Release, release_of
-from rocmbuild.records import (
-    INSTALL_FILE,
-    RECORD_FILE,
-    Artifact,
-    Record,
-    artifacts_intact,
-    checksums_of,
-    encode_json,
-    find_record,
-    install_note,
-    is_install_note,
-    process_lock,
-    record_for_image,
-    relocate,
-    replace_result_folder,
-    save_lock,
-    save_record,
-    write_install_note,
-)
+from rocmbuild.records import INSTALL_FILE, RECORD_FILE, Artifact, Record
 
 _TRANSIENT = re.compile(r"toomanyrequests|\b(429|50[0234])\b|unexpected EOF|connection reset")
 _DENIED = re.compile(r"unauthorized|denied|no basic auth credentials", re.IGNORECASE)
@@ -55,19 +36,19 @@ def pull(
     overrides: Mapping[str, str] | None = None,
     catalog: Catalog | None = None,
 ) -> Record:
-    """The image is audited and gets its usual name in the engine, and the files go to ``out``/NAME;
-    with ``out`` None the files are left out. ``overrides`` are what this machine's cards need."""
+    """Audit and tag the image, and put the files in ``out``/NAME, or nowhere if ``out`` is None.
+    ``overrides`` are what this machine's cards need."""
     if release.plan.image:
         _engine.info()
     parts = read_parts(release, registry, overrides or {})
     record, image = parts.record, parts.image
     parent = user_path(out).absolute() if out is not None else state_dir() / "pulled"
     folder = parent / release.plan.name
-    with process_lock(release.plan.name), _staging(folder) as staging:
-        there = find_record(folder)
+    with records.process_lock(release.plan.name), _staging(folder) as staging:
+        there = records.find_record(folder)
         files = [
-            _download(registry, one, staging, folder)
-            for one in release.artifacts
+            _download(registry, file, staging, folder)
+            for file in release.artifacts
             if out is not None
         ]
         for name, content in parts.documents.items():
@@ -76,23 +57,29 @@ def pull(
         if image is not None:
             record = _with_image(record, release, registry, image, catalog or load_catalog())
         # Results of tests here are kept, and so are the files of a whole earlier copy.
-        if record.image_id and (earlier := record_for_image(record.image_id)):
+        if record.image_id and (earlier := records.record_for_image(record.image_id)):
             both = structs.replace(record, smoke=earlier.smoke)
             record = _verdicts.with_results(both, release.smoke)
             record = _verdicts.with_emulated_runs(record, earlier.emulation)
-            if out is None and earlier.created == record.created and artifacts_intact(earlier):
-                record = structs.replace(relocate(record, Path(earlier.folder)), log=earlier.log)
+            if (
+                out is None
+                and earlier.created == record.created
+                and records.artifacts_intact(earlier)
+            ):
+                record = structs.replace(
+                    records.relocate(record, Path(earlier.folder)), log=earlier.log
+                )
         if failures := blocking_failures(record):
             outcome = "The image has not been tagged."
             raise emulation_failed_error(release.plan.name, record.image_id, failures[0], outcome)
         if record.folder == ".":
-            if out is not None and there:
-                _note_replacement(there, record, registry)
-            record = replace_result_folder(record, files, folder)
-        save_record(record)
+            if out is not None and there and there.created != record.created:
+                registry.reporter.note(f"This replaces the build of {there.created} in {folder}.")
+            record = records.replace_result_folder(record, files, folder)
+        records.save_record(record)
         if out is not None:
-            save_lock(record.plan, record.lock)
-            write_install_note(record, registry.reporter)
+            records.save_lock(record.plan, record.lock)
+            records.write_install_note(record, registry.reporter)
         if record.image and record.image_id:
             _engine.tag(record.image_id, record.image)
         # While the registry's name for it stays, removing the image's own would free nothing.
@@ -107,65 +94,57 @@ def pull_files(
     folder: str | Path,
     overrides: Mapping[str, str] | None = None,
 ) -> Record:
-    """The wheels, the libraries, the record and a note of how to use them. Needs no engine, and
-    replaces no file that rocmbuild did not write."""
+    """Fetch the wheels, libraries, record and install note, without an engine."""
     folder = user_path(folder).absolute()
     parts = read_parts(release, registry, overrides or {})
     bare = structs.replace(parts.record, image=None, image_id=None, image_size=None)
-    record = relocate(bare, folder)
-    with process_lock(f"files-{folder_key(folder)}"):
-        here = find_record(folder)
+    record = records.relocate(bare, folder)
+    with records.process_lock(f"files-{folder_key(folder)}"):
+        here = records.find_record(folder)
         files: Files = {
             **{
                 file.name: Download(file.sha256, partial(registry.download, file))
                 for file in release.artifacts
             },
-            INSTALL_FILE: install_note(record).encode(),
+            INSTALL_FILE: records.install_note(record).encode(),
             **parts.documents,
         }
-        known = checksums_of(here.artifacts if here else ())
+        known = records.checksums_of(here.artifacts if here else ())
         unlisted = _documents_of(here, folder) if here else ()
         update_tracked(folder, files, known, unlisted, registry.reporter)
         # The record of a build in this very folder knows its image, and is worth more.
         if not (here and here.image_id and release_of(here).id == release.id):
-            write_atomic(folder / RECORD_FILE, encode_json(record))
+            _files.write_atomic(folder / RECORD_FILE, records.encode_json(record))
     return record
 
 
 def _documents_of(record: Record, folder: Path) -> Iterator[str]:
     """Yield the files that describe that build, which another machine may have written."""
-    if is_install_note(folder / INSTALL_FILE, record):
+    if records.is_install_note(folder / INSTALL_FILE, record):
         yield INSTALL_FILE
     yield from (
         name for name in _documents.MEDIA_TYPES if _documents.describes(folder / name, record)
     )
 
 
-def _note_replacement(old: Record, new: Record, registry: Registry) -> None:
-    if old.created != new.created:
-        registry.reporter.note(f"This replaces the build of {old.created} in {old.folder}.")
-
-
 @contextmanager
 def _staging(folder: Path) -> Iterator[Path]:
-    """Outlives a failure, so that the files which arrived whole are not fetched again. The next
-    pull uses it or removes it."""
+    """Yield a folder that outlives a failure, so that whole files are not fetched again."""
     staging = folder.with_name(f".{folder.name}.pulling")
     for leftover in folder.parent.glob(".*-gfx*.pulling"):
-        with try_lock_folder(leftover) as idle:
+        with _files.try_lock_folder(leftover) as idle:
             if idle and leftover != staging:
                 shutil.rmtree(leftover, ignore_errors=True)
     staging.mkdir(parents=True, exist_ok=True)
-    with lock_folder_shared(staging):
-        for path in staging.glob(".*.partial"):
-            path.unlink()
+    _files.remove_partial_files(staging)
+    with _files.lock_folder_shared(staging):
         yield staging
         shutil.rmtree(staging, ignore_errors=True)
 
 
 def _download(registry: Registry, artifact: Artifact, staging: Path, final: Path) -> Path:
     for path in (final / artifact.name, staging / artifact.name):
-        if path.is_file() and sha256_of(path) == artifact.sha256:
+        if path.is_file() and _files.sha256_of(path) == artifact.sha256:
             return path
     registry.download(artifact, path)
     return path
@@ -174,9 +153,9 @@ def _download(registry: Registry, artifact: Artifact, staging: Path, final: Path
 def _with_image(
     record: Record, release: Release, registry: Registry, part: Descriptor, catalog: Catalog
 ) -> Record:
-    """By digest, so that the engine checks every layer."""
+    """Pull the image by digest, so that the engine checks every layer, and audit it."""
     repository = registry.repository
-    config = manifest_of(registry, release, part.digest).config
+    config = repository.required_manifest(part.digest, release.fixed_tag).config
     reference = f"{repository.address}@{part.digest}"
     # An image's id is the digest of its config; with containerd, that of its manifest.
     image = (config and _engine.inspect_image(config.digest)) or _engine.inspect_image(part.digest)
@@ -196,7 +175,7 @@ def _with_image(
 
 
 def _audit(image: _engine.Image, release: Release, registry: Registry, catalog: Catalog) -> None:
-    """The record's own verdict is only its writer's word."""
+    """Audit the image here, since the record's verdict is only its writer's claim."""
     plan = release.plan
     registry.reporter.step("Audit the image")
     report = audit_built_image(image.id, plan.gfx, plan.rocm, catalog)

@@ -16,7 +16,7 @@ from rocmbuild.publish._image import upload_image
 from rocmbuild.publish._local import with_latest_results
 from rocmbuild.publish._oci import INDEX, NO_PLATFORM, Descriptor, Manifest, Repository
 from rocmbuild.publish._proof import targets_without_pass, with_passes
-from rocmbuild.publish._registry import RECORD_TYPE, RELEASE_NOTE, Registry
+from rocmbuild.publish._registry import RECORD_TYPE, RELEASE_ANNOTATION, Registry
 from rocmbuild.publish._release import Release, defect_of, public_record, release_of
 from rocmbuild.records import (
     PROVENANCE_FILE,
@@ -48,11 +48,11 @@ def push(record: Record, registry: Registry, mirrors: Sequence[str] = ()) -> Rel
     if release.dated_in_future:
         repository.reporter.note(f"warning: this build is dated in the future, {release.created}.")
     index = repository.manifest(release.fixed_tag)
-    is_whole = index is not None and repository.is_complete(index)
-    if index is not None and is_whole and not _lacks_signature(registry, release):
+    is_complete = index is not None and repository.is_complete(index)
+    if index is not None and is_complete and not _lacks_signature(registry, release):
         repository.reporter.note("This build is published already.")
     else:
-        if index is not None and not is_whole:
+        if index is not None and not is_complete:
             repository.reporter.note("The registry has lost a part of this build; restoring it.")
         _require_local_parts(record)
         uploaded = _upload(record, release, repository)
@@ -135,10 +135,7 @@ def require_publishable(record: Record) -> None:
 
 def require_intact(artifact: Artifact) -> None:
     path = Path(artifact.path)
-    if not path.is_file() or (path.stat().st_size, sha256_of(path)) != (
-        artifact.size,
-        artifact.sha256,
-    ):
+    if not path.is_file() or sha256_of(path) != artifact.sha256:
         raise FailedError(
             "changed-file",
             f"{path} is {'not the file that was audited' if path.exists() else 'gone'}.",
@@ -163,8 +160,8 @@ def _upload(record: Record, release: Release, repository: Repository) -> Manifes
     content, annotations = encode_json(public), _documents.annotations(public)
     repository.put_bytes(content, RECORD_TYPE)
     image = upload_image(repository, record.image_id) if record.image_id else None
-    files = [_upload_file(repository, one, _WHEEL_TYPE) for one in record.wheels]
-    files += [_upload_file(repository, one, _LIBRARY_TYPE) for one in record.libraries]
+    files = [_upload_file(repository, file, _WHEEL_TYPE) for file in record.wheels]
+    files += [_upload_file(repository, file, _LIBRARY_TYPE) for file in record.libraries]
     # Quay drops what no tag refers to after an hour, so both manifests wait until now.
     config, parts = repository.put_bytes(content, RECORD_TYPE), []
     if image is not None:
@@ -183,7 +180,7 @@ def _upload(record: Record, release: Release, repository: Repository) -> Manifes
         schema_version=2,
         media_type=INDEX,
         manifests=tuple(parts),
-        annotations=annotations | {RELEASE_NOTE: msgspec.json.encode(release).decode()},
+        annotations=annotations | {RELEASE_ANNOTATION: msgspec.json.encode(release).decode()},
     )
 
 

@@ -1,4 +1,4 @@
-"""Releases in a registry. Each is one OCI index, so one write publishes it whole:
+"""Keeps releases in a registry. Each is one OCI index, so one write publishes it whole:
 
 NAME                              moves to the newest release of that name
 NAME--DATE[-gCOMMIT]-PLAN-ID      never moves
@@ -11,7 +11,9 @@ cache--NAME[--shardI]             a compiler cache
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import filterfalse
 from multiprocessing.pool import ThreadPool
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -33,12 +35,14 @@ from rocmbuild.records import Artifact, SmokeResult
 
 T = TypeVar("T")
 
-RELEASE_NOTE = "org.rocmbuild.release"
+RELEASE_ANNOTATION = "org.rocmbuild.release"
 RECORD_TYPE = "application/vnd.rocmbuild.record.v1+json"
-_SMOKE_NOTE = "org.rocmbuild.smoke"
+_SMOKE_ANNOTATION = "org.rocmbuild.smoke"
 _SMOKE_TYPE = "application/vnd.rocmbuild.smoke.v1+json"
 _SMOKE_TAG = re.compile(r"(?:smoke|emulated)--([0-9a-f]{12})-[0-9a-f]{12}")
-_NO_NAMES = (FIXED_TAG, _SMOKE_TAG, _cosign.SIGNATURE_TAG, re.compile("cache--.*"))
+_INTERNAL_TAG = re.compile(
+    "|".join([FIXED_TAG.pattern, _SMOKE_TAG.pattern, _cosign.SIGNATURE_TAG, "cache--.*"])
+)
 _READERS = 8
 
 
@@ -49,9 +53,8 @@ class _Attachment(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Registry:
-    """``address`` is what --registry takes. Use it in a ``with`` block. Its tags are listed once,
-    and again after ``refresh``. ``sign`` and ``trust`` are as those flags take them; ``trust`` is
-    by default the user's setting."""
+    """Reads and writes the releases at ``address``, in a ``with`` block. Tags are listed once, and
+    again after ``refresh``. ``sign`` and ``trust`` are as those flags take them."""
 
     def __init__(
         self,
@@ -67,7 +70,7 @@ class Registry:
             _cosign.signing_options(sign)
             _cosign.require_cosign()
         self.signer = sign
-        self.trust = [one for one in (trusted_signers() if trust is None else trust) if one]
+        self.trust = list(filter(None, trusted_signers() if trust is None else trust))
         self._verified: dict[str, str | None] = {}
         self.address = parse_address(address)
         self.reporter = reporter or Reporter()
@@ -85,7 +88,7 @@ class Registry:
         return self.address.typed
 
     def reference(self, tag: str) -> str:
-        """What `docker pull` takes."""
+        """Return what `docker pull` takes."""
         return f"{self.address}:{tag}"
 
     def refresh(self) -> None:
@@ -93,8 +96,7 @@ class Registry:
         self.skipped = {}
 
     def releases(self, wanted: Callable[[str], bool] | None = None) -> list[Release]:
-        """The newest of each name, or of each whose tag is ``wanted``. One that failed a smoke
-        test is followed by its fallback."""
+        """Return the newest of each ``wanted`` name. A failed one is followed by its fallback."""
         heads = sorted(filter(wanted, self.named_tags()))
         found = []
         for head in _read_each(self.try_release, heads):
@@ -106,14 +108,14 @@ class Registry:
                 head = next(self.history(head.tag), head)
             found.append(head)
             if head.failed_on:
-                earlier = (one for one in self.history(head.tag) if one.recency < head.recency)
+                earlier = (old for old in self.history(head.tag) if old.recency < head.recency)
                 found += filter(None, [fallback_for(head, earlier)])
         return found
 
     def release(self, tag: str) -> Release | None:
-        """The release under a moving or a fixed tag."""
+        """Return the release under a moving or a fixed tag."""
         index = self.repository.manifest(tag) if TAG.fullmatch(tag) else None
-        if index is None or RELEASE_NOTE not in index.annotations:
+        if index is None or RELEASE_ANNOTATION not in index.annotations:
             return None
 
         def read_record() -> object:
@@ -122,7 +124,7 @@ class Registry:
             except FailedError as error:
                 raise bad_answer(self.address, f"a release, {tag}, without its record") from error
 
-        text = index.annotations[RELEASE_NOTE].encode()
+        text = index.annotations[RELEASE_ANNOTATION].encode()
         migrate = partial(stored.release, read_record=read_record)
         release = self.repository.decode(text, Release, f"a release, {tag},", migrate)
         if fault := defect_of(release):
@@ -132,32 +134,31 @@ class Registry:
         return release.with_results(self._attached(release.id))
 
     def made_from(self, plan: Plan) -> Iterator[Release]:
-        """The releases of just this plan, newest first."""
+        """Yield the releases of exactly this plan, newest first."""
         history = self.history(moving_tag(plan.name), plan.digest[:8])
         return (release for release in history if release.plan.digest == plan.digest)
 
     def require_writable(self) -> None:
-        """Raises where a push would be refused, so that no compile of hours comes first."""
-        self.repository.require_writable()
+        """Raise if a push would be refused, so that no compile of hours comes first."""
+        self.repository.connection.call("POST", "blobs/uploads/")
 
     def signer_of(self, release: Release) -> str | None:
-        """Which of the trusted ones signed a release that has been pulled."""
+        """Return the trusted signer of a release that has been pulled."""
         return self._verified.get(release.fixed_tag)
 
     def trusted_index(self, release: Release) -> Manifest:
-        """By the digest that was verified, so that a tag which moves meanwhile changes nothing."""
+        """Verify the index and read it by digest, so that a tag that moves changes nothing."""
         repository, tag = self.repository, release.fixed_tag
-        digest = repository.digest_under(tag)
-        if digest is None or (index := repository.manifest(digest)) is None:
+        if (digest := repository.digest_under(tag)) is None:
             raise repository.lost(f"A part of {tag}")
         self._verified[tag] = _cosign.verify(repository, digest, release.plan.name, self.trust)
-        return index
+        return repository.required_manifest(digest, tag)
 
     def read_record(self, index: Manifest, tag: str) -> tuple[bytes, Manifest]:
         """Return a release's record, unchecked, and the manifest of its files."""
-        files = self.repository.manifest(index.manifests[-1].digest) if index.manifests else index
-        if files is None:
-            raise self.repository.lost(f"A part of {tag}")
+        files = index
+        if index.manifests:
+            files = self.repository.required_manifest(index.manifests[-1].digest, tag)
         # Where ``Repository.put_files`` put it.
         kind = files.config and files.config.media_type
         if kind == IMAGE_CONFIG and files.layers:
@@ -173,32 +174,29 @@ class Registry:
 
     def named_tags(self) -> list[str]:
         """Return the moving tags, and those that users have added."""
-        return [tag for tag in self.tags() if not any(form.fullmatch(tag) for form in _NO_NAMES)]
+        return list(filterfalse(_INTERNAL_TAG.fullmatch, self.tags()))
 
     def try_release(self, tag: str) -> Release | None:
-        """One bad release, or one of a later format, must not hide the rest."""
+        """Return None for a release that cannot be used, so that it does not hide the rest."""
         try:
             return self.release(tag)
         except BadAnswerError as error:
             if self.skipped.setdefault(tag, error) is error:
-                self.reporter.note(f"warning: passing over {tag}: {error.message}")
+                self.reporter.note(f"warning: skipping {tag}: {error.message}")
             return None
 
     def history(self, moving: str, plan: str | None = None) -> Iterator[Release]:
-        """Newest first. A tag states only its day, so one day is read at a time."""
+        """Yield a name's releases, newest first. A tag states only the day, so days are sorted."""
         days: dict[str, list[str]] = {}
         for tag in self.tags():
             found = FIXED_TAG.fullmatch(tag)
             if found and found[1] == moving and plan in (None, found[2]):
                 days.setdefault(tag[len(moving) + 2 :][:8], []).append(tag)
-        future = []
+        future: list[Release] = []
         for day in sorted(days, reverse=True):
-            releases = _read_each(self.try_release, days[day])
-            for release in sorted(releases, key=lambda one: one.created)[::-1]:
-                if release.dated_in_future:
-                    future.append(release)
-                else:
-                    yield release
+            releases = sorted(_read_each(self.try_release, days[day]), key=attrgetter("created"))
+            future += [release for release in releases[::-1] if release.dated_in_future]
+            yield from (release for release in releases[::-1] if release not in future)
         yield from future
 
     def download(self, artifact: Artifact, path: Path) -> None:
@@ -212,7 +210,7 @@ class Registry:
     def _attached(self, release_id: str) -> Iterator[SmokeResult]:
         for tag in self.result_tags(release_id):
             if manifest := self.repository.manifest(tag):
-                text = manifest.annotations.get(_SMOKE_NOTE, "").encode()
+                text = manifest.annotations.get(_SMOKE_ANNOTATION, "").encode()
                 yield self.repository.decode(text, _Attachment, f"a result, {tag},").result
 
     def add_result(self, release: Release, result: SmokeResult) -> None:
@@ -220,17 +218,17 @@ class Registry:
         blob = self.repository.put_bytes(content, _SMOKE_TYPE)
         kind = "emulated" if result.emulated_gfx else "smoke"
         tag = f"{kind}--{release.id}-{digest_of(content)[-12:]}"
-        self.repository.put_files(blob, [blob], {_SMOKE_NOTE: content.decode()}, tag)
+        self.repository.put_files(blob, [blob], {_SMOKE_ANNOTATION: content.decode()}, tag)
         self.refresh()
 
 
 def fallback_for(failed: Release, earlier: Iterable[Release]) -> Release | None:
-    """The newest that has not failed. A plan that failed once is trusted only after a pass."""
-    doubted = {failed.plan.digest}
+    """Return the newest that has not failed. A plan that failed once needs a pass."""
+    failed_plans = {failed.plan.digest}
     for release in earlier:
         if release.failed_on:
-            doubted.add(release.plan.digest)
-        elif release.plan.digest not in doubted or passed_targets(release.smoke):
+            failed_plans.add(release.plan.digest)
+        elif release.plan.digest not in failed_plans or passed_targets(release.smoke):
             return release
     return None
 
@@ -238,4 +236,4 @@ def fallback_for(failed: Release, earlier: Iterable[Release]) -> Release | None:
 def _read_each(read: Callable[[str], T | None], tags: Sequence[str]) -> list[T]:
     # Unlike an executor's threads, these are not waited for after Ctrl-C.
     with ThreadPool(min(len(tags), _READERS) or 1) as pool:
-        return [one for one in pool.imap(read, tags) if one is not None]
+        return [item for item in pool.imap(read, tags) if item is not None]

@@ -1,10 +1,10 @@
-"""A release: one build as it is published. It holds nothing of the machine that made it, and
-nothing in it is trusted until ``defect_of`` has passed it."""
+"""Describes a published build, without anything of the machine that made it."""
 
 import hashlib
 import re
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -12,7 +12,7 @@ from msgspec import structs
 
 from rocmbuild._secrets import strip_credentials
 from rocmbuild.catalog import OVERRIDE, Target
-from rocmbuild.plan import EvidenceLevel, Plan
+from rocmbuild.plan import EvidenceLevel, Plan, Request
 from rocmbuild.publish import _dates, _verdicts
 from rocmbuild.records import (
     Artifact,
@@ -20,13 +20,11 @@ from rocmbuild.records import (
     SmokeResult,
     emulation_failures,
     format_emulation,
+    relocate,
     unresolved_failures,
 )
 
 FIXED_TAG = re.compile(r"(.+)--\d{8}(?:-g[0-9a-f]{12})?-([0-9a-f]{8})-([0-9a-f]{12})")
-# ``deviations`` reads the first three from the plan, and the other two leave the source as it is.
-# Any other custom option of a request counts as one.
-_JUDGED_BY_EFFECT = ("ref", "patches", "sources", "rebuild", "wheels")
 _LONGEST_STEM = 80
 _WORD = r"[a-z0-9][a-z0-9._+-]{0,199}"
 _TARGET = r"gfx[0-9]{1,2}[0-9a-f]{2}(:[a-z]+[+-])*"
@@ -37,8 +35,8 @@ _RESERVED = ("base", "scratch")
 
 
 class Release(msgspec.Struct, frozen=True, kw_only=True):
-    """``image_size`` is that of the download. ``smoke`` is oldest first. ``emulated`` says
-    that every target passed on the software GPU, and ``emulation`` holds those runs."""
+    """Summarises a build. ``image_size`` is that of the download, and ``smoke`` is oldest first.
+    ``emulated`` says that every target passed on the software GPU, in the runs of ``emulation``."""
 
     format: Literal[1] = 1
     id: str
@@ -62,25 +60,24 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
         return self.evidence_for(self.targets)
 
     def evidence_for(self, cards: Iterable[str]) -> EvidenceLevel:
-        """A pass proves nothing of a card of another target."""
+        """Return the evidence for these targets. A pass proves nothing of another target."""
         return "gpu-tested" if set(cards) <= _verdicts.passed_targets(self.smoke) else "built"
 
     @property
     def failed_on(self) -> list[str]:
-        """The targets whose latest smoke test failed, on a card or on the software GPU."""
+        """Return the targets whose latest smoke test failed, on a card or on the software GPU."""
         failures = emulation_failures(self.emulation)
         emulated = [f"the software GPU as {result.emulated_gfx}" for result in failures]
         return [*_verdicts.failed_on(self.smoke), *emulated]
 
     def failures_for(self, cards: Collection[str]) -> list[str]:
-        """The failures that these cards should heed: all, until they have passed themselves, and
-        have done so since any failure on the software GPU."""
+        """Return all failures, unless these cards have passed since any on the software GPU."""
         passed = cards and set(cards) <= _verdicts.passed_targets(self.smoke)
         results = sorted((*self.emulation, *self.smoke), key=lambda result: result.date)
         return [] if passed and not unresolved_failures(results) else self.failed_on
 
     def with_results(self, results: Iterable[SmokeResult]) -> "Release":
-        """With more results, from cards or from the software GPU."""
+        """Add results from cards or from the software GPU."""
         results = tuple(results)
         emulated = (result for result in results if result.emulated_gfx)
         emulation = _verdicts.public_emulation((*self.emulation, *emulated))
@@ -94,7 +91,7 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def targets(self) -> tuple[str, ...]:
-        """Without feature settings."""
+        """Return the targets without their feature settings."""
         return tuple(dict.fromkeys(Target.from_id(target).name for target in self.plan.gfx))
 
     @property
@@ -103,7 +100,6 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def dated_in_future(self) -> bool:
-        """Such a release counts as older than all others."""
         return _dates.is_in_future(self.created)
 
     @property
@@ -112,33 +108,30 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def title(self) -> str:
-        software = self.plan.framework or self.plan.library
-        assert software is not None
-        return software.name
+        return software_of(self.plan)[0]
 
     @property
     def version(self) -> str:
-        software = self.plan.framework or self.plan.library
-        assert software is not None
-        return software.version
+        return software_of(self.plan)[1]
 
     @property
     def ref(self) -> str:
-        """The branch or commit that was built in place of the release, as the name spells it."""
+        """Return the branch or commit that was built in place of the pinned release."""
         rest = self.plan.name.removeprefix(f"{self.title}-{self.version}-")
         found = re.match(rf"([a-z0-9.]+)-rocm{re.escape(self.plan.rocm)}-", rest)
         return found[1] if found else ""
 
     @property
     def deviations(self) -> tuple[str, ...]:
-        """How it departs from the recipes. `pull` takes such a build only when asked for it."""
+        """Return how it departs from the recipes. `pull` takes such a build only on request."""
         found = [f"built from {self.ref}"] if self.ref else []
         if any(fix.startswith("user-") for fix in self.plan.fixes):
             found.append("patched")
         if self.plan.replaced_sources:
             found.append("built from its maker's own source")
-        others = (name for name in self.plan.custom_options if name not in _JUDGED_BY_EFFECT)
-        found += [f"built with its own {name}" for name in others]
+        # An option that leaves none of those marks is named as it is.
+        options = filter(Request.alters_source, self.plan.custom_options)
+        found = found or [f"built with its own {name}" for name in options]
         if self.plan.unsupported:
             found.append("unsupported")
         return tuple(found)
@@ -149,19 +142,25 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def tag(self) -> str:
-        """Moves to each newer build of this name."""
+        """Return the tag that moves to each newer build of this name."""
         return moving_tag(self.plan.name)
 
     @property
     def fixed_tag(self) -> str:
-        """Never moves."""
         commit = self.commits.get(self.title) or next(iter(self.commits.values()), "")
         revision = f"-g{commit[:12]}" if self.ref and commit else ""
         return f"{self.tag}--{self.time:%Y%m%d}{revision}-{self.plan.digest[:8]}-{self.id}"
 
 
+def software_of(plan: Plan) -> tuple[str, str]:
+    """Return the name and version of the plan's framework, or else of its library."""
+    software = plan.framework or plan.library
+    assert software is not None
+    return software.name, software.version
+
+
 def is_shortened(tag: str) -> bool:
-    """Whether ``moving_tag`` may have cut off the end of the name, and so its targets."""
+    """Tell whether ``moving_tag`` may have cut off the end of the name, and so its targets."""
     return re.search(r"\.[0-9a-f]{8}$", tag) is not None
 
 
@@ -173,12 +172,12 @@ def moving_tag(name: str) -> str:
 
 
 def release_of(record: Record) -> Release:
-    """The id leaves out the image's, which differs between kinds of engine."""
+    """Summarise the record. The id omits the image's, which differs between kinds of engine."""
     record = public_record(record)
     # Spelled out, so that a new field cannot change the tags of published builds.
     files = [
-        {"name": one.name, "path": one.path, "sha256": one.sha256, "size": one.size}
-        for one in record.artifacts
+        {"name": file.name, "path": file.path, "sha256": file.sha256, "size": file.size}
+        for file in record.artifacts
     ]
     identity = [record.plan.name, record.plan.digest, record.created, files]
     return Release(
@@ -196,10 +195,7 @@ def release_of(record: Record) -> Release:
 
 
 def public_record(record: Record) -> Record:
-    """Without paths, mirrors and logins, and without the override of the builder's own card."""
-
-    def bare(artifacts: tuple[Artifact, ...]) -> tuple[Artifact, ...]:
-        return tuple(structs.replace(one, path=one.name) for one in artifacts)
+    """Remove paths, mirrors, logins, and the override of the builder's own card."""
 
     plan = structs.replace(
         record.plan,
@@ -212,14 +208,11 @@ def public_record(record: Record) -> Record:
         alternatives=(),
     )
     public = structs.replace(
-        record,
+        relocate(record, Path()),
         plan=plan,
         lock=structs.replace(record.lock, network=None, mirrors={}),
-        wheels=bare(record.wheels),
-        libraries=bare(record.libraries),
         smoke=_verdicts.public_results(record.smoke),
         emulation=_verdicts.public_emulation(record.emulation),
-        folder=".",
         log=None,
     )
     return msgspec.convert(_without_logins(msgspec.to_builtins(public)), Record)
@@ -234,8 +227,7 @@ def _without_logins(value: object) -> object:
 
 
 def defect_of(release: Release) -> str:
-    """What is wrong with it; empty if its names are safe as files, folders, image names and words
-    of a command."""
+    """Return what is wrong, or nothing if its names are safe in paths, images and commands."""
     plan = release.plan
     if (plan.framework is None) == (plan.library is None) or not plan.gfx:
         return "it does not say what it is"
@@ -251,7 +243,7 @@ def defect_of(release: Release) -> str:
         *((r"[0-9a-f]{40}", commit) for commit in release.commits.values()),
         *((_WHEEL, wheel.name) for wheel in release.wheels),
         *((_ARCHIVE, library.name) for library in release.libraries),
-        *((r"[0-9a-f]{64}", one.sha256) for one in release.artifacts),
+        *((r"[0-9a-f]{64}", file.sha256) for file in release.artifacts),
     ]
     for shape, text in shapes:
         if len(text) > 240 or not re.fullmatch(shape, text, re.ASCII):
@@ -260,9 +252,9 @@ def defect_of(release: Release) -> str:
         datetime.fromisoformat(release.created)
     except ValueError:
         return f"{release.created} is not a date"
-    if len({one.name for one in release.artifacts}) < len(release.artifacts):
+    if len({file.name for file in release.artifacts}) < len(release.artifacts):
         return "two of its files have one name"
-    if any(one.size < 0 for one in release.artifacts):
+    if any(file.size < 0 for file in release.artifacts):
         return "a file has no size"
     title, tag = release.title, plan.name.removeprefix(f"{release.title}-")
     image = plan.framework and f"rocmbuild/{title}:{tag}"

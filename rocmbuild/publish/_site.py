@@ -5,23 +5,17 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 from msgspec import structs
 
+from rocmbuild import _outputs
 from rocmbuild._files import write_atomic
 from rocmbuild._migrations import stored
-from rocmbuild._outputs import (
-    Checksums,
-    Download,
-    Update,
-    folder_key,
-    foreign_file,
-    merged,
-    update_tracked,
-)
+from rocmbuild._outputs import Checksums, Download, Update
 from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
 from rocmbuild._text import format_size
@@ -42,8 +36,7 @@ _OWN_FILE = re.compile(r"(simple|wheels)(/\w[\w.+!-]*)+", re.ASCII)
 
 
 class Site(msgspec.Struct, frozen=True, kw_only=True):
-    """catalogue.json. ``indexes`` and ``files`` are relative to the site. ``checksums`` is
-    how the next run knows what it may replace."""
+    """Holds catalogue.json. Paths are relative, and ``checksums`` says what may be replaced."""
 
     schema: Literal[1] = 1
     releases: tuple[Release, ...] = ()
@@ -55,8 +48,7 @@ class Site(msgspec.Struct, frozen=True, kw_only=True):
 
 @dataclass(frozen=True, kw_only=True)
 class SiteOptions:
-    """The fields are the flags of ``rocmbuild index``. For a site made from folders, ``registry``
-    is the one that its `pull` lines name."""
+    """Holds the flags of ``rocmbuild index``. ``registry`` is for the `pull` lines of folders."""
 
     out: str | Path
     base_url: str | None = None
@@ -73,37 +65,37 @@ def write_site(
     catalog: Catalog | None = None,
     reporter: Reporter | None = None,
 ) -> Site:
-    """From a registry or from folders of results. Files come before the pages that link to them,
-    and only what an earlier run wrote is ever replaced or removed."""
+    """Write it from a registry or folders of results, replacing only what an earlier run wrote."""
     reporter, out = reporter or Reporter(), user_path(options.out)
     urls = _urls(source, options)
-    with process_lock(f"site-{folder_key(out)}"):
+    with process_lock(f"site-{_outputs.folder_key(out)}"):
         earlier = _read_site(out)
-        chosen = _newest(_candidates(source, reporter), reporter)
-        published = _published_wheels(earlier)
-        chosen = [_with_build_tags(one, published, options.build_tags) for one in chosen]
-        releases = tuple(one.release for one in chosen)
+        published, tagged = _published_wheels(earlier), options.build_tags
+        newest = _newest(_candidates(source, reporter), reporter)
+        chosen = [_with_build_tags(candidate, published, tagged) for candidate in newest]
+        releases = tuple(candidate.release for candidate in chosen)
         downloads = {
             file.name: Download(file.sha256, partial(candidate.fetch, file))
             for candidate in chosen
             for file in candidate.release.artifacts
         }
         pages = index_pages(releases, urls)
+        indexes = {path for release in releases for path in index_paths(release).values()}
         pages["index.html"] = catalogue_page(releases, urls, catalog or load_catalog())
-        held = {} if urls.files else {f"wheels/{name}": one for name, one in downloads.items()}
+        held = {f"wheels/{name}": file for name, file in downloads.items() if not urls.files}
         texts = {name: page.encode() for name, page in pages.items()}
         update = Update(out, earlier.checksums, {**held, **texts})
         if options.wheel_dir:
             known = checksums_of(_artifacts(earlier))
-            update_tracked(user_path(options.wheel_dir), downloads, known, (), reporter)
+            _outputs.update_tracked(user_path(options.wheel_dir), downloads, known, (), reporter)
         claimed = structs.replace(earlier, checksums=update.claimed)
         write_atomic(out / _CONTENTS, encode_json(claimed))
         update.apply(reporter)
         # Lock files name a wheel by its address, so a newer build does not drive it out.
         offered = {_without_build_tag(name) for name in held if name.endswith(".whl")}
         kept = {
-            name: one
-            for name, one in claimed.checksums.items()
+            name: states
+            for name, states in claimed.checksums.items()
             if _without_build_tag(name) in offered and (out / name).is_file()
         }
         others = (name for name in claimed.checksums if _OWN_FILE.fullmatch(name))
@@ -111,7 +103,7 @@ def write_site(
         update.remove((name for name in others if name not in checksums), reporter)
         site = Site(
             releases=releases,
-            indexes=tuple(sorted({path for one in releases for path in index_paths(one).values()})),
+            indexes=tuple(sorted(indexes)),
             files=tuple(sorted(set(checksums) - {"index.html"})),
             size=sum((out / name).stat().st_size for name in checksums),
             checksums=checksums,
@@ -153,7 +145,7 @@ def _candidates(source: Registry | Sequence[str | Path], reporter: Reporter) -> 
     if isinstance(source, Registry):
         found, origin = list(_sources.in_registry(source)), str(source)
     else:
-        found = [one for path in source for one in _sources.in_folder(user_path(path), reporter)]
+        found = [build for path in source for build in _sources.in_folder(path, reporter)]
         origin = ", ".join(map(str, source))
     if not found:
         raise InputError(
@@ -170,7 +162,7 @@ def _read_site(out: Path) -> Site:
     if not os.path.lexists(path):
         for name in ("index.html", "simple"):
             if os.path.lexists(out / name):
-                raise foreign_file(out / name)
+                raise _outputs.foreign_file(out / name)
         return Site()
     try:
         content = msgspec.json.decode(path.read_bytes(), type=dict)
@@ -182,7 +174,7 @@ def _read_site(out: Path) -> Site:
             "Upgrade rocmbuild if a newer one wrote it; otherwise give --out an empty folder.",
         ) from error
     if not {"schema", "releases", "files"} <= content.keys():
-        raise foreign_file(path)
+        raise _outputs.foreign_file(path)
     return site
 
 
@@ -193,7 +185,7 @@ def _artifacts(site: Site) -> list[Artifact]:
 def _published_wheels(site: Site) -> Checksums:
     """Return them by file name, whether the site holds them or only links to them."""
     held = {name.removeprefix("wheels/"): known for name, known in site.checksums.items()}
-    return merged(held, checksums_of(_artifacts(site)))
+    return _outputs.merged(held, checksums_of(_artifacts(site)))
 
 
 def _without_build_tag(name: str) -> str:
@@ -201,8 +193,7 @@ def _without_build_tag(name: str) -> str:
 
 
 def _with_build_tags(candidate: Candidate, published: Checksums, always: bool) -> Candidate:
-    """A wheel whose name has been published with other bytes gets its build's time as a build tag,
-    by which pip also prefers it."""
+    """Give its build's time as a build tag to a wheel whose name is taken by other bytes."""
     release = candidate.release
     taken = set(map(_without_build_tag, published))
 
@@ -219,11 +210,11 @@ def _with_build_tags(candidate: Candidate, published: Checksums, always: bool) -
 
 
 def _newest(candidates: Iterable[Candidate], reporter: Reporter) -> list[Candidate]:
-    """One release of each name. Wheels share one folder, so each file name has one content."""
+    """Return one release of each name, such that each file name has one content."""
     kept: dict[str, Candidate] = {}
     files: dict[str, str] = {}
-    for one in sorted(candidates, key=lambda one: one.release.recency, reverse=True):
-        name, own = one.release.plan.name, {file.name: file.sha256 for file in one.release.wheels}
+    for release, fetch in sorted(candidates, key=attrgetter("release.recency"), reverse=True):
+        name, own = release.plan.name, {file.name: file.sha256 for file in release.wheels}
         if name in kept:
             continue
         if clash := [file for file in own if files.get(file, own[file]) != own[file]]:
@@ -232,8 +223,8 @@ def _newest(candidates: Iterable[Candidate], reporter: Reporter) -> list[Candida
         # Builds for several frameworks each compile a library, and the bytes can differ.
         libraries = tuple(
             structs.replace(file, name=f"{file.sha256[:12]}-{file.name}")
-            for file in one.release.libraries
+            for file in release.libraries
         )
-        kept[name] = Candidate(structs.replace(one.release, libraries=libraries), one.fetch)
+        kept[name] = Candidate(structs.replace(release, libraries=libraries), fetch)
         files |= own
     return [kept[name] for name in sorted(kept)]

@@ -1,12 +1,12 @@
-"""Where a site's releases come from: folders of results, or a registry."""
+"""Finds a site's releases, in folders of results or in a registry."""
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from rocmbuild._files import copy_atomic
+from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
 from rocmbuild._text import format_size
 from rocmbuild.errors import FailedError, InputError, RocmbuildError
@@ -20,16 +20,15 @@ from rocmbuild.publish._release import Release, release_of
 from rocmbuild.records import RECORD_FILE, Artifact, Record, read_record
 
 
-@dataclass(frozen=True)
-class Candidate:
-    """A release, and how to put one of its files at a path."""
+class Candidate(NamedTuple):
+    """Holds a release, and a function that puts one of its files at a path."""
 
     release: Release
     fetch: Callable[[Artifact, Path], None]
 
 
 def in_registry(registry: Registry) -> Iterator[Candidate]:
-    """A release that cannot be read raises, since the site would lose its wheels."""
+    """Yield its releases. One that cannot be read raises, or the site would lose its wheels."""
     releases = registry.releases()
     for tag, error in registry.skipped.items():
         if isinstance(error, UnreadableError):
@@ -49,13 +48,13 @@ def in_registry(registry: Registry) -> Iterator[Candidate]:
             yield Candidate(release, registry.download)
 
 
-def in_folder(folder: Path, reporter: Reporter) -> Iterator[Candidate]:
-    """What could not be pushed is left out. A record or a folder that cannot be read raises."""
+def in_folder(path: str | Path, reporter: Reporter) -> Iterator[Candidate]:
+    """Yield the builds that could be pushed. A record or a folder that cannot be read raises."""
 
     def fail(error: OSError) -> NoReturn:
         raise error
 
-    if not folder.is_dir():
+    if not (folder := user_path(path)).is_dir():
         raise InputError(
             "bad-path", f"{folder} is not a folder.", "Name one that `build` wrote to."
         )
@@ -68,8 +67,8 @@ def in_folder(folder: Path, reporter: Reporter) -> Iterator[Candidate]:
         paths = [link / RECORD_FILE for link in links if os.path.lexists(link / RECORD_FILE)]
         if RECORD_FILE in names:
             paths.append(Path(parent, RECORD_FILE))
-        for path in paths:
-            record = with_latest_results(read_record(path))
+        for file in paths:
+            record = with_latest_results(read_record(file))
             try:
                 require_publishable(record)
                 require_some_pass(record)

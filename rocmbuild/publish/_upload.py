@@ -1,5 +1,4 @@
-"""Sends one blob. Every registry takes it in one request, so that is tried first. After a broken
-connection it goes in chunks, of which the registry keeps those that arrived."""
+"""Uploads one blob: in one request, which every registry accepts, or after a failure in chunks."""
 
 import time
 from typing import IO
@@ -16,7 +15,7 @@ CHUNK_BYTES = 4 << 20
 GHCR_SECONDS, GHCR_BYTES = 600, 10e9
 _BINARY = {"Content-Type": "application/octet-stream"}
 # How registries say that they know no such upload, or not at this offset.
-_FORGOTTEN = (404, 416)
+_UNKNOWN_UPLOAD = (404, 416)
 
 
 class Upload:
@@ -76,7 +75,7 @@ class Upload:
             self._finish(b"")
         except RefusedError:
             self._in_chunks, self._chunks_refused = False, True
-            raise TransientError("it takes no upload in chunks") from None
+            raise TransientError("it does not accept chunked uploads") from None
 
     def _open(self) -> None:
         with self._connection.send("POST", "blobs/uploads/") as opened:
@@ -94,12 +93,12 @@ class Upload:
     ) -> requests.Response:
         url, headers = f"{self._location}{query}", _BINARY | headers
         response = self._connection.send(
-            method, url, headers=headers, body=body, tolerated=_FORGOTTEN
+            method, url, headers=headers, body=body, tolerated=_UNKNOWN_UPLOAD
         )
         response.close()
         if not response.ok:
             self._location = None
-            raise TransientError("the upload was forgotten")
+            raise TransientError("the registry dropped the upload")
         return response
 
     def _follow(self, response: requests.Response) -> None:

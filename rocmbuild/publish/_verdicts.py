@@ -1,6 +1,7 @@
-"""What smoke results say of a build. For each card the latest verdict counts."""
+"""Judges a build by its smoke results. For each card the latest verdict counts."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 
 from msgspec import structs
 
@@ -16,15 +17,15 @@ from rocmbuild.records import (
 
 
 def public_results(results: Iterable[SmokeResult]) -> tuple[SmokeResult, ...]:
-    """The verdicts on AMD cards, oldest first, without what would tell one machine from another."""
-    verdicts = (one for one in results if one.card and one.status in ("passed", "failed"))
+    """Return the verdicts on AMD cards, oldest first, without what identifies a machine."""
+    verdicts = (run for run in results if run.card and run.status in ("passed", "failed"))
     return tuple(sorted(dict.fromkeys(map(_public, verdicts)), key=_order))
 
 
 def public_emulation(results: Iterable[SmokeResult]) -> tuple[SmokeResult, ...]:
-    """Each target's latest verdict on the software GPU. An inconclusive run is none."""
-    verdicts = sorted((one for one in results if one.status in ("emulated", "failed")), key=_order)
-    latest = {one.emulated_gfx or "": _public(one) for one in verdicts}
+    """Return each target's latest pass or failure on the software GPU."""
+    verdicts = (result for result in results if result.status in ("emulated", "failed"))
+    latest = {result.emulated_gfx or "": _public(result) for result in sorted(verdicts, key=_order)}
     return tuple(latest[target] for target in sorted(latest))
 
 
@@ -39,32 +40,27 @@ def _public(result: SmokeResult) -> SmokeResult:
 
 
 def with_results(record: Record, published: Sequence[SmokeResult]) -> Record:
-    """The record with those results too, and the evidence that all of them earn."""
+    """Add those results to the record, with the evidence that all of them earn."""
     known = public_results(record.smoke)
-    results = [*record.smoke, *(one for one in published if one not in known)]
+    results = [*record.smoke, *(result for result in published if result not in known)]
     record = structs.replace(record, smoke=(), evidence="built")
-    for result in sorted(results, key=_order):
-        record = with_smoke_result(record, result)
-    return record
+    return reduce(with_smoke_result, sorted(results, key=_order), record)
 
 
 def with_emulated_runs(record: Record, results: Iterable[SmokeResult]) -> Record:
-    """The record with each target's latest run, be it its own or one of ``results``."""
+    """Give the record each target's latest run, of its own and of ``results``."""
     if not (runs := sorted([*results, *record.emulation], key=_order)):
         return record
-    record = structs.replace(record, emulation=(), emulated=False)
-    for run in runs:
-        record = with_emulated_result(record, run)
-    return record
+    return reduce(with_emulated_result, runs, structs.replace(record, emulation=(), emulated=False))
 
 
 def passed_targets(results: Sequence[SmokeResult]) -> set[str]:
-    """The targets of which a card passed, and none failed."""
+    """Return the targets of which a card passed, and none failed."""
     return {card.gfx for card in passing_cards(results) if card.gfx} - set(failed_on(results))
 
 
 def card_failures(results: Sequence[SmokeResult]) -> list[SmokeResult]:
-    """The failures that no later pass has undone. Any good run undoes one without a card."""
+    """Return the failures that no later pass has undone. Any good run undoes a cardless one."""
     latest: dict[Card | None, SmokeResult] = {}
     for result in results:
         if result.status in ("passed", "self-test"):

@@ -73,7 +73,7 @@ def test_shards_share_out_every_cell_once():
     matrix = matrix_of(AXES)
     shards = [shapes(matrix.shard(number, 4)) for number in (1, 2, 3, 4)]
     assert list(map(len, shards)) == [2, 2, 1, 1]
-    assert sorted(one for shard in shards for one in shard) == sorted(shapes(matrix))
+    assert sorted(item for shard in shards for item in shard) == sorted(shapes(matrix))
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ class Nights:
         result = smoke(self.verdict, date=utc_now().replace("+", f".{self.tests}+"))
         _store.update_record(
             _engine.inspect_image(image).id,
-            lambda one: structs.replace(one, smoke=(*one.smoke, result)),
+            lambda item: structs.replace(item, smoke=(*item.smoke, result)),
         )
         return [result]
 

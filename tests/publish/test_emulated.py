@@ -46,7 +46,7 @@ def test_an_own_recipe_is_pushed_without_a_pass_and_marked(
     pulled = command("pull", plan.name, *words).json
     (indexed,) = command("index", "--out", "site", *words).json["releases"]
     said = [pushed, pushed["release"], listed, pulled, pulled["plan"], indexed]
-    assert [one["emulated"] for one in said] == [emulated] * len(said)
+    assert [item["emulated"] for item in said] == [emulated] * len(said)
     assert read_record(f"dist/{plan.name}/record.json").emulated is emulated
     assert (listed["evidence"], listed["failed_on"]) == ("built", [])
     assert "/home/someone" not in Path("dist", plan.name, "record.json").read_text()
@@ -122,7 +122,7 @@ def test_a_shipped_recipe_is_indexed_only_with_a_pass(command, tmp_path):
     after(write_result(tmp_path / "dist", passed), emulated_run())
     write_result(tmp_path / "dist", untested)
     indexed = command("index", "dist", "--out", "site", "--json")
-    assert [one["plan"]["name"] for one in indexed.json["releases"]] == [passed.name]
+    assert [release["plan"]["name"] for release in indexed.json["releases"]] == [passed.name]
     assert f"{untested.name} has not passed" in indexed.err
 
 

@@ -13,7 +13,7 @@ from msgspec import structs
 from rocmbuild import _engine
 from rocmbuild._engine import _client
 from rocmbuild.publish import Registry, _http, _oci, push
-from rocmbuild.publish._registry import RECORD_TYPE, RELEASE_NOTE
+from rocmbuild.publish._registry import RECORD_TYPE, RELEASE_ANNOTATION
 from rocmbuild.publish._release import public_record
 from tests.publish.builds import plan_for
 from tests.publish.servers import BASIC, forward, log_in, serving
@@ -97,7 +97,7 @@ def test_tags_are_read_page_by_page(command, record, built, address, monkeypatch
 
     with serving(paged) as front:
         builds = command("list", "--json", "--registry", f"{front}/{name}").json["builds"]
-    assert [one["gfx"] for one in builds] == [["gfx803"], ["gfx900"]]
+    assert [item["gfx"] for item in builds] == [["gfx803"], ["gfx900"]]
 
 
 @pytest.mark.parametrize(
@@ -164,12 +164,12 @@ def test_a_bad_release_is_passed_over(command, record, built, address, tmp_path,
 
     def change(repository, index, release):
         text = msgspec.json.encode(structs.replace(release, **changes)).decode()
-        return structs.replace(index, annotations={RELEASE_NOTE: text})
+        return structs.replace(index, annotations={RELEASE_ANNOTATION: text})
 
     republish(address, record.plan.name, change)
     refused = command(*WHEELS, address)
     assert (refused.code, refused.json["error"]["id"]) == (1, "no-match")
-    assert f"passing over {record.plan.name}" in refused.err
+    assert f"skipping {record.plan.name}" in refused.err
     assert "gfx900 is for gfx900" in refused.err
     assert not list(tmp_path.glob("*.whl"))
 

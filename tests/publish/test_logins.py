@@ -48,7 +48,7 @@ def test_docker_login_is_enough_and_leaks_nowhere(command, built, guarded, tmp_p
     assert (pushed.code, pulled.code) == (0, 0)
     assert _engine.inspect_image(record.image).id == record.image_id
     places = (folder / "data", tmp_path / "dist", tmp_path / "state")
-    written = [path.read_bytes() for one in places for path in one.rglob("*") if path.is_file()]
+    written = [path.read_bytes() for item in places for path in item.rglob("*") if path.is_file()]
     everything = b"".join(written) + f"{pushed}{pulled}".encode()
     assert PASSWORD.encode() not in everything
     assert BASIC.encode() not in everything
@@ -180,5 +180,5 @@ def test_the_helper_is_asked_again_when_its_secret_expires(helper, expired):
 def test_a_helper_that_hangs_is_given_up(helper, monkeypatch):
     helper("exec sleep 2")
     monkeypatch.setattr(_logins, "HELPER_SECONDS", 0.05)
-    with pytest.raises(MachineError, match="gave no answer"):
+    with pytest.raises(MachineError, match="did not answer"):
         _logins.login_for("a.org")

@@ -15,13 +15,13 @@ class Shelf(list):
     """The part of a registry that choosing reads."""
 
     def releases(self, wanted=None):
-        return [one for one in self if wanted is None or wanted(one.tag)]
+        return [release for release in self if wanted is None or wanted(release.tag)]
 
     def release(self, tag):
-        return next((one for one in self if one.tag == tag), None)
+        return next((release for release in self if release.tag == tag), None)
 
     def made_from(self, plan):
-        return (one for one in self if one.plan.digest == plan.digest)
+        return (release for release in self if release.plan.digest == plan.digest)
 
     def __str__(self):
         return "example.org/shelf"

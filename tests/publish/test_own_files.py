@@ -11,7 +11,7 @@ from msgspec import structs
 
 from rocmbuild import _outputs
 from rocmbuild.publish import Registry, pull_files
-from rocmbuild.publish._registry import RELEASE_NOTE
+from rocmbuild.publish._registry import RELEASE_ANNOTATION
 from tests.publish.builds import plan_for, wheels_only, write_result
 from tests.publish.test_faults import republish
 from tests.publish.test_transfers import publish
@@ -82,7 +82,7 @@ def test_pull_knows_its_files_however_the_folder_is_spelled(pull, address, tmp_p
     publish(newer := write_result(tmp_path / "newer", wheels_only(), created=LATER), address)
     write(f"files/{PARTIAL}")
     assert pull("link").code == 0
-    names = {one.name for one in (*newer.artifacts, *other.artifacts)}
+    names = {file.name for file in (*newer.artifacts, *other.artifacts)}
     assert set(os.listdir("files")) == names | {"mine.txt", *BESIDE}
     assert (
         Path("files", newer.wheels[0].name).read_bytes() == Path(newer.wheels[0].path).read_bytes()
@@ -151,7 +151,7 @@ def test_index_refuses_a_release_of_a_later_format(command, record, address, tmp
     before = snapshot("site")
 
     def later(repository, index, release):
-        notes = {RELEASE_NOTE: '{"format": 2}', "org.opencontainers.image.created": LATER}
+        notes = {RELEASE_ANNOTATION: '{"format": 2}', "org.opencontainers.image.created": LATER}
         return structs.replace(index, annotations=notes)
 
     republish(address, record.plan.name, later)

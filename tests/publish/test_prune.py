@@ -20,7 +20,7 @@ def test_the_fallback_of_a_failed_release_and_a_shared_image_stay(built, address
     second = built(**on_day(2), **same_image, smoke=(smoke(),))
     third = built(**on_day(3), **same_image)
     with Registry(address, writing=True, deleting=True) as registry:
-        oldest, fallback, _ = (push(one, registry) for one in (first, second, third))
+        oldest, fallback, _ = (push(item, registry) for item in (first, second, third))
         attach(structs.replace(third, smoke=(smoke("failed"),)), registry)
         assert old_releases(registry) == [oldest]
         remove_releases(registry, [oldest])

@@ -58,7 +58,7 @@ def test_a_machine_with_a_card_pulls_without_any_option(
     assert "image 9.4 MB" in pulled.err
     assert _engine.inspect_image(record.image).id == record.image_id
     here = read_record(tmp_path / "dist" / record.plan.name / "record.json")
-    assert [one["path"] for one in pulled.json["wheels"]] == [here.wheels[0].path]
+    assert [file["path"] for file in pulled.json["wheels"]] == [here.wheels[0].path]
     for theirs, ours in zip(record.artifacts, here.artifacts, strict=True):
         assert Path(ours.path).read_bytes() == Path(theirs.path).read_bytes()
     assert _store.record_for_image(record.image_id).folder == here.folder
@@ -69,7 +69,7 @@ def test_a_machine_with_a_card_pulls_without_any_option(
     assert _engine.inspect_image(record.image_id) is None
 
     listed = command("list", "--registry", address, "--gfx", "RX 5700 XT", "--json").json["builds"]
-    assert [(one["gfx"], one["evidence"]) for one in listed] == [(["gfx1010"], "built")]
+    assert [(item["gfx"], item["evidence"]) for item in listed] == [(["gfx1010"], "built")]
     assert other.plan.name in command("list", "--published").out
 
 
@@ -93,7 +93,7 @@ def test_wheels_need_no_engine_and_come_with_a_note(command, built, address, tmp
         pulled = command("pull", "--registry", address, "--wheels", "files", "--json").json
         assert command("pull", "--registry", address).code == 3
     assert pulled["image"] is None
-    names = {one.name for one in record.artifacts} | {"INSTALL.txt", "record.json"}
+    names = {file.name for file in record.artifacts} | {"INSTALL.txt", "record.json"}
     names |= {"sbom.cdx.json", "provenance.json"}
     assert set(os.listdir("files")) == names
     note = Path("files/INSTALL.txt").read_text()
@@ -115,12 +115,12 @@ def test_the_note_of_the_flagship_says_how_amds_wheel_finds_rocm(command, built,
 def test_only_the_moving_tag_moves_and_only_forward(command, built, address):
     old, new = built(out="old"), built(out="new", created=LATER)
     fixed = [
-        command("push", one.folder, "--registry", address, "--json").json["image"].split(":")[-1]
-        for one in (old, new, old)
+        command("push", item.folder, "--registry", address, "--json").json["image"].split(":")[-1]
+        for item in (old, new, old)
     ]
     assert tags_of(address) == sorted({old.plan.name, *fixed})
     with Registry(address) as registry:
-        assert [one.created for one in registry.releases()] == [LATER]
+        assert [release.created for release in registry.releases()] == [LATER]
     assert command("pull", fixed[0], "--registry", address).code == 0
     assert _engine.inspect_image(old.image).id == old.image_id
 
@@ -155,7 +155,7 @@ def test_later_smoke_results_are_attached_and_heeded(command, built, address):
     pull = ("pull", "--registry", address, "--gfx", "gfx803", "--image-only", "--json")
 
     def test_here(result, image=new.image_id):
-        _store.update_record(image, lambda one: structs.replace(one, smoke=(result,)))
+        _store.update_record(image, lambda item: structs.replace(item, smoke=(result,)))
         assert command("push", image, "--smoke-only", "--registry", address).code == 0
 
     before = command(*pull).json

@@ -73,7 +73,7 @@ def test_the_lines_of_the_page_install_and_check_hashes(command, install, tmp_pa
         flags = ["--wheel-base-url", f"http://{host}/far", "--wheel-dir", "far"] * elsewhere
         command("index", "dist", "--out", "site", "--base-url", f"http://{host}/site", *flags)
         assert Path("site/wheels").exists() != elsewhere
-        (line,) = [one for one in Page("site/index.html").lines("pip install") if INDEX in one]
+        (line,) = [item for item in Page("site/index.html").lines("pip install") if INDEX in item]
         # Also without its version, the index gives no other card's or CPU's wheel.
         for target, typed in (("pinned", line), ("bare", line.partition("==")[0])):
             done = install(typed, host, target)
@@ -109,7 +109,7 @@ def test_the_newest_fit_build_is_offered(command, tmp_path):
     done = command("index", "dist", "--out", "site", "--json")
     assert (done.json["indexes"], done.err.count("Left out")) == ([INDEX], 3)
     links = Page(f"site/{INDEX}sample-wheel/index.html").tags
-    assert [one["href"].split("#")[1] for tag, one in links if tag == "a"] == [
+    assert [item["href"].split("#")[1] for tag, item in links if tag == "a"] == [
         f"sha256={newest.wheels[0].sha256}"
     ]
     assert str(tmp_path) not in Path("site/catalogue.json").read_text()

@@ -34,8 +34,8 @@ def pulled(command, record):
         done = command("pull", record.plan.name, "--wheels", "files", "--registry", address)
         assert done.code == 0, done.err
         return all(
-            Path("files", one.name).read_bytes() == Path(one.path).read_bytes()
-            for one in record.artifacts
+            Path("files", file.name).read_bytes() == Path(file.path).read_bytes()
+            for file in record.artifacts
         )
 
     return pull
@@ -75,7 +75,7 @@ def test_a_part_that_stays_damaged_fails_the_push(
 ):
     publish(record, address)
     parts = stored_parts(registry_folder, repository)
-    next(one for one in parts if record.libraries[0].sha256 in str(one)).write_bytes(b"cut")
+    next(item for item in parts if record.libraries[0].sha256 in str(item)).write_bytes(b"cut")
     refused = command("push", record.folder, "--registry", address, "--json")
     assert (refused.code, refused.json["error"]["id"]) == (1, "incomplete-release")
 
@@ -91,11 +91,11 @@ def test_a_date_in_the_future_hides_nothing(command, address, tmp_path, monkeypa
                 patch.setattr(_dates, "is_in_future", lambda date: False)
             publish(record, address)
     with Registry(address) as registry:
-        assert [one.created for one in registry.releases()] == [CREATED]
-        assert [one.created for one in registry.made_from(right.plan)] == [CREATED, FUTURE]
+        assert [release.created for release in registry.releases()] == [CREATED]
+        assert [item.created for item in registry.made_from(right.plan)] == [CREATED, FUTURE]
     for source in (["a"], ["--registry", address]):
         site = command("index", *source, "--out", "site", "--json").json
-        assert [one["created"] for one in site["releases"]] == [CREATED]
+        assert [release["created"] for release in site["releases"]] == [CREATED]
     publish(right, address)
     with Registry(address) as registry:
         assert registry.release(right.plan.name).created == CREATED
@@ -198,7 +198,9 @@ def test_a_pause_does_not_end_an_upload(tmp_path, registry_host, repository, mon
     content = os.urandom(24 << 20)
     methods = []
     with (
-        serving(lambda one: methods.append(one.command) or forward(registry_host, one), 1) as front,
+        serving(
+            lambda item: methods.append(item.command) or forward(registry_host, item), 1
+        ) as front,
         Registry(f"{front}/{repository}", writing=True) as registry,
     ):
         registry.releases()
@@ -211,7 +213,7 @@ def test_an_upload_that_dies_at_the_time_limit_names_it(
     command, record, registry_host, repository, monkeypatch
 ):
     monkeypatch.setattr(_upload, "GHCR_SECONDS", 1e-9)
-    with serving(lambda one: None if one.body else forward(registry_host, one)) as front:
+    with serving(lambda item: None if item.body else forward(registry_host, item)) as front:
         refused = command("push", record.folder, "--registry", f"{front}/{repository}")
     assert (refused.code, "ends an upload after ten minutes" in refused.err) == (3, True)
 

@@ -76,7 +76,7 @@ def test_a_signature_does_not_carry_over_to_another_release(built, publish, pull
     forged = publish(built(out="other", created="2026-02-02T00:00:00+00:00"))["tags"][1]
     with Registry(address, writing=True) as registry:
         repository = registry.repository
-        tags = [repository.digest_under(one) for one in (signed, forged.rpartition(":")[2])]
+        tags = [repository.digest_under(item) for item in (signed, forged.rpartition(":")[2])]
         genuine, wanted = (digest.replace(":", "-") for digest in tags)
         repository.put_manifest(repository.manifest(genuine), wanted)
     assert "not signed by anyone that you trust" in pull("--trust", public).err
@@ -110,7 +110,7 @@ def test_each_release_has_an_sbom_its_provenance_and_annotations(
     folder = Path(pull().json["folder"])
     text = (folder / "sbom.cdx.json").read_text()
     assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(text) is None
-    parts = {one["name"]: one for one in json.loads(text)["components"]}
+    parts = {part["name"]: part for part in json.loads(text)["components"]}
     assert (parts["libc6"]["scope"], parts["hipcc"]["scope"]) == ("required", "excluded")
     assert parts["libc6"]["purl"] == "pkg:deb/debian/libc6@2.41-12"
     assert parts[record.wheels[0].name]["hashes"][0]["content"] == record.wheels[0].sha256
