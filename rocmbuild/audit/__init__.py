@@ -1,4 +1,4 @@
-"""Tells, without a GPU and without running anything, which GPUs a set of binaries will load on."""
+"""Tell, without a GPU and without running anything, which GPUs binaries will load on."""
 
 from rocmbuild.audit._built import audit_built_image, concerns_library, format_problems
 from rocmbuild.audit._fit import sort_targets

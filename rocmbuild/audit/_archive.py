@@ -1,4 +1,4 @@
-"""Tar archives, Debian packages and saved images, read into a tree in one pass."""
+"""Read tar archives, Debian packages and saved images into a tree, in one pass."""
 
 import re
 import tarfile
@@ -12,7 +12,7 @@ from rocmbuild.audit._content import read_content
 from rocmbuild.audit._layers import Layer, SavedImage
 from rocmbuild.audit._limits import TEXT_BYTES, Budget, naming
 from rocmbuild.audit._stream import Cursor, Reopen
-from rocmbuild.audit._tree import Link, Tree, rooted
+from rocmbuild.audit._tree import Link, Tree, escaped, rooted
 
 IMAGE_PART = re.compile(
     r"/(blobs/\w+/[0-9a-f]+|[0-9a-f]{64}(/layer\.tar|\.json|\.tar)|manifest\.json|index\.json)"
@@ -24,7 +24,7 @@ ReopenMember = Callable[[tarfile.TarInfo, int], Reopen]
 
 
 def rereading(reopen: Reopen, budget: Budget) -> ReopenMember:
-    """Reaches a member again by reading its archive from the start."""
+    """Return a function that reopens a member by reading its archive from the start."""
 
     @contextmanager
     def member_at(member: tarfile.TarInfo, offset: int) -> Iterator[Cursor]:
@@ -49,8 +49,7 @@ def read_layer(
     for member in _tar.members(cursor, budget):
         path = rooted(member.name)
         if member.issym():
-            target = member.linkname.encode(errors="surrogateescape")
-            layer.nodes[path] = Link(target.decode(errors="backslashreplace"))
+            layer.nodes[path] = Link(escaped(member.linkname))
         elif member.islnk():
             layer.add_hard_link(path, rooted(member.linkname))
         elif member.isdir():

@@ -1,4 +1,4 @@
-"""Checks the lists of targets that a framework consults before it will use a card."""
+"""Check the lists of targets that a framework consults before it will use a card."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 
 
 def allowed_targets(header: str, rule: AllowList) -> list[str] | None:
-    """The list as the compiler reads it: strings with no comma between them are one."""
+    """Return the list as the compiler reads it: strings with no comma between them are one."""
     source = _COMMENT.sub(" ", header)
     for declaration in rule.declarations:
         if found := re.search(declaration, source):

@@ -1,4 +1,4 @@
-"""Checks that every file has code that the runtime will take for a card."""
+"""Check that every file has code that the runtime will take for a card."""
 
 import posixpath
 import re
@@ -23,7 +23,7 @@ Family = dict[str, Binary]
 
 
 def codes_of(binaries: Iterable[Binary]) -> set[Code]:
-    return {code for one in binaries for bundle in one.bundles for code in bundle.codes}
+    return {code for binary in binaries for bundle in binary.bundles for code in bundle.codes}
 
 
 def formats_of(bundle: Bundle, codes: Iterable[Code]) -> set[str]:
@@ -47,7 +47,7 @@ def unread_code(context: Context) -> Iterator[Problem]:
 
 
 def unrecognised_code(context: Context) -> Iterator[Problem]:
-    """A problem for each file with code of an unknown kind, which the table cannot list."""
+    """Yield a problem for each file with code of an unknown kind, which the table cannot list."""
     for path, binary in context.deciding.items():
         if names := sort_targets(c.name for c in codes_of([binary]) if c.state == "unrecognised"):
             says = f"holds code of an unknown kind ({', '.join(names)})."
@@ -75,14 +75,14 @@ def _is_named_by_target(path: str, binary: Binary) -> bool:
 
 
 def _family_problems(context: Context, families: list[Family], target: Target) -> Iterator[Problem]:
-    """A family is the files whose names differ by target alone; its user picks one by name."""
+    """Check each set of files whose names differ by target alone; its user picks one by name."""
     doubtful: Family = {}
     any_served = False
     for family in families:
         own = {
-            path: one
-            for path, one in family.items()
-            if candidates(codes_of([one]), target, context.gpus)
+            path: binary
+            for path, binary in family.items()
+            if candidates(codes_of([binary]), target, context.gpus)
         }
         if own:
             any_served = True

@@ -1,4 +1,4 @@
-"""Checks for faults of an installation that no single file's GPU code shows."""
+"""Check for faults of an installation that no single file's GPU code shows."""
 
 import posixpath
 import re
@@ -27,7 +27,7 @@ def _is_rocm_library(path: str) -> bool:
 
 
 def _dangling_links(context: Context) -> Iterator[Problem]:
-    """A warning: where something needs the name, the check of the links fails as well."""
+    """Yield warnings. Where something needs the name, the check of the links fails as well."""
     tree = context.tree
     for path, node in tree.nodes.items():
         # Packages of headers hold the unversioned link to another package's library.
@@ -102,12 +102,12 @@ def _mixed_runtimes(context: Context) -> Iterator[Problem]:
         return
     remedy = "Keep to one ROCm release, and rebuild what was made for the other."
     for path in context.users_of_rocm:
-        needed = {name for one in loader.closure([path]) for name in loader.needs[one]}
+        needed = {name for loaded in loader.closure([path]) for name in loader.needs[loaded]}
         if len(both := sorted(filter(runtime.fullmatch, needed - adapted))) > 1:
             says = f"loads {' and '.join(both)} into one process, which can use only one."
             yield context.problem("mixed-runtimes", "fail", path, says, remedy=remedy)
             return
     (first, path), *others = sorted(witnesses.items())
-    beside = " and ".join(f"{name} ({context.tree.shown(one)})" for name, one in others)
+    beside = " and ".join(f"{name} ({context.tree.shown(user)})" for name, user in others)
     says = f"goes with {first}, beside {beside}; one process cannot use two HIP runtimes."
     yield context.problem("mixed-runtimes", "warning", path, says, remedy=remedy)

@@ -1,4 +1,4 @@
-"""Checks that the libraries which the GPU stack needs will be there."""
+"""Check that the libraries which the GPU stack needs will be there."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def _not_in_release(context: Context, release: Release) -> Iterator[Problem]:
     askers = defaultdict(list)
     for path in context.users_of_rocm:
         for soname in context.rocm_needs(path):
-            supplied = any(one not in context.stray for one in context.loader.holders(soname))
+            supplied = any(holder not in context.stray for holder in context.loader.holders(soname))
             if release.lacks(soname) and not supplied:
                 askers[soname].append(path)
     for soname, paths in sorted(askers.items()):

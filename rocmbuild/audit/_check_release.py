@@ -1,4 +1,4 @@
-"""Holds a card against what the catalog knows of a release: its runtime and its libraries."""
+"""Check a card against what the catalog knows of a release's runtime and libraries."""
 
 import re
 from collections import defaultdict
@@ -14,19 +14,18 @@ _LIBRARY = re.compile(r"lib([a-z_]+)[.-]", re.IGNORECASE)
 
 
 class _Recipes:
-    """The recipes of a release; for one that has none, those on either side of it."""
+    """Holds the recipes of a release or, if it has none, those on either side of it."""
 
     def __init__(self, release: Release, catalog: Catalog) -> None:
-        amd = [one for one in catalog.rocm.values() if re.fullmatch(r"[\d.]+", one.name)]
+        span = release.span
+        amd = [recipe for recipe in catalog.rocm.values() if re.fullmatch(r"[\d.]+", recipe.name)]
         amd.sort(key=lambda recipe: numbers(recipe.version or ""))
-        own = [one for one in amd if parse_release(one.version or "").span.overlaps(release.span)]
-        if release.recipe in catalog.rocm:
-            own = [catalog.rocm[release.recipe or ""]]
-        elif release.version in catalog.rocm:
-            own = [catalog.rocm[release.version]]
-        start = numbers(release.span.since)
-        older = [one for one in amd if numbers(one.version or "") < start]
-        self.newer = [one for one in amd if one not in older and one not in own]
+        own = [rocm for rocm in amd if parse_release(rocm.version or "").span.overlaps(span)]
+        if named := catalog.rocm.get(release.recipe or release.version):
+            own = [named]
+        start = numbers(span.since)
+        older = [recipe for recipe in amd if numbers(recipe.version or "") < start]
+        self.newer = [recipe for recipe in amd if recipe not in older and recipe not in own]
         self.is_exact = bool(own)
         self.nearest = own or older[-1:] + self.newer[:1]
         self.is_described = bool(own or (older and self.newer))
@@ -43,7 +42,7 @@ def runtime_problems(context: Context, target: Target, subject: str) -> Iterator
 
     recipes = _Recipes(release, context.catalog)
     refusal = _refusal(recipes, release, target)
-    lacking = [one for one in recipes.nearest if target.name not in one.targets]
+    lacking = [recipe for recipe in recipes.nearest if target.name not in recipe.targets]
     if release is not context.given:
         # The subject's own runtime may be a patched one, so only a known refusal is mentioned.
         if refusal:
@@ -62,7 +61,7 @@ def runtime_problems(context: Context, target: Target, subject: str) -> Iterator
 
 
 def _refusal(recipes: _Recipes, release: Release, target: Target) -> str:
-    """Why the release refuses the card, if every recipe that stands for it does."""
+    """Return why the release refuses the card, if every recipe that stands for it does."""
     texts = []
     for recipe in recipes.nearest:
         situation = BuildFacts(recipe.name if recipes.is_exact else release.version, (target.name,))
@@ -76,7 +75,7 @@ def _first_serving(recipes: list[Rocm], target: Target) -> str | None:
 
 
 def stock_library_problems(context: Context, target: Target) -> Iterator[Problem]:
-    """The libraries that the subject takes from the release must hold the card's code too."""
+    """Check that the libraries which the subject takes from the release hold the card's code."""
     release = context.given
     if release is None or context.tree.is_system or not context.stock_checks:
         return
@@ -106,21 +105,21 @@ def stock_library_problems(context: Context, target: Target) -> Iterator[Problem
 
 
 def _lack(context: Context, recipes: _Recipes, library: str, target: Target) -> str:
-    """How surely the release's library lacks the target, as a verb; empty if it has it."""
+    """Return a verb for how surely the release's library lacks the target, or "" if it has it."""
     stocks = [recipe.libraries.get(library, StockLibrary()) for recipe in recipes.nearest]
-    stocks = [one for one in stocks if not one.never_launched]
-    served = [context.gpus.any_serves(one.targets, target) for one in stocks]
+    stocks = [stock for stock in stocks if not stock.never_launched]
+    served = [context.gpus.any_serves(stock.targets, target) for stock in stocks]
     if all(served):
         return ""
-    if any(served) or not all(one.targets for one in stocks):
+    if any(served) or not all(stock.targets for stock in stocks):
         return "is not known to have"
-    if recipes.is_exact and not any(one.inferred for one in stocks):
+    if recipes.is_exact and not any(stock.inferred for stock in stocks):
         return "lacks"
     return "probably lacks"
 
 
 def _stock_libraries(context: Context, recipes: list[Rocm]) -> dict[str, str]:
-    """Each library with GPU code that the subject uses and does not bring, and a file using it."""
+    """Map each library with GPU code that the subject uses but lacks to a file that uses it."""
     loader = context.loader
     brought = {
         _library_of(name)

@@ -1,4 +1,4 @@
-"""Checks the folders from which rocBLAS and its kin read their kernels."""
+"""Check the folders from which rocBLAS and similar libraries read their kernels."""
 
 import posixpath
 from collections import defaultdict
@@ -19,7 +19,7 @@ Folder = dict[str, Content | Link]
 
 
 def tensile_folders(context: Context) -> dict[str, Folder]:
-    """The files of each folder by name, with those of its per-target subfolders."""
+    """Return the files of each folder by name, with those of its per-target subfolders."""
     folders: dict[str, Folder] = defaultdict(dict)
     if context.tree.form != "file":
         for path in filter(TENSILE_FILE.search, context.tree.nodes):
@@ -43,7 +43,7 @@ def missing_folder(context: Context, folders: dict[str, Folder]) -> Iterator[Pro
         places = [context.tree.resolve(place) for place in places]
         if any(fnmatchcase(folder, place) for folder in folders for place in places):
             continue
-        elsewhere = [one for one in folders if not matches(one + "/", rules().optional_code)]
+        elsewhere = [name for name in folders if not matches(name + "/", rules().optional_code)]
         severity: Severity = "fail"
         says = "reads its kernels from a Tensile folder, and there is none."
         if elsewhere:
@@ -66,8 +66,8 @@ def missing_kernels(
     context: Context, folders: dict[str, Folder], target: Target
 ) -> Iterator[Problem]:
     for path, folder in folders.items():
-        objects = {name: one for name, one in folder.items() if isinstance(one, Binary)}
-        usable = {name: one for name, one in objects.items() if _fits(context, one, target)}
+        objects = {name: node for name, node in folder.items() if isinstance(node, Binary)}
+        usable = {name: file for name, file in objects.items() if _fits(context, file, target)}
         if lack := _lack(folder, usable, target):
             held = ", ".join(sort_targets(code.name for code in codes_of(objects.values())))
             says = f"lacks {lack}." + (
@@ -81,7 +81,7 @@ def missing_kernels(
             says = f"has no tuned kernels for {target}, so matrix products will be slow."
             yield context.problem("untuned", "warning", path, says)
         # The HSA loader takes Tensile's v2 assembly long after HIP has dropped v2 bundles.
-        newer = [one for one in usable.values() if all(c.version > 2 for c in codes_of([one]))]
+        newer = [file for file in usable.values() if all(c.version > 2 for c in codes_of([file]))]
         if newer:
             yield from format_problems(context, path, newer, target, context.release_for(newer[0]))
 
@@ -95,7 +95,7 @@ def _lack(folder: Folder, usable: dict[str, Binary], target: Target) -> str:
     if not usable:
         return f"Tensile kernels for {target}"
     indexes = {
-        name.partition(".")[0]: one for name, one in folder.items() if isinstance(one, Index)
+        name.partition(".")[0]: node for name, node in folder.items() if isinstance(node, Index)
     }
     stems = (
         f"TensileLibrary_lazy_{target.name}",

@@ -1,4 +1,4 @@
-"""GPU code objects, and the plain and compressed bundles that hold them."""
+"""Parse GPU code objects, and the plain and compressed bundles that hold them."""
 
 import hashlib
 import re
@@ -28,12 +28,12 @@ _COMPRESSED_HEADERS = {1: "<8xI8s", 2: "<8xII8s", 3: "<8xQQ8s"}
 
 
 class NotCodeError(DamageError):
-    """The magic is followed by something else. The cursor has not moved."""
+    """Means that the magic is followed by something else. The cursor has not moved."""
 
 
 @dataclass(frozen=True, order=True)
 class Code:
-    """The code for one target. Only the state ``native`` is machine code that can be loaded."""
+    """Describes the code for one target. Only the state ``native`` can be loaded."""
 
     name: str
     features: tuple[str, ...] = ()
@@ -57,7 +57,7 @@ def is_code_object(header: bytes) -> bool:
 
 
 def code_object(header: bytes, size: int) -> Code:
-    """What the first 64 bytes of a code object of at most ``size`` bytes say."""
+    """Parse the first 64 bytes of a code object of at most ``size`` bytes."""
     if len(header) < 64:
         raise DamageError("a code object ends within its header")
     sections_at, flags, count = struct.unpack_from("<QI8xH", header, 40)
@@ -146,7 +146,7 @@ def _entry_code(label: str, header: bytes, size: int) -> Code:
 
 
 def read_compressed_bundle(cursor: Cursor, room: int) -> Bundle | None:
-    """As ``read_bundle``; nothing, and no move, if this is no version or method that is known."""
+    """Read a compressed bundle. For an unknown version or method, return None and do not move."""
     start, header = cursor.position, cursor.peek(40)
     version, number = struct.unpack_from("<HH", header.ljust(8, b"\xff"), 4)
     if version not in _COMPRESSED_HEADERS or number > 1:

@@ -1,4 +1,4 @@
-"""Decompression in bounded steps."""
+"""Decompress in bounded steps."""
 
 import bz2
 import lzma
@@ -41,7 +41,7 @@ def method_of(head: bytes) -> str | None:
 
 
 def expand(source: Cursor, method: str) -> Chunks:
-    """One compressed stream. It leaves ``source`` just past that stream's end."""
+    """Decompress one stream, and leave ``source`` just past its end."""
     decompressor = _DECOMPRESSORS[method]()
     fed = b""
     while not decompressor.eof:
@@ -60,7 +60,7 @@ def expand(source: Cursor, method: str) -> Chunks:
 
 
 def unwrapped(source: Cursor) -> Cursor:
-    """The plain data of a file that may be compressed, in one stream or in several."""
+    """Return the plain data of a file that may be compressed, in one stream or in several."""
 
     def streams() -> Chunks:
         while method := method_of(source.peek(6)):

@@ -1,4 +1,4 @@
-"""Reads one file, and keeps the little that the verdict needs."""
+"""Read one file, and keep the little that the verdict needs."""
 
 import re
 from collections import Counter
@@ -84,7 +84,7 @@ def read_content(path: str, size: int, cursor: Cursor, reopen: Reopen, head_byte
         return Binary(kind, found.bundles(), frozenset(found.bare))
     if IS_INDEX.search(path):
         return read_index(path, size, cursor)
-    if _SETTINGS.search(path) or any(matches(path, one.headers) for one in rules().allow_lists):
+    if _SETTINGS.search(path) or any(matches(path, rule.headers) for rule in rules().allow_lists):
         if size > TEXT_BYTES:
             raise LimitError(f"it has {size:,} bytes")
         return cursor.take(size)
@@ -96,7 +96,7 @@ def read_content(path: str, size: int, cursor: Cursor, reopen: Reopen, head_byte
 
 
 def _is_harmless(path: str, head: bytes) -> bool:
-    """Linker scripts, manual pages, other systems' libraries and the like bear such names too."""
+    """Tell whether it is a linker script, a manual page or another system's library."""
     if head.startswith(_OTHER_SYSTEMS):
         return True
     if not (LIBRARY_NAME.search(path) and _TEXT.fullmatch(head)):

@@ -1,4 +1,4 @@
-"""What every check starts from: the files, which of them count, and the release they will meet."""
+"""Gather what every check needs: the files, which of them count, and their ROCm release."""
 
 from functools import cached_property
 
@@ -36,9 +36,11 @@ class Context:
             if path not in self.adapters
             for name in (linkage.soname or "", *self.loader.names[path])
         )
-        self.with_code = {path: one for path, one in self.binaries.items() if one.has_code}
+        self.with_code = {path: binary for path, binary in self.binaries.items() if binary.has_code}
+        self._has_loadable_code = any(file.kind != "static" for file in self.with_code.values())
         self.stray = {path: reason for path in self.with_code if (reason := self._why_stray(path))}
-        self.deciding = {p: one for p, one in self.with_code.items() if p not in self.stray}
+        self.deciding = {p: file for p, file in self.with_code.items() if p not in self.stray}
+        self._has_required_code = not all(matches(p, rules().optional_code) for p in self.deciding)
 
     def _why_stray(self, path: str) -> str:
         if self.binaries[path].kind != "static":
@@ -47,16 +49,8 @@ class Context:
         return "it is for linking, and cannot be loaded" if self._has_loadable_code else ""
 
     @cached_property
-    def _has_loadable_code(self) -> bool:
-        return any(one.kind != "static" for one in self.with_code.values())
-
-    @cached_property
-    def _has_required_code(self) -> bool:
-        return any(not matches(path, rules().optional_code) for path in self.deciding)
-
-    @cached_property
     def runtime(self) -> Release | None:
-        """The release whose HIP runtime will run the code: the subject's own, or the given one."""
+        """Return the release whose HIP runtime runs the code: the subject's, or the given one."""
         if self._installed and not (self.given and self.given.span.overlaps(self._installed.span)):
             return self._installed
         return self.given
@@ -66,7 +60,7 @@ class Context:
 
     @cached_property
     def users_of_rocm(self) -> list[str]:
-        """The libraries and programs that can be loaded, and hold GPU code or link to ROCm."""
+        """Return the loadable libraries and programs that hold GPU code or link to ROCm."""
         return [
             path
             for path in self.loader.files
@@ -79,14 +73,14 @@ class Context:
         return tuple(name for name in needed if matches(name, rules().rocm_sonames))
 
     def problem(self, id: str, severity: Severity, path: str, says: str, **more: str) -> Problem:
-        """A problem whose message is the file's name followed by ``says``."""
+        """Return a problem whose message is the file's name followed by ``says``."""
         shown = self.tree.shown(path)
         return Problem(id=id, severity=severity, path=shown, message=f"{shown} {says}", **more)
 
     def code_problem(
         self, id: str, severity: Severity, path: str, says: str, **more: str
     ) -> Problem:
-        """As ``problem``, but milder where the file's code may never be called on."""
+        """Return a problem, which is milder where the file's code may never be used."""
         if matches(path + "/", rules().optional_code) and self._has_required_code:
             severity, says = "warning", f"{says} Its callers do without it on such cards."
         elif winner := self.loader.shadowed_by(path):

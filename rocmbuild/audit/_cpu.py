@@ -1,4 +1,4 @@
-"""CPU features that a library is shown to need.
+"""Find the CPU features that a library is shown to need.
 
 Instructions in the code prove nothing, since most are chosen at run time. A start-up check does.
 """
@@ -27,8 +27,8 @@ def needed_features(path: str, elf: Elf) -> frozenset[str]:
 
 
 def _declared(elf: Elf) -> list[str]:
-    """The x86-64 level in the property note, which the loader enforces."""
-    note = next((one for one in elf.segments if one.type == PT_GNU_PROPERTY), None)
+    """Return the features of the x86-64 level in the property note, which the loader enforces."""
+    note = next((segment for segment in elf.segments if segment.type == PT_GNU_PROPERTY), None)
     value = elf.read(note.offset, min(note.size, 4096)).partition(_ISA_NEEDED)[2] if note else b""
     return [name for bit, names in _LEVELS.items() if value and value[0] & bit for name in names]
 
@@ -43,7 +43,7 @@ def _guarded(elf: Elf, guard: CpuGuard) -> list[str]:
 
 
 def _function(elf: Elf, name: str) -> bytes:
-    symbols = next((one for one in elf.sections if one.type == SHT_SYMTAB), None)
+    symbols = next((section for section in elf.sections if section.type == SHT_SYMTAB), None)
     if symbols is None or symbols.link >= len(elf.sections):
         return b""
     names = elf.sections[symbols.link]

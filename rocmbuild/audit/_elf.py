@@ -1,4 +1,4 @@
-"""The tables of a 64-bit little-endian ELF file, read after its bytes have streamed past."""
+"""Parse the tables of a 64-bit little-endian ELF file, after its bytes have streamed past."""
 
 import struct
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Section(NamedTuple):
 
 @dataclass(frozen=True)
 class Linkage:
-    """What the dynamic loader reads."""
+    """Holds what the dynamic loader reads."""
 
     machine: int
     soname: str | None = None
@@ -80,9 +80,9 @@ class Elf:
             self.sections = []
             return
         self.segments = _segments(self.read(self._segments_at, 56 * self._segment_count))
-        if any(one.size and one.offset + one.size > self._size for one in self.segments):
+        if any(size and offset + size > self._size for _, offset, _, size in self.segments):
             raise DamageError("one of its segments lies outside the file")
-        if self.type != ET_REL and not any(one.type == PT_LOAD for one in self.segments):
+        if self.type != ET_REL and not any(segment.type == PT_LOAD for segment in self.segments):
             raise DamageError("it has no segment to load")
 
     def _read_sections(self) -> list[Section]:
@@ -110,7 +110,7 @@ class Elf:
         raise DamageError("an address in its ELF tables is in no segment")
 
     def linkage(self) -> Linkage:
-        dynamic = next((one for one in self.segments if one.type == PT_DYNAMIC), None)
+        dynamic = next((segment for segment in self.segments if segment.type == PT_DYNAMIC), None)
         table = self.read(dynamic.offset, dynamic.size // 16 * 16) if dynamic else b""
         values: dict[int, list[int]] = {}
         for tag, value in struct.iter_unpack("<QQ", table):

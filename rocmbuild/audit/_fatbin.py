@@ -1,4 +1,4 @@
-"""Compares the GPU code that a sweep has found with what a library's tables announce."""
+"""Compare the GPU code that a sweep has found with what a library's tables announce."""
 
 import re
 from collections import Counter
@@ -19,7 +19,7 @@ _CONSTRUCTOR_BYTES = 160
 
 
 def unread_code(elf: Elf, found: Sweep) -> str:
-    """Why some of the file's GPU code is not accounted for; nothing, if all of it is."""
+    """Return why some of the file's GPU code is not accounted for, or "" if all of it is."""
     sections = {section.name: section for section in elf.sections if section.size}
     if ".rocm_kpack_ref" in sections:
         return "its GPU code is kept in kpack archives, which are not opened"
@@ -45,8 +45,8 @@ def _is_all_bundles(elf: Elf, section: Section, found: Sweep) -> bool:
 
 
 def _pointers(elf: Elf, table: Section | None) -> dict[int, int]:
-    """The address that the loader writes to each pointer of a section."""
-    relocations = next((one for one in elf.sections if one.name == ".rela.dyn"), None)
+    """Return the address that the loader writes to each pointer of a section."""
+    relocations = next((section for section in elf.sections if section.name == ".rela.dyn"), None)
     if not table or not relocations or relocations.type != SHT_RELA:
         return {}
     if relocations.size > TABLE_BYTES:
@@ -61,18 +61,18 @@ def _pointers(elf: Elf, table: Section | None) -> dict[int, int]:
 
 
 def _registered(elf: Elf, wrappers: Section | None) -> dict[int, int]:
-    """By each wrapper's address, that of the bundle which it hands to the runtime at start-up."""
+    """Map each wrapper's address to that of the bundle which it registers at start-up."""
     start = wrappers.address if wrappers else 0
     pointers = _pointers(elf, wrappers)
     return {place - 8: value for place, value in pointers.items() if (place - start) % 24 == 8}
 
 
 def emptied_bundles(elf: Elf, found: Sweep) -> Counter[Bundle]:
-    """The bundles in which a target has no kernel, though the host code will ask for one.
+    """Return the bundles in which a target has no kernel, though the host code will ask for one.
 
     A file with only variables has no kernels either, so its constructor is read to tell.
     """
-    empty = {at: one.bundle for at, one in found.placed.items() if one.bundle.without_kernels}
+    empty = {at: bundle for at, (bundle, _, _) in found.placed.items() if bundle.without_kernels}
     if not empty or elf.type == ET_REL:
         return Counter()
     sections = {section.name: section for section in elf.sections}

@@ -1,4 +1,4 @@
-"""Whether the runtime would accept a piece of code for a card."""
+"""Decide whether the runtime would accept a piece of code for a card."""
 
 from collections.abc import Iterable
 from enum import IntEnum
@@ -18,7 +18,7 @@ class Fit(IntEnum):
 
 
 def candidates(codes: Iterable[Code], target: Target, gpus: GpuTable) -> list[Code]:
-    """The machine code for the target's processor or for its generic family."""
+    """Return the machine code for the target's processor or for its generic family."""
     return [
         code for code in codes if code.state == "native" and gpus.serves(Target(code.name), target)
     ]
@@ -50,7 +50,7 @@ def _feature_fit(codes: list[Code], target: Target, gpus: GpuTable) -> Fit:
     stated = {setting[:-1]: setting for setting in target.features}
 
     def served(*settings: str) -> bool:
-        card = Target(target.name, tuple(one for one in settings if one[:-1] in features))
+        card = Target(target.name, tuple(value for value in settings if value[:-1] in features))
         return any(gpus.serves(Target(code.name, code.features), card) for code in codes)
 
     # Cards run with xnack off unless asked; sramecc differs from one model to the next.
@@ -65,5 +65,5 @@ def _feature_fit(codes: list[Code], target: Target, gpus: GpuTable) -> Fit:
 
 
 def sort_targets(names: Iterable[str]) -> tuple[str, ...]:
-    """Targets, each once, from the oldest to the newest."""
+    """Return the targets, each once, from the oldest to the newest."""
     return tuple(sorted(set(names), key=lambda name: (len(Target.from_id(name).name), name)))

@@ -1,4 +1,4 @@
-"""Files and folders on disk."""
+"""Read files and folders on disk."""
 
 import os
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from rocmbuild.audit._content import Binary, Content, read_content
 from rocmbuild.audit._layers import Layer, SavedImage
 from rocmbuild.audit._limits import Budget, naming
 from rocmbuild.audit._stream import Cursor, FileCursor
-from rocmbuild.audit._tree import Link, Tree, rooted
+from rocmbuild.audit._tree import Link, Tree, escaped, rooted
 
 _KERNEL_FOLDERS = ("/proc", "/sys", "/dev")
 
@@ -92,9 +92,9 @@ class _Walk:
             self.tree.nodes[name] = read_file(path, name)
 
     def _link_target(self, link: Path) -> str | None:
-        """Where a link leads, unless that is a file or folder outside the tree."""
+        """Return where a link leads, or None for a file or folder outside the tree."""
         if self._is_system:
-            return os.fsencode(os.readlink(link)).decode(errors="backslashreplace")
+            return escaped(os.readlink(link))
         real = Path(os.path.realpath(link))
         if real in self._root.parents or str(real).startswith(("/proc/", "/sys/")):
             return "/"

@@ -1,4 +1,4 @@
-"""A local image, streamed from a container that is created but never started."""
+"""Stream a local image from a container that is created but never started."""
 
 import tarfile
 from collections.abc import Iterator

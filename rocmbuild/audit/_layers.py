@@ -1,4 +1,4 @@
-"""Stacks the layers of a saved image, in Docker's or the OCI's layout."""
+"""Stack the layers of a saved image, in Docker's or the OCI's layout."""
 
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -94,7 +94,7 @@ class SavedImage:
         self.documents[path] = data
 
     def flattened(self, beside: Layer) -> Tree | None:
-        """The image's file system, or nothing if this was no image after all."""
+        """Return the image's file system, or None if the archive is not an image."""
         lists_layers = b'"Layers"' in self.documents.get("/manifest.json", b"")
         if not (self.layers or lists_layers or "/oci-layout" in beside.nodes):
             return None
@@ -105,7 +105,7 @@ class SavedImage:
         for name in manifest.layers:
             path = links.resolve(rooted(name))
             if path not in self.layers:
-                raise DamageError(f"its layer {name} is missing or is no tar archive")
+                raise DamageError(f"its layer {name} is missing or is not a tar archive")
             nodes = self.layers[path].merged_into(nodes)
         settings = self._document(manifest.config, _Config).config or _Settings()
         pairs = (setting.partition("=") for setting in settings.env or ())
@@ -117,11 +117,12 @@ class SavedImage:
         document = self._document("index.json", _OciDocument)
         for _ in range(4):
             if document.config:
-                return _DockerManifest(document.config.path, [one.path for one in document.layers])
+                layers = [layer.path for layer in document.layers]
+                return _DockerManifest(document.config.path, layers)
             usable = {
-                one.path
-                for one in document.manifests
-                if one.platform.get("architecture", "amd64") == "amd64"
+                manifest.path
+                for manifest in document.manifests
+                if manifest.platform.get("architecture", "amd64") == "amd64"
             }
             document = self._document(_only(list(usable)), _OciDocument)
         raise DamageError("its indexes lead to no image")

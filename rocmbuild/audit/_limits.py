@@ -1,4 +1,4 @@
-"""How much the audit will read, and the error for input that is damaged or too large."""
+"""Limit how much the audit reads, and report input that is damaged or too large."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +22,7 @@ REREADS = 32
 
 
 class DamageError(Exception):
-    """Raised by the parsers, which do not know the name of what they read."""
+    """Is raised by the parsers, which do not know the name of what they read."""
 
     id = "damaged-file"
     verdict = "is truncated or corrupt"

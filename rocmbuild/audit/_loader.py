@@ -1,4 +1,4 @@
-"""Where glibc's dynamic loader would find each library, and which copies it would never find."""
+"""Work out where glibc's dynamic loader finds each library, and which copies it never finds."""
 
 import posixpath
 import re
@@ -21,7 +21,7 @@ _SITE = re.compile(r"(.*/(?:site|dist)-packages)/([^/.]*)")
 
 
 def python_package(path: str) -> tuple[str, str] | None:
-    """The site folder and the top-level package that a file is in."""
+    """Return the site folder and the top-level package that a file is in."""
     found = _SITE.match(path)
     return (found[1], found[2]) if found else None
 
@@ -29,7 +29,7 @@ def python_package(path: str) -> tuple[str, str] | None:
 class Loader:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self.files = {path: one.linkage for path, one in tree.binaries().items() if one.linkage}
+        self.files = {path: file.linkage for path, file in tree.binaries().items() if file.linkage}
         self.names: dict[str, set[str]] = defaultdict(set)
         """The file names by which each file can be opened."""
         self.origins = {path: [posixpath.dirname(path)] for path in self.files}
@@ -45,6 +45,14 @@ class Loader:
         self._inherited: dict[str, dict[str, None]] = defaultdict(dict)
         self.needs: dict[str, dict[str, str | None]] = {}
         self._link_all()
+        self._askers: dict[str, list[str]] = {}
+        self._holders: dict[str, list[str]] = {}
+        for path, needs in self.needs.items():
+            for found in filter(None, needs.values()):
+                self._askers.setdefault(found, []).append(path)
+        for path, linkage in self.files.items():
+            for name in filter(None, {linkage.soname, *self.names[path]}):
+                self._holders.setdefault(name, []).append(path)
 
     def _link_all(self) -> None:
         # DT_RPATH is handed down to dependencies, and from the interpreter to its modules.
@@ -76,7 +84,7 @@ class Loader:
         return self._folders[folder]
 
     def find(self, name: str, asker: str) -> str | None:
-        """The file that ``asker`` gets when it asks for ``name``."""
+        """Return the file that ``asker`` gets when it asks for ``name``."""
         return self._first(self._candidates(name, asker), self.files[asker])
 
     def _candidates(self, name: str, asker: str) -> Iterator[str]:
@@ -121,7 +129,7 @@ class Loader:
 
     @cached_property
     def _configured(self) -> list[str]:
-        """The folders of ld.so.conf, which stand in for a cache that cannot be read."""
+        """Return the folders of ld.so.conf, which stand in for a cache that cannot be read."""
         texts = {path: node for path, node in self._tree.nodes.items() if isinstance(node, bytes)}
         folders, pending = list[str](), ["/etc/ld.so.conf"]
         while pending:
@@ -142,31 +150,15 @@ class Loader:
                 pending += filter(None, self.needs[path].values())
         return reached
 
-    @cached_property
-    def _askers(self) -> dict[str, list[str]]:
-        askers = defaultdict(list)
-        for path, needs in self.needs.items():
-            for found in filter(None, needs.values()):
-                askers[found].append(path)
-        return askers
-
     def is_needed(self, path: str) -> bool:
         return path in self._askers
 
     def holders(self, name: str) -> list[str]:
-        """Every file that answers to a name, whether or not the loader looks there."""
+        """Return every file that has this name or soname, whether or not the loader looks there."""
         return self._holders.get(name, [])
 
-    @cached_property
-    def _holders(self) -> dict[str, list[str]]:
-        holders = defaultdict(list)
-        for path, linkage in self.files.items():
-            for name in filter(None, {linkage.soname, *self.names[path]}):
-                holders[name].append(path)
-        return holders
-
     def missing(self, path: str) -> list[str]:
-        """What a file needs that neither its search path nor an earlier load supplies."""
+        """Return what a file needs that neither its search path nor an earlier load supplies."""
         return [
             name
             for name, found in self.needs[path].items()
@@ -184,7 +176,7 @@ class Loader:
         return False
 
     def why_stray(self, path: str) -> str:
-        """The proof that a library is never loaded; nothing, where there is none."""
+        """Return the proof that a library is never loaded, or "" if there is none."""
         linkage = self.files.get(path)
         if linkage is None or self.is_needed(path) or _PYTHON_MODULE.search(path):
             return ""
@@ -200,19 +192,19 @@ class Loader:
         return ""
 
     def shadowed_by(self, path: str) -> str | None:
-        """The other copy that wins every look-up of this library's soname, if one does."""
+        """Return the other copy that wins every look-up of this library's soname, if one does."""
         soname = self.files[path].soname if path in self.files else None
         if soname is None or self.is_needed(path) or len(self.holders(soname)) < 2:
             return None
         if self._can_be_opened(path, self.names[path]):
             return None
-        askers = (one for one in self._sample_askers if one != path)
+        askers = (asker for asker in self._sample_askers if asker != path)
         return min(filter(None, (self.find(soname, asker) for asker in askers)), default=None)
 
     def _can_be_opened(self, path: str, names: Iterable[str]) -> bool:
-        """Whether another file would get this one, opening one of these names at run time."""
+        """Tell whether another file would get this one by opening one of these names."""
         # Only a file's own search path can lead it here when the common one does not.
-        near = [one for folder in self.origins[path] for one in self._searchers[folder.rstrip("/")]]
+        near = [file for at in self.origins[path] for file in self._searchers[at.rstrip("/")]]
         for name in names:
             common = [*self._preferred_candidates(name), *self._system_candidates(name)]
             is_common = self._first(common, self.files[path]) == path
@@ -223,7 +215,7 @@ class Loader:
 
     @cached_property
     def _sample_askers(self) -> list[str]:
-        """Two files for each distinct search path, so that one is left when the other is sought."""
+        """Return two files for each search path, so that one is left when the other is sought."""
         alike = defaultdict(list)
         for path, linkage in self.files.items():
             search = (linkage.machine, bool(linkage.runpath), *self._own_folders(path))

@@ -1,4 +1,4 @@
-"""All that stands in one card's way, each problem with its remedy."""
+"""Collect the problems for one card, each with its remedy."""
 
 from collections.abc import Iterator
 
@@ -26,9 +26,8 @@ def card_problems(
     problems = _code_problems(context, folders, target)
     override = _override_remedy(context, folders, card) if problems and target == card else ""
     for problem in (*found, *_with_fallback(context, folders, target, problems)):
-        remedy = problem.remedy or override or _build_remedy(problem.path, card, context.given)
-        if override and problem.id == "stock-library":
-            remedy = override
+        own = "" if override and problem.id == "stock-library" else problem.remedy
+        remedy = own or override or _build_remedy(problem.path, card, context.given)
         yield replace(problem, gfx=str(card), remedy=remedy)
 
 
@@ -44,7 +43,7 @@ def _code_problems(context: Context, folders: _Folders, target: Target) -> list[
 def _image_override(
     context: Context, card: Target, value: str, subject: str
 ) -> tuple[Problem, Target]:
-    """The problem with an override that an image sets, and the target whose code then counts."""
+    """Return the problem with an image's override, and the target whose code then counts."""
     gpus = context.gpus
     name = next((name for name in gpus.gpus if Target(name).override == value), None)
     target = card
@@ -73,7 +72,7 @@ def _image_override(
 def _with_fallback(
     context: Context, folders: _Folders, target: Target, problems: list[Problem]
 ) -> Iterator[Problem]:
-    """A distribution's patched runtime may take a related target's code instead."""
+    """Soften the problems where a distribution's runtime takes a related target's code."""
     release = context.runtime
     table = release.distribution.falls_back if release and release.distribution else {}
     name = next((code for code, cards in table.items() if target.name in cards), None)
@@ -81,7 +80,7 @@ def _with_fallback(
         yield from problems
         return
     others = _code_problems(context, folders, Target(name, target.features))
-    hopeless = {_culprit(one) for one in others if one.severity == "fail"}
+    hopeless = {_culprit(problem) for problem in others if problem.severity == "fail"}
     says = f" It probably loads all the same: {release.name} is patched to take {name} code on it."
     for problem in problems:
         if (
@@ -102,16 +101,16 @@ def _with_fallback(
 
 
 def _culprit(problem: Problem) -> str | None:
-    """The file that lacks the code; None for the release's own libraries."""
+    """Return the file that lacks the code, or None for the release's own libraries."""
     return None if problem.id == "stock-library" else problem.path
 
 
 def _override_remedy(context: Context, folders: _Folders, card: Target) -> str:
-    """The override applies to the whole process, so it helps only if everything fits."""
+    """Offer an override only if everything fits, since it applies to the whole process."""
     sibling = context.gpus.sibling(card)
     if sibling is None:
         return ""
-    if any(one.severity != "warning" for one in _code_problems(context, folders, sibling)):
+    if any(problem.severity != "warning" for problem in _code_problems(context, folders, sibling)):
         return ""
     note = context.gpus.gpus[card.name].runs_as_note
     return (
@@ -121,7 +120,7 @@ def _override_remedy(context: Context, folders: _Folders, card: Target) -> str:
 
 def _build_remedy(path: str, target: Target, release: Release | None) -> str:
     line = f"rocmbuild build --gfx {target}" + (f" --rocm {release.version}" if release else "")
-    rule = next((one for one in rules().rebuilds if matches(f"/{path}/", one.files)), None)
+    rule = next((rule for rule in rules().rebuilds if matches(f"/{path}/", rule.files)), None)
     if rule:
         return f"Run `{line} {rule.options}`."
     return (

@@ -1,4 +1,4 @@
-"""The ROCm release that the binaries will meet: as given, or as far as they tell."""
+"""Find the ROCm release that the binaries will run on: as given, or as far as they tell."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ _TYPED = re.compile(r"(?:rocm-?|v)?(\d{1,3})(?:\.(\d{1,3}))?(?:\.\d+)*(?:-([a-z]
 
 @dataclass(frozen=True)
 class Release:
-    """``recipe`` names the catalog's recipe, where the user named it rather than a version."""
+    """Describes a release. ``recipe`` is set if the user named a recipe and not a version."""
 
     name: str
     span: Span
@@ -27,12 +27,12 @@ class Release:
 
     @property
     def era(self) -> Era:
-        """The latest behaviour that the release can have."""
+        """Return the latest behaviour that the release can have."""
         return [era for era in rules().eras if era.overlaps(self.span)][-1]
 
     @property
     def is_known(self) -> bool:
-        """Whether recipes/audit.yaml describes its sonames."""
+        """Tell whether recipes/audit.yaml describes its sonames."""
         is_mixed = self.recipe is not None and self.distribution is None
         return rules().releases.overlaps(self.span) and not is_mixed
 
@@ -42,7 +42,7 @@ class Release:
         if soname in rules().sonames:
             return not rules().sonames[soname].overlaps(self.span)
         stem, versioned, _ = soname.partition(".so.")
-        return bool(versioned) and any(one.startswith(f"{stem}.so.") for one in rules().sonames)
+        return bool(versioned) and any(known.startswith(f"{stem}.so.") for known in rules().sonames)
 
     def objection(self, format: str) -> Severity | None:
         support = rules().formats.get(format)
@@ -57,7 +57,7 @@ ANY_RELEASE = Release("any ROCm", Span())
 
 
 def given_release(text: str, catalog: Catalog) -> Release:
-    """The release that --rocm names: a version, or a recipe of the catalog."""
+    """Return the release that --rocm names: a version, or a recipe of the catalog."""
     name = re.sub(r"^(?:rocm[- ]?|v)(?=\d)", "", text.strip().lower())
     recipe = catalog.rocm.get(name)
     if recipe is None or re.fullmatch(r"[\d.]+", name):
@@ -86,7 +86,7 @@ def parse_release(text: str) -> Release:
 
 
 def installed_release(names: Iterable[str]) -> Release | None:
-    """The release of the HIP runtime among these file names and sonames, if there is just one."""
+    """Return the release of the HIP runtime among these names, if there is just one."""
     pattern = re.compile(re.escape(rules().runtime) + r"\.so\.([0-9]{1,3})(\.[0-9]{1,3}(?=\.))?")
     found = [match for match in map(pattern.match, names) if match]
     exact = {match[1] + match[2] for match in found if match[2]}
@@ -95,7 +95,7 @@ def installed_release(names: Iterable[str]) -> Release | None:
 
 
 def linked_release(needed: Iterable[str]) -> Release:
-    """The releases that have the runtime a file was linked against."""
+    """Return the releases that have the runtime a file was linked against."""
     for soname in sorted(needed):
         if soname in rules().sonames:
             return Release(f"a ROCm with {soname}", rules().sonames[soname])

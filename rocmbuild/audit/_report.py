@@ -1,15 +1,17 @@
-"""What an audit returns."""
+"""Define what an audit returns."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
 
 Severity = Literal["fail", "unknown", "warning"]
+Verdict = Literal["ok", "fail", "unknown"]
 Kind = Literal["library", "code-object", "tensile", "static", "opaque"]
 
 
 class File(msgspec.Struct, frozen=True, kw_only=True):
-    """A file that holds GPU code."""
+    """Describes a file that holds GPU code."""
 
     path: str
     kind: Kind
@@ -28,7 +30,7 @@ class File(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Problem(msgspec.Struct, frozen=True, kw_only=True):
-    """A reason why the verdict is not ``ok``."""
+    """Gives a reason why the verdict is not ``ok``."""
 
     id: str
     severity: Severity
@@ -46,9 +48,15 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     subject: str = ""
     gfx: tuple[str, ...] = ()
     rocm: str | None = None
-    verdict: Literal["ok", "fail", "unknown"]
+    verdict: Verdict
     files: tuple[File, ...] = ()
     problems: tuple[Problem, ...] = ()
     warnings: tuple[str, ...] = ()
     cpu_features: tuple[str, ...] = ()
     """What the CPU is shown to need. An empty list proves nothing."""
+
+
+def verdict_of(problems: Sequence[Problem]) -> Verdict:
+    if any(problem.severity == "fail" for problem in problems):
+        return "fail"
+    return "unknown" if problems else "ok"

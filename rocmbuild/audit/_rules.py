@@ -1,4 +1,4 @@
-"""The audit's knowledge, from recipes/audit.yaml."""
+"""Load the audit's knowledge from recipes/audit.yaml."""
 
 import fnmatch
 import re
@@ -22,7 +22,7 @@ def _numbers(release: str) -> tuple[int, int]:
 
 
 class Span(Model, frozen=True, kw_only=True):
-    """The ROCm releases from ``since`` up to, but without, ``before``."""
+    """Covers the ROCm releases from ``since`` up to, but without, ``before``."""
 
     since: _Number = "0"
     before: _Number = "9999"

@@ -1,4 +1,4 @@
-"""Reading forwards through data that may be too large to hold and too costly to rewind."""
+"""Read forwards through data that may be too large to hold and too costly to rewind."""
 
 import os
 import re
@@ -19,7 +19,7 @@ Reopen = Callable[[], AbstractContextManager["Cursor"]]
 
 
 class Cursor:
-    """A position in a run of chunks. It only moves forwards."""
+    """Keeps a position in a run of chunks. It only moves forwards."""
 
     def __init__(self, chunks: Iterable[bytes]) -> None:
         self._chunks = iter(chunks)
@@ -56,14 +56,14 @@ class Cursor:
         return data
 
     def read(self, limit: int = CHUNK) -> bytes:
-        """Up to ``limit`` bytes; none only at the end."""
+        """Return up to ``limit`` bytes, and none only at the end."""
         index = self._fill(1)
         data = self._buffer[index : index + limit]
         self.position += len(data)
         return data
 
     def chunks(self, size: int) -> Chunks:
-        """Exactly the next ``size`` bytes."""
+        """Yield exactly the next ``size`` bytes."""
         while size:
             if not (chunk := self.read(min(size, CHUNK))):
                 raise DamageError("it ends too early")
@@ -113,7 +113,7 @@ class Cursor:
 
 
 class FileCursor(Cursor):
-    """A cursor over an open file, which skips without reading."""
+    """Reads an open file, and skips without reading."""
 
     def __init__(self, descriptor: int) -> None:
         super().__init__(())
@@ -134,7 +134,7 @@ class FileCursor(Cursor):
 
 
 class Lookback:
-    """Random access to a stream that has gone by.
+    """Gives random access to a stream that has gone by.
 
     An ELF file's tables point backwards. They nearly always lie near its start, near its end or
     at places that its header gives, so those parts are kept; anything else is read a second time.

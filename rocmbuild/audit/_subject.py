@@ -1,4 +1,4 @@
-"""Finds out what the subject is, by its content, and reads it."""
+"""Find out what the subject is, by its content, and read it."""
 
 import os
 import re
@@ -43,11 +43,8 @@ def _read_image(subject: str | Path) -> Tree:
 
     name = str(subject)
     is_file_name = ":" not in name and re.search(r"\.(so[.\d]*|hsaco|co)$", name)
-    if isinstance(subject, Path) or is_file_name or ARCHIVE_NAME.search(name):
-        may_be_image = False
-    else:
-        may_be_image = _engine.is_reference(name)
-    if not may_be_image:
+    is_file_name = is_file_name or ARCHIVE_NAME.search(name)
+    if isinstance(subject, Path) or is_file_name or not _engine.is_reference(name):
         raise InputError("no-such-subject", f"There is no file {name!r}.", "Check the path.")
     try:
         image = _engine.inspect_image(name)

@@ -1,4 +1,4 @@
-"""One pass over a binary that finds GPU code by its magic, wherever it lies."""
+"""Find GPU code by its magic, wherever it lies, in one pass over a binary."""
 
 from collections import Counter
 from contextlib import suppress
@@ -31,7 +31,7 @@ class Sweep:
         return Counter(placed.bundle for placed in self.placed.values())
 
     def accounts_for(self, start: int, end: int) -> bool:
-        """Whether a range that should hold nothing but bundles and padding does so."""
+        """Tell whether a range holds nothing but bundles and padding."""
         position = start
         while position < end:
             if position in self.rejected:

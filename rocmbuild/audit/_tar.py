@@ -1,4 +1,4 @@
-"""Tar streams, and the ar archive around a Debian package's.
+"""Read tar streams, and the ar archive around a Debian package's.
 
 The standard reader takes a stream that was cut between members for a whole one, and reads
 extended headers of any size, so only its parser of single headers is used.
@@ -30,7 +30,7 @@ def is_tar(head: bytes) -> bool:
 
 
 def members(cursor: Cursor, budget: Budget) -> Iterator[tarfile.TarInfo]:
-    """Each member, with the cursor at its data."""
+    """Yield each member, with the cursor at its data."""
     extended: dict[str, str] = {}
     while any(block := cursor.take(_BLOCK)):
         member = _header(block)
@@ -88,14 +88,14 @@ def _number(text: str) -> int:
 
 
 def data_of(member: tarfile.TarInfo, cursor: Cursor) -> Cursor:
-    """The content of the member at the cursor."""
+    """Return the content of the member at the cursor."""
     if member.pax_headers.get(_SPARSE_SIZE):
         return Cursor(_with_holes(cursor, member.size))
     return Cursor(cursor.chunks(member.size))
 
 
 def _with_holes(cursor: Cursor, size: int) -> Chunks:
-    """bsdtar, which packs Arch's packages, leaves out holes and lists the rest in front."""
+    """Expand a sparse file as bsdtar, which packs Arch's packages, stores it."""
 
     def number() -> int:
         line = cursor.peek(22).partition(b"\n")[0]
@@ -131,7 +131,7 @@ def _text(data: bytes) -> str:
 
 
 def deb_data(cursor: Cursor) -> Cursor:
-    """The member of a Debian package that holds its files."""
+    """Return the member of a Debian package that holds its files."""
     cursor.take(8)
     for _ in range(16):
         header = cursor.take(60)

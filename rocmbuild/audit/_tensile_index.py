@@ -1,4 +1,4 @@
-"""Tensile's index files, which tell rocBLAS which kernel to load for a problem."""
+"""Parse Tensile's index files, which tell rocBLAS which kernel to load for a problem."""
 
 import re
 from dataclasses import dataclass
@@ -30,6 +30,6 @@ def read_index(path: str, size: int, cursor: Cursor) -> Index:
     try:
         msgspec.msgpack.decode(data, type=msgspec.Raw)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise DamageError(f"it is not a whole Tensile index ({error})") from None
+        raise DamageError(f"it is not a complete Tensile index ({error})") from None
     names = (data[found.end() : found.end() + found[1][0]] for found in _PART.finditer(data))
     return Index(frozenset(name.decode(errors="replace") for name in names))

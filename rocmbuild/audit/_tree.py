@@ -1,7 +1,9 @@
-"""The subject as a file system in memory: names, links, and what was learnt from each file."""
+"""Model the subject as a file system: names, links, and what was learnt from each file."""
 
+import os
 import posixpath
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from rocmbuild.audit._content import Binary, Content
@@ -14,10 +16,13 @@ class Link:
     target: str
 
 
+def escaped(name: str | Path) -> str:
+    """Return a file's name with escapes for the bytes that are not UTF-8."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
 def rooted(name: str) -> str:
-    """A member's name as an absolute path. Bytes that are not UTF-8 are spelled out."""
-    text = name.encode(errors="surrogateescape").decode(errors="backslashreplace")
-    return posixpath.normpath("/" + text.lstrip("/"))
+    return posixpath.normpath("/" + escaped(name).lstrip("/"))
 
 
 @dataclass
@@ -28,7 +33,7 @@ class Tree:
 
     @property
     def is_system(self) -> bool:
-        """Whether this is a whole root file system, with nothing else to supply its libraries."""
+        """Tell whether this is a root file system, with nothing else to supply its libraries."""
         return self.form == "image" or {"/etc/ld.so.conf", "/etc/ld.so.cache"} <= self.nodes.keys()
 
     def shown(self, path: str) -> str:

@@ -1,6 +1,5 @@
-"""Runs the checks, and turns what they find into a verdict with remedies."""
+"""Run the checks, and turn what they find into a verdict with remedies."""
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,9 +10,10 @@ from rocmbuild.audit._context import Context
 from rocmbuild.audit._fit import sort_targets
 from rocmbuild.audit._per_target import card_problems
 from rocmbuild.audit._release import given_release
-from rocmbuild.audit._report import File, Problem, Report
+from rocmbuild.audit._report import File, Problem, Report, verdict_of
 from rocmbuild.audit._rules import rules
 from rocmbuild.audit._subject import ARCHIVE_NAME, read_subject
+from rocmbuild.audit._tree import escaped
 from rocmbuild.catalog import Catalog, GpuTable, Target, load_catalog, split_targets
 
 
@@ -35,7 +35,7 @@ def audit(
     targets = _parse_targets([gfx] if isinstance(gfx, str) else gfx, catalog.gpus)
     release = None if rocm is None else given_release(rocm, catalog)
     context = Context(read_subject(subject), release, catalog, stock_checks)
-    name = os.fsencode(subject).decode(errors="backslashreplace")
+    name = escaped(subject)
     folders = _check_tensile.tensile_folders(context)
     found = [
         *_check_code.unread_code(context),
@@ -50,17 +50,17 @@ def audit(
     for target in targets:
         found += card_problems(context, folders, target, name)
     found = list(dict.fromkeys(found))
-    problems = [one for level in ("fail", "unknown") for one in found if one.severity == level]
-    cpu = {path: one.cpu_features for path, one in context.binaries.items() if one.cpu_features}
+    problems = [item for level in ("fail", "unknown") for item in found if item.severity == level]
+    cpu = {path: file.cpu_features for path, file in context.binaries.items() if file.cpu_features}
     return Report(
         subject=name,
         gfx=tuple(map(str, targets)),
         rocm=rocm,
-        verdict="ok" if not problems else "fail" if problems[0].severity == "fail" else "unknown",
+        verdict=verdict_of(problems),
         files=tuple(_file(context, path) for path in context.with_code),
         problems=tuple(problems),
         warnings=(
-            *(one.message for one in found if one.severity == "warning"),
+            *(problem.message for problem in found if problem.severity == "warning"),
             *_cpu_warnings(context, cpu),
             *_unopened_archives(context),
         ),
@@ -69,7 +69,7 @@ def audit(
 
 
 def _parse_targets(typed: Sequence[str], table: GpuTable) -> tuple[Target, ...]:
-    """Binaries also hold code for processors that are not in the table of cards."""
+    """Parse cards and targets, also the processors that are not in the table of cards."""
     targets = list[Target]()
     for text in typed:
         for word in split_targets(text) or [text]:
@@ -119,7 +119,9 @@ def _file(context: Context, path: str) -> File:
         ),
         loaded=path not in context.stray,
         bundles=binary.bundles.total(),
-        formats=sort_targets(name for one in binary.bundles for name in formats_of(one, one.codes)),
+        formats=sort_targets(
+            name for bundle in binary.bundles for name in formats_of(bundle, bundle.codes)
+        ),
         needs=context.rocm_needs(path),
         note=note,
     )

@@ -1,10 +1,9 @@
-"""Wheels and other zip archives. Two threads inflate, and every checksum is tested."""
+"""Read wheels and other zip archives. Two threads inflate, and every checksum is tested."""
 
 import os
 import stat
 import struct
 import zipfile
-from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from pathlib import Path
@@ -27,7 +26,7 @@ def read_zip(path: Path) -> Tree:
     with path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
-                members = [one for one in archive.infolist() if not one.filename.endswith("/")]
+                members = [info for info in archive.infolist() if not info.filename.endswith("/")]
         except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError) as error:
             raise DamageError(f"its zip directory cannot be read ({error})") from None
         size = path.stat().st_size
@@ -48,32 +47,12 @@ class _Reader:
         self._stop = Event()
 
     def read_all(self, members: list[zipfile.ZipInfo]) -> dict[zipfile.ZipInfo, Content | Link]:
-        queue = deque(sorted(members, key=lambda member: -member.file_size))
-        contents = {}
-        failures: list[BaseException] = []
-
-        def work() -> None:
+        largest_first = sorted(members, key=lambda member: -member.file_size)
+        with ThreadPoolExecutor(2) as pool:
             try:
-                while not self._stop.is_set():
-                    try:
-                        member = queue.popleft()
-                    except IndexError:
-                        return
-                    contents[member] = self._read(member)
-            except BaseException as failure:
-                failures.append(failure)
-                self._stop.set()
-
-        with ThreadPoolExecutor(1) as pool:
-            other = pool.submit(work)
-            try:
-                work()
-                other.result()
+                return dict(zip(largest_first, pool.map(self._read, largest_first), strict=True))
             finally:
                 self._stop.set()
-        if failures:
-            raise failures[0]
-        return contents
 
     def _read(self, member: zipfile.ZipInfo) -> Content | Link:
         with naming(f"{member.filename} in {self._path}"):

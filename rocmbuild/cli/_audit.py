@@ -1,5 +1,3 @@
-"""rocmbuild audit"""
-
 import click
 
 from rocmbuild.cli._options import output_options, setting

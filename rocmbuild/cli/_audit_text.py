@@ -1,4 +1,4 @@
-"""An audit's report, for people."""
+"""Print an audit's report for people."""
 
 import posixpath
 from collections import defaultdict
@@ -54,7 +54,7 @@ def _print_files(files: tuple[File, ...]) -> None:
     for label, group in _rows(files).items():
         whole = {name for file in group for name in file.targets}
         partial = {name for file in group for name in file.partial_targets} - whole
-        held = (f"~{one}" if one in partial else one for one in sort_targets(whole | partial))
+        held = (f"~{name}" if name in partial else name for name in sort_targets(whole | partial))
         rows.append([label + (f" ({group[0].note})" if group[0].note else ""), " ".join(held)])
     print_table(("FILE", "CODE FOR"), rows)
     is_partial = any("~" in row[1] for row in rows)
@@ -62,7 +62,7 @@ def _print_files(files: tuple[File, ...]) -> None:
 
 
 def _rows(files: tuple[File, ...]) -> dict[str, list[File]]:
-    """Loose code objects come by the thousand, so a folder of them takes one row."""
+    """Group the files into rows. Loose code objects come by the thousand, and share one."""
     folders = defaultdict(list)
     for file in files:
         folders[file.path if file.kind == "library" else posixpath.dirname(file.path)].append(file)

@@ -52,7 +52,9 @@ def raw_bundle(entries):
 
 def bundle(*targets, era="hipv4", version=None):
     prefix, usual, _ = ERAS[era]
-    return raw_bundle({prefix + one: code_object(one, version or usual) for one in targets})
+    return raw_bundle(
+        {prefix + target: code_object(target, version or usual) for target in targets}
+    )
 
 
 def compressed(plain, version=3, method=1, claimed=None):
@@ -66,7 +68,7 @@ def compressed(plain, version=3, method=1, claimed=None):
 
 
 def fatbin(*bundles, align=8):
-    return b"".join(one + bytes(-len(one) % align) for one in bundles)
+    return b"".join(data + bytes(-len(data) % align) for data in bundles)
 
 
 def library(*targets, needs=(), soname=None, rpath=None, runpath=None, sections=(), gap=0):
@@ -141,7 +143,9 @@ def saved_image(*layers, env=()):
     manifest = [{"Config": config, "Layers": list(parts)}]
     documents = {config: {"config": {"Env": list(env)}}, "manifest.json": manifest}
     stored = dict(reversed(parts.items()))
-    return tar(stored | {name: json.dumps(one).encode() for name, one in documents.items()})
+    return tar(
+        stored | {name: json.dumps(document).encode() for name, document in documents.items()}
+    )
 
 
 def oci_layout(*layers):
@@ -153,7 +157,7 @@ def oci_layout(*layers):
         files[f"blobs/sha256/{digest}"] = data
         return {"digest": f"sha256:{digest}"}
 
-    manifest = blob({"config": blob({}), "layers": [blob(tar(one, "gz")) for one in layers]})
+    manifest = blob({"config": blob({}), "layers": [blob(tar(layer, "gz")) for layer in layers]})
     return files | {"index.json": json.dumps({"manifests": [manifest]}).encode()}
 
 

@@ -44,8 +44,8 @@ def test_targets_are_the_intersection_over_random_layouts(check):
         sets = [generator.sample(["gfx803", "gfx900", "gfx906"], generator.randint(1, 3))
                 for _ in range(generator.randint(1, 5))]  # fmt: skip
         bundles = [forge.bundle(*targets) for targets in sets]
-        bundles = [generator.choice([one, forge.compressed(one, generator.randint(1, 3))])
-                   for one in bundles]  # fmt: skip
+        bundles = [generator.choice([plain, forge.compressed(plain, generator.randint(1, 3))])
+                   for plain in bundles]  # fmt: skip
         section = forge.fatbin(*bundles, align=generator.choice([1, 8, 4096]))
         report = check(forge.library(sections={".hip_fatbin": section}), "gfx803")
         common = set.intersection(*map(set, sets))

@@ -27,10 +27,10 @@ def test_every_bundle_of_every_era_counts(check, era):
 @pytest.mark.parametrize("method", [0, 1])
 @pytest.mark.parametrize("version", [1, 2, 3])
 def test_compressed_bundles_follow_each_other(check, version, method):
-    both, one = (
+    both, single = (
         compressed(bundle(*t), version, method) for t in (["gfx803", "gfx900"], ["gfx900"])
     )
-    (file,) = check(library(sections={".hip_fatbin": both + one + bytes(99) + both})).files
+    (file,) = check(library(sections={".hip_fatbin": both + single + bytes(99) + both})).files
     assert (file.bundles, file.targets) == (3, ("gfx900",))
     assert f"compressed bundle v{version}" in file.formats
 

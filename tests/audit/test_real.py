@@ -154,7 +154,7 @@ def test_tensorflow_refuses_a_card_whose_code_it_holds(downloads):
     report = audit(wheel, ["gfx906", "gfx1030"], "6.0")
     assert [file.bundles for file in report.files] == [241 + 1149, 1]
     assert set(map(numbers, report.files)) == {"900 906 908 90a 1030 1100"}
-    assert [(one.id, one.gfx) for one in report.problems] == [("not-allowed", "gfx1030")]
+    assert [(found.id, found.gfx) for found in report.problems] == [("not-allowed", "gfx1030")]
     assert report.cpu_features == ("avx",)
 
 
