@@ -1,4 +1,4 @@
-"""Downloads and unpacks pinned packages of conda-forge."""
+"""Download and unpack pinned packages of conda-forge."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,4 @@
-"""The user's config file: defaults for flags of the same names."""
+"""Load the user's config file, which holds defaults for flags of the same names."""
 
 import os
 from functools import cache

@@ -1,4 +1,4 @@
-"""File operations that either happen whole or not at all."""
+"""Provide atomic file operations and folder locks."""
 
 import fcntl
 import hashlib
@@ -31,17 +31,18 @@ def _locked(folder: Path, how: int, attempts: int) -> Iterator[bool]:
 
 
 def lock_folder_shared(folder: Path) -> AbstractContextManager[bool]:
-    """Waits only briefly: under `flock FOLDER rocmbuild ...` the lock never comes."""
+    """Mark the folder as in use, without waiting long: under `flock FOLDER rocmbuild ...` the lock
+    never comes."""
     return _locked(folder, fcntl.LOCK_SH, attempts=8)
 
 
 def try_lock_folder(folder: Path) -> AbstractContextManager[bool]:
-    """Yields whether no process has the folder in use."""
+    """Yield whether no process has the folder in use."""
     return _locked(folder, fcntl.LOCK_EX, attempts=1)
 
 
 def remove_partial_files(folder: Path) -> None:
-    """Those that ``atomic_path`` left there when its process was killed."""
+    """Remove the files that ``atomic_path`` left there when its process was killed."""
     with try_lock_folder(folder) as idle, suppress(OSError):
         for name in filter(_PARTIAL.fullmatch, os.listdir(folder) if idle else ()):
             (folder / name).unlink()
@@ -73,6 +74,14 @@ def write_atomic(path: Path, content: bytes) -> None:
 def copy_atomic(source: Path, destination: Path) -> None:
     with atomic_path(destination) as scratch:
         shutil.copyfile(source, scratch)
+
+
+def remove_path(path: Path) -> None:
+    """Remove a file, a link or a whole folder."""
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def sha256_of(path: Path) -> str:

@@ -1,4 +1,4 @@
-"""Mirrors, proxies and certificates, and finding out early that a host is out of reach."""
+"""Handle mirrors, proxies and certificates, and detect unreachable hosts early."""
 
 import os
 import re
@@ -25,7 +25,7 @@ _ANSWER_SECONDS = 5
 
 
 class Mirrors:
-    """``FROM=TO`` pairs. FROM is the start of an address, or one of ``ALIASES``."""
+    """Holds ``FROM=TO`` pairs. FROM is the start of an address, or one of ``ALIASES``."""
 
     def __init__(self, typed: Sequence[str]) -> None:
         pairs = {}
@@ -50,7 +50,7 @@ class Mirrors:
 
 
 def mirror_addresses(typed: Iterable[str]) -> list[str]:
-    """Both sides of each ``FROM=TO``, well formed or not."""
+    """Return both sides of each ``FROM=TO``, well formed or not."""
     return [side for text in typed for side in text.split("=", 1)]
 
 
@@ -64,7 +64,7 @@ def _is_address(text: str) -> bool:
 
 
 def proxy_variables() -> list[str]:
-    """Docker passes these by name and keeps them out of the image, its history and cache keys."""
+    """Return the names of those that are set. Docker keeps them out of images and cache keys."""
     return [name for name in PROXY_VARIABLES if os.environ.get(name)]
 
 
@@ -83,7 +83,8 @@ def ca_bundle() -> Path | None:
 
 
 def certificates() -> bytes:
-    """The host's bundle without comments or repeats, since BuildKit limits a secret's size."""
+    """Return the host's bundle without comments or repeats, since BuildKit limits a secret's
+    size."""
     if (bundle := ca_bundle()) is None:
         return b""
     block = rb"-----BEGIN [A-Z ]*CERTIFICATE-----.*?-----END [A-Z ]*CERTIFICATE-----"
@@ -99,7 +100,7 @@ def certificates() -> bytes:
 
 
 def get(url: str) -> "requests.Response":
-    """The response's head, of any status; the body is read on demand."""
+    """Return the response, of any status. Its body is read on demand."""
     import requests
 
     try:
@@ -116,7 +117,7 @@ def get(url: str) -> "requests.Response":
 
 
 def require_reachable(urls: Iterable[str]) -> None:
-    """Asks each host once, all at the same time."""
+    """Raise unless each host answers. They are asked in parallel."""
 
     def failure(url: str) -> MachineError | None:
         try:
@@ -125,9 +126,9 @@ def require_reachable(urls: Iterable[str]) -> None:
             return error
         return None
 
-    one_each = list({_host(url): url for url in urls}.values())
-    with ThreadPoolExecutor(max(len(one_each), 1)) as pool:
-        failures = dict(zip(one_each, pool.map(failure, one_each), strict=True))
+    per_host = list({_host(url): url for url in urls}.values())
+    with ThreadPoolExecutor(max(len(per_host), 1)) as pool:
+        failures = dict(zip(per_host, pool.map(failure, per_host), strict=True))
     if lost := [url for url, error in failures.items() if isinstance(error, UnreachableHostError)]:
         raise _unreachable(lost)
     if other := next(filter(None, failures.values()), None):

@@ -1,4 +1,4 @@
-"""Writes into folders that users keep files in too.
+"""Write into folders that users keep files in too.
 
 A file is replaced or removed only if rocmbuild wrote it and it is unchanged, and never through a
 link. What was written is listed in the folder, in the state folder, or by the caller.

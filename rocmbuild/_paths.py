@@ -1,4 +1,4 @@
-"""Where the shipped data and the user's own state live."""
+"""Locate the shipped data and the user's own state."""
 
 import os
 from pathlib import Path
@@ -10,7 +10,7 @@ DATA = PACKAGE / "_data" if (PACKAGE / "_data").is_dir() else PACKAGE.parent
 
 
 def user_path(typed: str | Path) -> Path:
-    """A path from a file, a variable or ``--flag=~/x``, where no shell has expanded ``~``."""
+    """Expand ``~``, which no shell has done for a file, a variable or ``--flag=~/x``."""
     return Path(os.path.expanduser(typed))
 
 
@@ -22,7 +22,7 @@ def config_dir(program: str) -> Path:
 
 
 def cache_dir() -> Path:
-    """What can be made again. ROCMBUILD_CACHE_DIR moves it."""
+    """Return the folder of what can be made again. ROCMBUILD_CACHE_DIR moves it."""
     import platformdirs
 
     return user_path(
@@ -31,7 +31,7 @@ def cache_dir() -> Path:
 
 
 def state_dir() -> Path:
-    """What must be kept, such as records. ROCMBUILD_STATE_DIR moves it."""
+    """Return the folder of what must be kept, such as records. ROCMBUILD_STATE_DIR moves it."""
     import platformdirs
 
     return user_path(

@@ -1,17 +1,17 @@
-"""How long work tells its caller where it stands."""
+"""Report the progress of long work to its caller."""
 
 
 class Reporter:
-    """Is told how a build goes. This one says nothing; override what you want to hear."""
+    """Receives a build's progress, and ignores it. Override the methods that you need."""
 
     def phase(self, number: int, count: int, title: str) -> None:
-        """One of the build's few main parts begins."""
+        """Report that one of the build's few main parts begins."""
 
     def step(self, title: str) -> None:
-        """A command begins."""
+        """Report that a command begins."""
 
     def progress(self, done: str) -> None:
-        """The running command has got as far as ``12/66`` or ``40%``."""
+        """Report that the running command has reached ``12/66`` or ``40%``."""
 
     def note(self, text: str) -> None:
-        """Something that the user should know."""
+        """Report something that the user should know."""

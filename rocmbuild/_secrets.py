@@ -1,4 +1,4 @@
-"""The passwords and tokens that rocmbuild is given, and keeping them out of what it writes."""
+"""Keep the passwords and tokens that rocmbuild is given out of what it writes."""
 
 import base64
 import json
@@ -27,13 +27,13 @@ _SHORTEST_HIDDEN = 6
 
 
 def strip_credentials(text: str) -> str:
-    """``text`` without the logins of any addresses in it."""
+    """Return ``text`` without the logins of any addresses in it."""
     return _LOGIN.sub("", text)
 
 
 @dataclass(frozen=True)
 class _Secret:
-    """``login`` is ``USER:PASSWORD``, or a token in its place."""
+    """Holds one secret. ``login`` is ``USER:PASSWORD``, or a token in its place."""
 
     value: str
     login: str = ""
@@ -45,20 +45,20 @@ class _Secret:
 
     @property
     def is_distinctive(self) -> bool:
-        """Any image holds words such as "password" and "12345678"."""
+        """Return whether no image would hold it by chance, as it might "password"."""
         plain = self.value.isalpha() or self.value.isdigit()
         return len(self.value) >= (16 if plain else 8)
 
     @property
     def as_header(self) -> set[str]:
-        """As in HTTP's basic authentication."""
+        """Return the login as HTTP's basic authentication encodes it."""
         if ":" not in self.login:
             return set()
         return {base64.b64encode(os.fsencode(unquote(self.login))).decode().rstrip("=")}
 
 
 def _secrets_in(address: str, is_proxy: bool) -> Iterator[_Secret]:
-    """A proxy needs no scheme and has no path, so its login is all that precedes the last @."""
+    """Yield the secrets. A proxy has no path, so its login is all that precedes the last @."""
     rest = re.sub(r"^[\w+.-]+://", "", address.strip())
     login, _, place = (rest if is_proxy else rest.partition("/")[0]).rpartition("@")
     user, _, password = login.partition(":")
@@ -72,12 +72,12 @@ def _secrets_in(address: str, is_proxy: bool) -> Iterator[_Secret]:
 
 
 def _proxies() -> list[str]:
-    """Those of the environment, and those that Docker's client adds to every build."""
+    """Return the environment's proxies, and those that Docker's client adds to every build."""
     proxies = [os.environ.get(name, "") for name in PROXY_VARIABLES]
     folder = os.environ.get("DOCKER_CONFIG") or os.path.expanduser("~/.docker")
     try:
         by_engine = json.loads(Path(folder, "config.json").read_bytes())["proxies"]
-        return proxies + [str(one) for settings in by_engine.values() for one in settings.values()]
+        return proxies + [str(url) for settings in by_engine.values() for url in settings.values()]
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return proxies
 
@@ -86,12 +86,12 @@ class Secrets:
     """Holds the secrets in ``addresses`` and in this machine's proxies, and bare ``values``."""
 
     def __init__(self, addresses: Iterable[str] = (), values: Iterable[str] = ()) -> None:
-        self._all = {one for address in addresses for one in _secrets_in(address, False)}
-        self._all |= {one for proxy in _proxies() for one in _secrets_in(proxy, True)}
+        self._all = {secret for address in addresses for secret in _secrets_in(address, False)}
+        self._all |= {secret for proxy in _proxies() for secret in _secrets_in(proxy, True)}
         self._all |= {secret for secret in map(_Secret, values) if secret.is_distinctive}
-        logins = {f"{one.login}@" for one in self._all if one.login}
+        logins = {f"{secret.login}@" for secret in self._all if secret.login}
         logins |= set(map(unquote, logins))
-        texts = {text for one in self._all for text in one.spellings | one.as_header}
+        texts = {text for secret in self._all for text in secret.spellings | secret.as_header}
         texts = {text for text in texts if len(text) >= _SHORTEST_HIDDEN}
         self._hidden = sorted(logins | texts, key=len, reverse=True)
         self._logins = logins

@@ -1,8 +1,8 @@
-"""The failures that rocmbuild reports. The class decides the exit code, the id names the cause."""
+"""Define rocmbuild's errors. The class decides the exit code, and the id names the cause."""
 
 
 class RocmbuildError(Exception):
-    """What happened (``message``), what to do next (``remedy``), and a stable ``id``."""
+    """Holds what happened (``message``), what to do next (``remedy``), and a stable ``id``."""
 
     exit_code = 1
 

@@ -25,4 +25,4 @@ def test_the_time_left(samples, words):
     estimate = Estimate()
     for time, done in samples:
         estimate.add(time, done)
-    assert estimate.in_words(samples[-1][0]) == words
+    assert estimate.format_left(samples[-1][0]) == words

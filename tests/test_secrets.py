@@ -23,7 +23,7 @@ def test_a_proxys_password_is_hidden_however_it_is_written(monkeypatch, proxy, s
     assert Secrets().redact(said) == shown
 
 
-def test_so_is_that_of_a_proxy_in_dockers_settings(monkeypatch, tmp_path):
+def test_the_password_of_a_proxy_in_dockers_settings_is_hidden(monkeypatch, tmp_path):
     settings = {"proxies": {"default": {"httpProxy": "me:hunter2@proxy"}}}
     (tmp_path / "config.json").write_text(json.dumps(settings))
     monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
@@ -46,7 +46,7 @@ def test_tokens_are_secrets_too(address):
     assert b"tk-12345abc" in secrets.search_patterns()
 
 
-def test_what_any_image_holds_is_no_trace():
+def test_common_words_are_not_searched_for():
     plain = ["https://git@host/a", "http://host/pool/main/t/torch-2.6/a", "http://host/a@v1.2.3.4"]
     assert Secrets(plain).search_patterns() == set()
     assert Secrets(["http://me:password@host:1"]).search_patterns() == {

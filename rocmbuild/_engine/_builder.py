@@ -1,4 +1,4 @@
-"""BuildKit: builds, builders and their cache."""
+"""Run BuildKit's builds, and inspect its builders and their cache."""
 
 import ctypes
 import json
@@ -11,7 +11,7 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rocmbuild._engine._client import ANSWER_SECONDS, attempt, call, start
+from rocmbuild._engine._client import ANSWER_SECONDS, attempt, call, flags, start
 from rocmbuild._text import parse_size
 from rocmbuild.errors import DockerError, InputError
 
@@ -22,8 +22,9 @@ _IDS_PER_PRUNE = 40
 
 @dataclass(frozen=True, kw_only=True)
 class Build:
-    """``context``, ``output`` and each of ``secrets`` are names in ``folder``: Docker reads these
-    values as CSV, so they cannot be any path. An argument of None comes from the environment."""
+    """Describes a build. ``context``, ``output`` and each of ``secrets`` are names in ``folder``:
+    Docker reads these values as CSV, so they cannot be any path. An argument of None comes from the
+    environment."""
 
     folder: Path
     context: str
@@ -40,31 +41,27 @@ class Build:
 
 
 def _build_arguments(build: Build) -> list[str]:
-    options: dict[str, Sequence[str | None]] = {
-        "builder": [build.builder],
-        "progress": ["plain"],
-        "file": [build.dockerfile and f"{build.context}/{build.dockerfile}"],
-        "target": [build.target],
+    options = {
+        "builder": build.builder,
+        "progress": "plain",
+        "file": build.dockerfile and f"{build.context}/{build.dockerfile}",
+        "target": build.target,
         "build-arg": [
             name if value is None else f"{name}={value}" for name, value in build.arguments.items()
         ],
         "secret": [f"id={name},src={name}" for name in build.secrets],
-        "network": [build.network],
-        "cache-from": build.cache_from,
-        "cache-to": build.cache_to,
-        "output": [build.output and f"type=local,dest={build.output}"],
-        "tag": [build.tag],
+        "network": build.network,
+        "cache-from": list(filter(None, build.cache_from)),
+        "cache-to": list(filter(None, build.cache_to)),
+        "output": build.output and f"type=local,dest={build.output}",
+        "tag": build.tag,
+        "load": bool(build.builder and build.tag),
     }
-    return [
-        *(["buildx", "build"] if build.builder else ["build"]),
-        *(f"--{name}={one}" for name, each in options.items() for one in each if one),
-        *(["--load"] if build.builder and build.tag else []),
-        build.context,
-    ]
+    return [*(["buildx"] if build.builder else []), "build", *flags(options), build.context]
 
 
 def run_build(build: Build) -> Generator[str, None, None]:
-    """The lines of BuildKit's plain progress. Raises ``DockerError`` after those of a failure."""
+    """Yield the lines of BuildKit's plain progress, and then raise ``DockerError`` if it failed."""
     with start(
         _build_arguments(build),
         cwd=build.folder,
@@ -86,12 +83,12 @@ def run_build(build: Build) -> Generator[str, None, None]:
 
 
 def _die_with_parent() -> None:
-    """After `kill -9` no clean-up runs, so the kernel must be the one to stop the client."""
+    """Have the kernel stop the client, since no clean-up runs after `kill -9`."""
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 def _stop(client: subprocess.Popen[bytes]) -> None:
-    """BuildKit cancels a build when its client goes, plug-in and all."""
+    """Stop the client and its plug-in, which makes BuildKit cancel the build."""
     if client.poll() is None:
         os.killpg(client.pid, signal.SIGINT)
         try:
@@ -111,15 +108,15 @@ class GcRule:
 
 @dataclass(frozen=True)
 class Builder:
-    """``driver`` is ``docker`` for an engine's own BuildKit, which alone sees its images.
-    ``rules`` are those that evict even recent caches; engines before 23 report none."""
+    """Describes a builder. ``driver`` is ``docker`` for an engine's own BuildKit, which alone sees
+    its images. ``rules`` are those that evict even recent caches; engines before 23 report none."""
 
     driver: str = "docker"
     rules: tuple[GcRule, ...] = ()
 
 
 def inspect_builder(name: str | None) -> Builder:
-    """The builder of that name, or else the engine's own."""
+    """Return the builder of that name, or else the engine's own."""
     result = attempt("buildx", "inspect", name or "default", timeout=ANSWER_SECONDS)
     if builder := parse_builder(result.stdout):
         return builder

@@ -1,11 +1,11 @@
-"""Runs the ``docker`` command, and turns its failures into errors."""
+"""Run the ``docker`` command, and turn its failures into errors."""
 
 import os
 import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -28,7 +28,7 @@ NO_ENGINE = re.compile(
 
 
 def program() -> str:
-    """ROCMBUILD_ENGINE, or else Docker's command, or else Podman's, which takes the same words."""
+    """Return ROCMBUILD_ENGINE, or else Docker's command, or else Podman's."""
     if named := os.environ.get("ROCMBUILD_ENGINE"):
         if named not in ("docker", "podman"):
             raise InputError(
@@ -39,7 +39,7 @@ def program() -> str:
 
 
 def is_reference(text: str) -> bool:
-    """Whether ``text`` can name an image. Nothing that passes can be taken for an option."""
+    """Return whether ``text`` can name an image. Nothing that passes can be taken for an option."""
     return _REFERENCE.fullmatch(text) is not None
 
 
@@ -51,14 +51,24 @@ def validate_reference(text: str) -> str:
     return text
 
 
+def flags(options: Mapping[str, object]) -> list[str]:
+    """Return ``--name=value`` for each value or item of a list, and ``--name`` for True."""
+    return [
+        f"--{name}" if value is True else f"--{name}={value}"
+        for name, given in options.items()
+        for value in (given if isinstance(given, list | tuple) else [given])
+        if value is not None and value is not False
+    ]
+
+
 def command_error(action: str, output: str) -> RocmbuildError:
-    """The error for a docker command that failed with ``output``."""
-    said = output.strip()[-2000:]
+    """Return the error for a docker command that failed with ``output``."""
+    text = output.strip()[-2000:]
     if NO_ENGINE.search(output):
         denied = "permission denied" in output.lower()
         return NoEngineError(
             "no-engine",
-            f"The Docker engine does not answer: {said}",
+            f"The Docker engine does not answer: {text}",
             "Join the docker group (`sudo usermod -aG docker $USER`) and log in again."
             if denied
             else "Start it (`sudo systemctl start docker`), or check DOCKER_HOST.",
@@ -66,11 +76,11 @@ def command_error(action: str, output: str) -> RocmbuildError:
     if "no space left on device" in output.lower():
         return MachineError(
             "no-disk",
-            f"The disk is full: {said}",
+            f"The disk is full: {text}",
             "Free some space; `docker system df` shows what Docker holds.",
         )
     return DockerError(
-        "docker-failed", f"`{program()} {action}` failed: {said}", "Fix that and retry."
+        "docker-failed", f"`{program()} {action}` failed: {text}", "Fix that and retry."
     )
 
 
@@ -116,7 +126,7 @@ def call(*arguments: str, timeout: float | None = None) -> str:
 
 @contextmanager
 def streaming(*arguments: str) -> Iterator[IO[bytes]]:
-    """The standard output of ``docker ARGUMENTS``, as it is written."""
+    """Yield the standard output of ``docker ARGUMENTS``, as it is written."""
     with (
         tempfile.TemporaryFile() as errors,
         start(

@@ -1,4 +1,4 @@
-"""Running a container, and reading an image's files without starting one."""
+"""Run a container, or read an image's files without starting one."""
 
 import atexit
 import csv
@@ -19,6 +19,7 @@ from rocmbuild._engine._client import (
     ANSWER_SECONDS,
     attempt,
     call,
+    flags,
     program,
     start,
     streaming,
@@ -72,42 +73,34 @@ class Container:
 
 
 def command_line(container: Container) -> list[str]:
-    """The whole ``docker run`` line."""
-    switches = {
+    """Return the whole ``docker run`` line."""
+    # SELinux denies a confined container the host's files and devices. Elsewhere this does nothing.
+    uses_host = container.mounts or container.volumes or container.devices
+    options = {
         "interactive": container.interactive,
         "tty": container.terminal,
         "rm": True,
         "init": container.init,
-    }
-    # SELinux denies a confined container the host's files and devices. Elsewhere this does nothing.
-    uses_host = container.mounts or container.volumes or container.devices
-    options: dict[str, Sequence[object]] = {
-        "name": [container.name],
+        "name": container.name,
         "device": container.devices,
         "group-add": container.groups,
-        "security-opt": ["label=disable"] if uses_host else container.security_options,
-        "shm-size": [container.shared_memory],
-        "user": [container.user],
+        "security-opt": "label=disable" if uses_host else container.security_options,
+        "shm-size": container.shared_memory,
+        "user": container.user,
         "mount": [_bind(mount) for mount in container.mounts],
-        "workdir": [container.workdir],
-        "network": [container.network],
+        "workdir": container.workdir,
+        "network": container.network,
         "publish": container.ports,
         "volume": container.volumes,
         "env": container.env,
-        "entrypoint": [container.entrypoint],
+        "entrypoint": container.entrypoint,
     }
-    return [
-        program(),
-        "run",
-        *(f"--{name}" for name, on in switches.items() if on),
-        *(f"--{name}={one}" for name, each in options.items() for one in each if one is not None),
-        validate_reference(container.image),
-        *container.command,
-    ]
+    image = validate_reference(container.image)
+    return [program(), "run", *flags(options), image, *container.command]
 
 
 def _bind(mount: Mount) -> str:
-    """Unlike --volume, --mount takes a path with a colon; its value is a line of CSV."""
+    """Return the value of --mount, a line of CSV. Unlike --volume, it takes a path with a colon."""
     fields = ["type=bind", f"source={mount.source}", f"target={mount.target}"]
     if mount.read_only:
         fields.append("readonly")
@@ -177,7 +170,7 @@ def free_disk(engine: EngineInfo, image: str | None = None) -> int | None:
 
 @contextmanager
 def stopped_container(image: str) -> Iterator[str]:
-    """The id of a container that is created but never started."""
+    """Yield the id of a container that is created but never started."""
     _remove_orphans()
     owner = f"--label={_OWNER}={_this_machine()} {os.getpid()}"
     options = ("--network=none", "--entrypoint=/never-started", owner)
@@ -189,7 +182,7 @@ def stopped_container(image: str) -> Iterator[str]:
 
 
 def _this_machine() -> str:
-    """Where a pid means the same process."""
+    """Return a name for the namespace in which a pid means the same process."""
     try:
         return f"{socket.gethostname()}-{os.stat('/proc/self/ns/pid').st_ino}"
     except OSError:
@@ -197,7 +190,7 @@ def _this_machine() -> str:
 
 
 def _remove_orphans() -> None:
-    """The container of a process that was killed would keep its image on the disk for good."""
+    """Remove the stopped containers of killed processes, which keep their images on the disk."""
     columns = f'--format={{{{.ID}}}} {{{{.Label "{_OWNER}"}}}}'
     if info().is_podman:
         columns = f'--format={{{{.ID}}}} {{{{index .Labels "{_OWNER}"}}}}'
@@ -213,10 +206,10 @@ def _remove_orphans() -> None:
 
 
 def export(container: str) -> AbstractContextManager[IO[bytes]]:
-    """The container's file system, as a tar stream."""
+    """Return the container's file system, as a tar stream."""
     return streaming("export", container)
 
 
 def copy_from(container: str, path: str) -> AbstractContextManager[IO[bytes]]:
-    """One file or folder of the container, as a tar stream."""
+    """Return one file or folder of the container, as a tar stream."""
     return streaming("cp", f"{container}:{path}", "-")

@@ -1,4 +1,4 @@
-"""The engine's images."""
+"""Inspect, name, pull and save the engine's images."""
 
 import json
 import re
@@ -34,7 +34,7 @@ class Image:
 
 
 def inspect_image(reference: str) -> Image | None:
-    """The local image of that name or id, if there is one."""
+    """Return the local image of that name or id, if there is one."""
     result = attempt("image", "inspect", validate_reference(reference), timeout=ANSWER_SECONDS)
     if result.returncode:
         if re.search(r"no such image|invalid reference|not known", result.stderr, re.IGNORECASE):
@@ -74,7 +74,7 @@ def untag_keeping_image(name: str) -> None:
 def pull(
     reference: str, *, platform: str | None = None, timeout: float | None = None, tls: bool = True
 ) -> None:
-    """Raises ``DockerError`` where the engine answers and the pull fails. Only Podman can be told
+    """Pull an image, or raise ``DockerError``. Only Podman can be told
     that a registry has no ``tls``; Docker has a setting for that."""
     options = [f"--platform={platform}"] if platform else []
     options += ["--tls-verify=false"] if not tls and info().is_podman else []
@@ -82,7 +82,7 @@ def pull(
 
 
 def save(image: str) -> AbstractContextManager[IO[bytes]]:
-    """The image's layers and metadata, as a tar stream."""
+    """Return the image's layers and metadata, as a tar stream."""
     return streaming("save", validate_reference(image))
 
 
@@ -90,9 +90,9 @@ def load(archive: Path) -> None:
     """Add the image of a file that ``save`` wrote, under the name that it was saved by."""
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with archive.open("rb") as file, start(["load", "--quiet"], stdin=file, **output) as client:
-        said = client.communicate()[0].decode(errors="replace")
+        text = client.communicate()[0].decode(errors="replace")
     if client.returncode:
-        raise command_error("load", said)
+        raise command_error("load", text)
 
 
 def import_image(
@@ -105,7 +105,7 @@ def import_image(
 
 
 def image_sizes(pattern: str) -> dict[str, int]:
-    """The names that match, with the sizes of Docker's list: on containerd's store,
+    """Return the names that match, with the sizes of Docker's list: on containerd's store,
     ``Image.size`` counts only the compressed layers."""
     listed = call(
         "images", f"--filter=reference={pattern}", "--format={{.Repository}}:{{.Tag}} {{.Size}}"
@@ -117,5 +117,5 @@ def image_sizes(pattern: str) -> dict[str, int]:
 
 
 def untagged_images() -> list[str]:
-    """The ids of the images that have no name."""
+    """Return the ids of the images that have no name."""
     return call("images", "--quiet", "--no-trunc", "--filter=dangling=true").split()

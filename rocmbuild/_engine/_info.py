@@ -1,4 +1,4 @@
-"""What the engine is, and whether it can be used."""
+"""Find out what the engine is, and whether it can be used."""
 
 import json
 import re
@@ -42,15 +42,15 @@ class EngineInfo:
 
 
 def info() -> EngineInfo:
-    """Facts about the engine; raises unless one answers that is new enough."""
+    """Return facts about the engine, or raise unless one answers that is new enough."""
     result = attempt("info", "--format", "{{json .}}", timeout=ANSWER_SECONDS)
     facts = json.loads(result.stdout) if result.stdout.startswith("{") else {}
     if "buildahVersion" in facts.get("host", ()):
         return _podman_info(facts)
     if not facts.get("ServerVersion"):
-        said = " ".join(facts.get("ServerErrors") or [result.stderr])
+        output = " ".join(facts.get("ServerErrors") or [result.stderr])
         raise command_error(
-            "info", said if NO_ENGINE.search(said) else f"error during connect: {said}"
+            "info", output if NO_ENGINE.search(output) else f"error during connect: {output}"
         )
     version = facts["ServerVersion"]
     numbers = tuple(map(int, re.findall(r"\d+", version)[:2]))

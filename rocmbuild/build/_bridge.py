@@ -1,4 +1,4 @@
-"""Whether Docker's default network has a way out. A firewall, a VPN, or a proxy or mirror on
+"""Check whether Docker's default network has a way out. A firewall, a VPN, or a proxy or mirror on
 loopback can leave the host's network as the only one that works."""
 
 import os
@@ -28,7 +28,7 @@ echo "asked $#"
 def choose_network(
     mirrors: Mirrors, reporter: Reporter, base_image: str, earlier: Lock | None = None
 ) -> str | None:
-    """``host`` where that reaches more of what the build needs, and else None."""
+    """Return ``host`` where that reaches more of what the build needs, and else None."""
     places = _first_hops(mirrors)
     reached, asked = _probe(base_image, places, None)
     if reached == asked:
@@ -42,7 +42,7 @@ def choose_network(
 
 
 def _first_hops(mirrors: Mirrors) -> list[str]:
-    """The proxies, or else the mirrors."""
+    """Return the proxies, or else the mirrors."""
     proxies = filter(None, map(os.environ.get, ("http_proxy", "https_proxy")))
     places = set()
     for address in list(proxies) or mirrors.pairs.values():
@@ -54,7 +54,7 @@ def _first_hops(mirrors: Mirrors) -> list[str]:
 
 
 def _probe(base_image: str, places: list[str], network: str | None) -> tuple[int, int]:
-    """How many places were reached, and how many were asked."""
+    """Return how many places were reached, and how many were asked."""
     container = _engine.Container(
         image=base_image,
         entrypoint="bash",

@@ -1,27 +1,36 @@
-"""Runs the stages of one build context, follows their progress, and keeps the whole log."""
+"""Run the stages of one build context, follow their progress, and keep the whole log."""
 
 import os
 from collections import deque
 from collections.abc import Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from rocmbuild import _engine, _network
+from rocmbuild._files import copy_atomic
 from rocmbuild._secrets import PROXY_VARIABLES
 from rocmbuild.build import _failure, _scratch
 from rocmbuild.build._job import Job
 from rocmbuild.build._lock import locked_name
-from rocmbuild.build._render import progress_script
+from rocmbuild.build._render import progress_script, write_context
 from rocmbuild.build._steps import write_settings
 from rocmbuild.build._transcript import Transcript
-from rocmbuild.errors import DockerError, RocmbuildError
+from rocmbuild.errors import DockerError, MachineError, RocmbuildError, StepFailedError
 from rocmbuild.plan import templates
 from rocmbuild.records import Lock
 
 
+@contextmanager
+def open_buildkit(job: Job, lock: Lock, template: str = "Dockerfile.j2") -> Iterator["BuildKit"]:
+    """Yield a BuildKit on the rendered template, in a scratch folder that is removed afterwards."""
+    with _scratch.scratch_folder(job.engine) as scratch:
+        write_context(job, scratch / "context", lock, template)
+        yield BuildKit(job, scratch, lock)
+
+
 class BuildKit:
-    """``scratch`` is a private folder that holds the context in ``context/``."""
+    """Builds stages. ``scratch`` is a private folder that holds the context in ``context/``."""
 
     def __init__(self, job: Job, scratch: Path, lock: Lock) -> None:
         self.job = job
@@ -36,16 +45,11 @@ class BuildKit:
         (scratch / "ca-bundle").write_bytes(trusted)
 
     def export(
-        self,
-        target: str,
-        folder: str,
-        jobs: int = 1,
-        memory: int = 0,
-        dockerfile: str | None = None,
+        self, target: str, jobs: int = 1, memory: int = 0, dockerfile: str | None = None
     ) -> Path:
-        """Build a stage, and copy its files to a folder of the scratch space."""
-        self._run(replace(self._stage(target), output=folder, dockerfile=dockerfile), jobs, memory)
-        return self.scratch / folder
+        """Build a stage, and copy its files to the scratch folder of the same name."""
+        self._run(replace(self._stage(target), output=target, dockerfile=dockerfile), jobs, memory)
+        return self.scratch / target
 
     def image(self, target: str, dockerfile: str | None = None) -> _engine.Image:
         """Build a stage as an image, which goes with the scratch space unless it gets a tag."""
@@ -59,7 +63,7 @@ class BuildKit:
 
     @property
     def _base_image(self) -> str:
-        """Another builder cannot see this engine's images, so it needs the registry's name."""
+        """Return its name. Another builder cannot see this engine's images, only a registry's."""
         if self.job.options.builder:
             return self.lock.base_digest or self.lock.base_image
         return locked_name(self.lock)
@@ -125,7 +129,7 @@ class BuildKit:
         with log.open(errors="replace") as file:
             yield from map(self.job.secrets.redact, file)
 
-    def run_aside(
+    def run_template(
         self, template: str, context: Path, target: str, arguments: Mapping[str, str] | None = None
     ) -> Path:
         """Build a template that works on the cache mount, and return the folder of its files."""
@@ -141,12 +145,21 @@ class BuildKit:
             network="none",
             builder=self.job.options.builder,
         )
-        said: deque[str] = deque(maxlen=12)
+        last_lines: deque[str] = deque(maxlen=12)
         try:
-            said.extend(_engine.run_build(build))
+            last_lines.extend(_engine.run_build(build))
         except DockerError:
-            raise _engine.command_error("build", "\n".join(said)) from None
+            raise _engine.command_error("build", "\n".join(last_lines)) from None
         return self.scratch / str(build.output)
+
+    def keep_log(self, path: Path, error: RocmbuildError) -> None:
+        """Copy the log of a failure to ``path``, and add its likely causes to the error."""
+        with suppress(OSError, MachineError):
+            self.collect_logs()
+        with suppress(OSError), self.log.open("rb") as log:
+            copy_atomic(self.log, path)
+            causes = _failure.likely_causes(log, 2) if isinstance(error, StepFailedError) else []
+            error.remedy = "\n".join([error.remedy, *causes, f"The full log is {path}"])
 
     def collect_logs(self) -> Path:
         """Append the output of the steps that ran since the last call to the log."""
@@ -157,7 +170,7 @@ class BuildKit:
         visit = {"VISIT": os.urandom(4).hex()}
         with self.log.open("a") as log:
             try:
-                folder = self.run_aside("logs.j2", self.scratch / "log-context", "logs", visit)
+                folder = self.run_template("logs.j2", self.scratch / "log-context", "logs", visit)
             except RocmbuildError:
                 log.write("The steps' own output could not be fetched from the engine.\n")
             for path in sorted(folder.glob("*.log")):

@@ -1,14 +1,13 @@
-"""The disk that rocmbuild uses, and how to free it without touching anything else."""
+"""Measure the disk that rocmbuild uses, and free it without touching anything else."""
 
 import re
-import shutil
 from collections import defaultdict
 from pathlib import Path
 
 import msgspec
 
 from rocmbuild import _engine, _labels
-from rocmbuild._files import try_lock_folder
+from rocmbuild._files import remove_path
 from rocmbuild._paths import cache_dir
 from rocmbuild.build import _scratch
 from rocmbuild.records import local_records
@@ -28,7 +27,7 @@ _FIRST_STEP = "step 'Install the base tools'"
 
 
 class Usage(msgspec.Struct, frozen=True, kw_only=True):
-    """Bytes. Images share layers, so their sizes add up to more than they take."""
+    """Holds sizes in bytes. Images share layers, so their sizes add up to more than they take."""
 
     schema: int = 1
     layers: int
@@ -38,7 +37,7 @@ class Usage(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def _ours(entries: list[_engine.CacheEntry]) -> list[_engine.CacheEntry]:
-    """The records of our commands, and the nameless ones of the COPY lines next to them."""
+    """Return the records of our commands, and the nameless ones of the COPY lines next to them."""
     by_id = {entry.id: entry for entry in entries}
     children = defaultdict(list)
     for entry in entries:
@@ -60,7 +59,7 @@ def _ours(entries: list[_engine.CacheEntry]) -> list[_engine.CacheEntry]:
 
 
 def _images() -> dict[str, int]:
-    """Not an image that a user built on ours, though it inherits the labels."""
+    """Return ours by name, since an image that a user builds on one inherits its labels."""
     return _engine.image_sizes("rocmbuild/*")
 
 
@@ -99,7 +98,7 @@ def cache_usage() -> Usage:
 
 
 def clear_cache(images: bool) -> None:
-    """Wheels, records and whatever a running build holds are left alone."""
+    """Free the caches, but not results or whatever a running build holds."""
     building = _clear_files(_engine.info())
     for name in _images():
         image = _engine.inspect_image(name)
@@ -117,20 +116,13 @@ def clear_cache(images: bool) -> None:
     while ids:
         _engine.prune_cache(ids)
         left = {entry.id for entry in _engine.cache_entries()}
-        ids = [one for one in ids if one in left] if not left.issuperset(ids) else []
+        ids = [id for id in ids if id in left] if not left.issuperset(ids) else []
 
 
 def _clear_files(engine: _engine.EngineInfo) -> bool:
-    """Returns whether a build is running."""
-    building = False
-    for folder in _scratch.run_folders(engine):
-        with try_lock_folder(folder) as idle:
-            if idle:
-                shutil.rmtree(folder, ignore_errors=True)
-            building |= not idle
+    """Return whether a build is running, in which case the tools stay."""
+    _scratch.remove_leftovers(engine)
+    building = bool(_scratch.run_folders(engine))
     for path in [] if building else _kept_paths():
-        if path.is_dir():
-            shutil.rmtree(path, ignore_errors=True)
-        else:
-            path.unlink(missing_ok=True)
+        remove_path(path)
     return building

@@ -1,22 +1,19 @@
-"""A build from source: the checks of the machine, the stages, the gates and the record."""
+"""Build from source: check the machine, run the stages, check the result and record it."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 from msgspec import structs
 
 from rocmbuild import __version__, _engine, _network
-from rocmbuild._files import copy_atomic
 from rocmbuild.build import _bridge, _gate, _leaks, _lock, _resources, _results, _scratch, _smoke
-from rocmbuild.build._buildkit import BuildKit
+from rocmbuild.build._buildkit import open_buildkit
 from rocmbuild.build._compiler_cache import restore_and_save_cache
 from rocmbuild.build._job import Job
-from rocmbuild.build._render import write_context
 from rocmbuild.build._reuse import with_stored_verdicts
 from rocmbuild.build._stages import Stages
 from rocmbuild.container import emulation_failed_error, remove_tag
-from rocmbuild.errors import FailedError, MachineError, RocmbuildError, StepFailedError
+from rocmbuild.errors import FailedError, MachineError, RocmbuildError
 from rocmbuild.plan import EvidenceLevel
 from rocmbuild.records import (
     Lock,
@@ -34,23 +31,17 @@ _RESUMED_DISK_GB = 3
 
 def compile_plan(job: Job) -> Record:
     # A record that cannot be read must stop the build now, not after its compile.
-    for folder in (job.folder, _rejected(job)):
+    for folder in (job.folder, job.rejected_folder):
         find_record(folder)
-    lock = prepare(job)
-    with _scratch.scratch_folder(job.engine) as scratch:
-        write_context(job, scratch / "context", lock)
-        stages = Stages(job, BuildKit(job, scratch, lock))
-        failed_log = job.folder.with_name(f"{job.name}.failed.log")
+    failed_log = job.folder.with_name(f"{job.name}.failed.log")
+    with open_buildkit(job, prepare(job)) as kit:
+        stages = Stages(kit)
         try:
-            with restore_and_save_cache(stages.kit):
+            with restore_and_save_cache(kit):
                 stages.run()
             record = _check_and_tag(job, stages)
         except RocmbuildError as error:
-            with suppress(OSError, MachineError):
-                stages.kit.collect_logs()
-            with suppress(OSError):
-                copy_atomic(stages.kit.log, failed_log)
-                error.remedy += f"{_diagnosis(failed_log, error)}\nThe full log is {failed_log}"
+            kit.keep_log(failed_log, error)
             raise
     failed_log.unlink(missing_ok=True)
     return record
@@ -90,7 +81,7 @@ def prepare(job: Job) -> Lock:
 
 
 def _require_base_in_reach(builder: str, lock: Lock) -> None:
-    """Another builder would ask Docker Hub for a local name, and take whatever it found there."""
+    """Raise for a local base image, whose name another builder would look up on Docker Hub."""
     if _engine.inspect_builder(builder).driver != "docker" and lock.base_digest is None:
         raise MachineError(
             "no-base-image",
@@ -99,24 +90,10 @@ def _require_base_in_reach(builder: str, lock: Lock) -> None:
         )
 
 
-def _diagnosis(log: Path, error: RocmbuildError) -> str:
-    if not isinstance(error, StepFailedError):
-        return ""
-    from rocmbuild.diagnose import diagnose
-
-    with log.open("rb") as file:
-        findings = [one for one in diagnose(file) if one.severity != "harmless"]
-    return "".join(f"\nLikely cause, {one.id}: {one.message} {one.remedy}" for one in findings[:2])
-
-
-def _rejected(job: Job) -> Path:
-    return job.folder.parent / "rejected" / job.name
-
-
 def _check_and_tag(job: Job, stages: Stages) -> Record:
-    """The gates, in order: no secret, the audit, and the software GPU."""
+    """Tag the image after the search for secrets, the audit and the emulated smoke test."""
     record = _record(job, stages)
-    files = [Path(one.path) for one in record.artifacts]
+    files = [Path(artifact.path) for artifact in record.artifacts]
     try:
         _leaks.require_no_secret(job.secrets, job.reporter, record.image_id, files)
     except FailedError:
@@ -127,16 +104,16 @@ def _check_and_tag(job: Job, stages: Stages) -> Record:
         raise
     files += [stages.kit.log, stages.kit.scratch / "context" / "Dockerfile"]
 
-    aside = f"The image has not been tagged, and its wheels are kept aside in {_rejected(job)}"
+    aside = f"The image has not been tagged, and its wheels are kept aside in {job.rejected_folder}"
     if not record.passed_audit:
         replace_result_folder(
-            structs.replace(record, image=None, image_id=None), files, _rejected(job)
+            structs.replace(record, image=None, image_id=None), files, job.rejected_folder
         )
         raise _gate.refusal(job.resolution, stages.report, "the image", aside)
     record, failure = _smoke.emulate(job, with_stored_verdicts(record))
     if failure:
         save_record(
-            replace_result_folder(structs.replace(record, image=None), files, _rejected(job))
+            replace_result_folder(structs.replace(record, image=None), files, job.rejected_folder)
         )
         remove_tag(record)
         _scratch.keep_image(stages.kit.scratch, "image")
@@ -156,7 +133,7 @@ def _record(job: Job, stages: Stages) -> Record:
         created=utc_now(),
         plan=plan,
         lock=stages.kit.lock,
-        image=plan.image and plan.image + job.suffix,
+        image=job.image,
         image_id=image.id if image else None,
         image_size=image.size if image else None,
         wheels=_results.artifacts(stages.exported.glob("*.whl")),

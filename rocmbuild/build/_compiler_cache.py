@@ -1,4 +1,4 @@
-"""Brings a build's compiler cache from a folder or a registry, and takes it back afterwards."""
+"""Restore a build's compiler cache from a folder or a registry, and save it afterwards."""
 
 import shutil
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ def restore_and_save_cache(kit: BuildKit, shard: int | None = None) -> Iterator[
         with _as_warning(kit, "saved"):
             job.reporter.step("Save the compiler cache")
             arguments = {"WHAT": "own" if shard else "all"}
-            for archive in kit.run_aside(_TEMPLATE, context, "packed", arguments).iterdir():
+            for archive in kit.run_template(_TEMPLATE, context, "packed", arguments).iterdir():
                 store.put(cache_name(name, shard), archive)
                 size = format_size(archive.stat().st_size)
                 job.reporter.note(f"The compiler cache has been saved: {size}.")
@@ -40,11 +40,11 @@ def restore_and_save_cache(kit: BuildKit, shard: int | None = None) -> Iterator[
     with cache_store(job.options.compiler_cache, job.reporter) as store:
         with _as_warning(kit, "read"):
             try:
-                for one in list_caches(name, store):
-                    job.reporter.step(f"Fetch {one}")
-                    store.get(one, context / f"{one}.tar.gz")
+                for cache in list_caches(name, store):
+                    job.reporter.step(f"Fetch {cache}")
+                    store.get(cache, context / f"{cache}.tar.gz")
             finally:
-                kit.run_aside(_TEMPLATE, context, "unpacked")
+                kit.run_template(_TEMPLATE, context, "unpacked")
         for archive in context.glob("*.tar.gz"):
             archive.unlink()
         try:

@@ -1,12 +1,13 @@
-"""From a failed step's output to an error that shows the lines that matter."""
+"""Turn a failed step's output into an error that shows the lines that matter."""
 
 import re
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import BinaryIO
 
 from rocmbuild import _engine
-from rocmbuild.diagnose import build_error
+from rocmbuild.diagnose import build_error, diagnose
 from rocmbuild.errors import MachineError, RocmbuildError
 
 _ERROR_LINE = re.compile(
@@ -20,14 +21,14 @@ _JUDGED_LINES = 400
 
 @dataclass(frozen=True)
 class Excerpt:
-    """``shown`` is for the user; ``judged`` is what the rules are held against."""
+    """Holds the lines that are ``shown`` to the user, and those ``judged`` by the rules."""
 
     shown: str
     judged: str
 
 
 def excerpt(lines: Iterable[str]) -> Excerpt:
-    """The first errors, which a parallel build buries, and the last lines."""
+    """Return the first errors, which a parallel build buries, and the last lines."""
     errors: list[tuple[int, str]] = []
     last: deque[tuple[int, str]] = deque(maxlen=_JUDGED_LINES)
     for number, whole in enumerate(lines):
@@ -51,3 +52,8 @@ def explain(step: str, output: Excerpt) -> RocmbuildError:
     if (stopped := _engine.command_error("build", output.judged)).id == "no-engine":
         return MachineError("no-engine", "The Docker engine stopped answering.", stopped.remedy)
     return build_error(step, output.judged, output.shown)
+
+
+def likely_causes(log: BinaryIO, most: int) -> list[str]:
+    causes = [finding for finding in diagnose(log) if finding.severity != "harmless"]
+    return [f"Likely cause, {cause.id}: {cause.message} {cause.remedy}" for cause in causes[:most]]

@@ -1,4 +1,4 @@
-"""Gathers all that a build downloads, by running its downloading steps behind a recording proxy."""
+"""Gather all that a build downloads, by running its downloading steps behind a recording proxy."""
 
 from dataclasses import replace
 from datetime import datetime, timezone
@@ -11,11 +11,10 @@ from msgspec import structs
 from rocmbuild import __version__, _engine, _network, emulator
 from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
-from rocmbuild.build import _lock, _offline, _resources, _scratch
-from rocmbuild.build._buildkit import BuildKit
+from rocmbuild.build import _lock, _offline, _resources
+from rocmbuild.build._buildkit import open_buildkit
 from rocmbuild.build._job import Downloads, Job, new_job
 from rocmbuild.build._options import Options
-from rocmbuild.build._render import write_context
 from rocmbuild.container import emulatable_targets
 from rocmbuild.errors import RocmbuildError
 from rocmbuild.offline import FetchManifest, OfflineFolder, Proxy
@@ -26,7 +25,7 @@ _BLOCK = 1 << 20
 
 
 class FetchResult(msgspec.Struct, frozen=True, kw_only=True):
-    """``size`` is that of the ``files``, in bytes."""
+    """Describes the folder. ``size`` is that of the ``files``, in bytes."""
 
     schema: int = 1
     plan: Plan
@@ -82,20 +81,18 @@ def _require_disk(job: Job, lock: Lock, out: Path) -> None:
 
 
 def _software_gpu(job: Job, folder: OfflineFolder) -> dict[str, str]:
-    if job.options.rehearsal or not job.options.smoke or not job.plan.image:
-        return {}
-    if not emulatable_targets(job.plan.gfx):
+    is_tested = job.options.smoke and job.plan.image and not job.options.rehearsal
+    if not is_tested or not emulatable_targets(job.plan.gfx):
         return {}
     library = emulator.library(job.options.mirrors, job.reporter.note)
     return {emulator.cached_library().parent.name: folder.add([library.read_bytes()])}
 
 
 def _download(job: Job, proxy: Proxy, lock: Lock) -> None:
-    with _scratch.scratch_folder(job.engine) as scratch:
-        write_context(job, scratch / "context", lock, "fetch.j2")
+    with open_buildkit(job, lock, "fetch.j2") as kit:
         try:
-            BuildKit(job, scratch, lock).export("fetched", "fetched")
+            kit.export("fetched")
         except RocmbuildError as error:
             if failures := [f"{url}: {why}" for url, why in proxy.unanswered.items()]:
-                error.remedy += f"\nThese downloads failed:\n{_offline.listed(failures)}"
+                error.remedy += f"\nThese downloads failed:\n{_offline.format_addresses(failures)}"
             raise

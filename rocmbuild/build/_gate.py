@@ -1,4 +1,4 @@
-"""The audit as a gate: nothing goes on, or gets its name, unless it is shown to fit the card."""
+"""Stop a build unless the audit shows that its code fits the card."""
 
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from rocmbuild.plan import Resolution
 
 
 def audit_files(resolution: Resolution, path: Path) -> Report:
-    """The libraries that these files link are judged later, as the image really holds them."""
+    """Audit these files alone. The libraries that they link are audited later, in the image."""
     plan = resolution.plan
     return audit(path, plan.gfx, plan.rocm, catalog=resolution.catalog, stock_checks=False)
 
@@ -49,7 +49,7 @@ def refusal(resolution: Resolution, report: Report, subject: str, outcome: str) 
 
 
 def require_code(report: Report, subject: str) -> Report:
-    """What was compiled for a GPU and holds no GPU code at all fits every card, and is wrong."""
+    """Return a failed report if there is no GPU code at all, which would fit every card."""
     if report.verdict != "ok" or any(file.targets for file in report.files):
         return report
     problem = Problem(

@@ -1,4 +1,4 @@
-"""What every part of one build knows."""
+"""Hold what every part of one build needs."""
 
 import re
 import time
@@ -20,7 +20,8 @@ from rocmbuild.records import Lock
 
 @dataclass(frozen=True)
 class Downloads:
-    """The proxy that records or replays every download, and the lock that goes with its folder."""
+    """Holds the proxy that records or replays every download, and the lock that goes with its
+    folder."""
 
     proxy: Proxy
     lock: Lock
@@ -41,7 +42,7 @@ class Job:
 
     @property
     def suffix(self) -> str:
-        """What keeps the names of a rehearsal apart from those of a real build."""
+        """Return what keeps the names of a rehearsal apart from those of a real build."""
         return "-rehearsal" if self.options.rehearsal else ""
 
     @property
@@ -49,14 +50,22 @@ class Job:
         return self.plan.name + self.suffix
 
     @property
+    def image(self) -> str | None:
+        return self.plan.image and self.plan.image + self.suffix
+
+    @property
     def folder(self) -> Path:
         return user_path(self.options.out).absolute() / self.name
 
     @property
+    def rejected_folder(self) -> Path:
+        return self.folder.parent / "rejected" / self.name
+
+    @property
     def downloads(self) -> list[str]:
-        """The addresses that the recipes name. Those of apt, pip and conda are their own affair."""
+        """Return the addresses that the recipes name, without those of apt, pip and conda."""
         spec = self.resolution.spec
-        urls = [url for one in spec.repositories for url in (one.key, one.url)]
+        urls = [url for repo in spec.repositories for url in (repo.key, repo.url)]
         for source in spec.sources:
             if source.origin and source.name not in self.resolution.local_sources:
                 urls += filter(None, [source.origin.url, source.origin.git])
@@ -64,7 +73,7 @@ class Job:
 
     @property
     def hosts(self) -> list[str]:
-        """An address on each host that can be tried before the build starts."""
+        """Return an address on each host that can be tried before the build starts."""
         return [*self.mirrors.pairs.values(), *map(self.mirrors.apply, self.downloads)]
 
     @cached_property
@@ -82,7 +91,7 @@ class Job:
 
 
 def new_job(resolution: Resolution, options: Options, reporter: Reporter) -> Job:
-    """Raises for a wrong option, and where no engine answers."""
+    """Return the job, or raise if an option is wrong or no engine answers."""
     if options.base_image is not None:
         _engine.validate_reference(options.base_image)
     for flag, value in (("--network", options.network), ("--builder", options.builder)):

@@ -1,4 +1,4 @@
-"""Searches what a command made for the secrets that it was given."""
+"""Search what a command made for the secrets that it was given."""
 
 import io
 import os
@@ -65,7 +65,7 @@ def in_artifact(path: Path, patterns: Collection[bytes]) -> Iterator[str]:
 
 
 def in_saved_image(saved: IO[bytes], patterns: Collection[bytes]) -> Iterator[str]:
-    """Every layer, since a file that a later one deletes is still pushed."""
+    """Yield the places in every layer, since a file that a later one deletes is still pushed."""
     with tarfile.open(fileobj=saved, mode="r|", bufsize=_BLOCK) as archive:
         for member in filter(tarfile.TarInfo.isfile, archive):
             file = archive.extractfile(member)

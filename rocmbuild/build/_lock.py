@@ -1,4 +1,4 @@
-"""Resolves what can move, once: the base image, and tags and branches."""
+"""Resolve what can move, once: the base image, and tags and branches."""
 
 import re
 from collections.abc import Mapping
@@ -24,12 +24,12 @@ def bootstrapped_name(base: BaseImage) -> str:
 
 
 def locked_name(lock: Lock) -> str:
-    """BuildKit takes no image id after FROM, so the locked image gets a name of its own."""
+    """Return a name for the locked image, since BuildKit takes no image id after FROM."""
     return f"{_BASES}:locked-" + lock.base_id.rpartition(":")[2][:12]
 
 
 def is_current(lock: Lock, base: BaseImage, options: Options) -> bool:
-    """Whether a stored lock still answers to these options."""
+    """Return whether a stored lock still fits these options."""
     if options.refresh:
         return False
     if options.base_image is None:
@@ -39,7 +39,7 @@ def is_current(lock: Lock, base: BaseImage, options: Options) -> bool:
 
 
 def previous_lock(plan: Plan, folder: Path, rehearsal: bool = False) -> Lock | None:
-    """This machine's, or else that of a result of the same compile in ``folder``."""
+    """Return this machine's lock, or else that of a result of the same compile in ``folder``."""
     if lock := load_lock(plan, rehearsal):
         return lock
     beside = find_record(folder)
@@ -49,7 +49,7 @@ def previous_lock(plan: Plan, folder: Path, rehearsal: bool = False) -> Lock | N
 def current_commits(
     resolution: Resolution, mirrors: Mirrors, known: Mapping[str, str] | None = None
 ) -> dict[str, str]:
-    """Where the plan's branches and tags point now, but for those that are ``known``."""
+    """Return where the plan's branches and tags point now, but for those that are ``known``."""
     return {
         source.name: (known or {}).get(source.name) or _commit(source.origin, mirrors)
         for source in resolution.spec.sources
@@ -58,7 +58,7 @@ def current_commits(
 
 
 def make_lock(job: Job, earlier: Lock | None) -> Lock:
-    """Keeps all of ``earlier`` that can still be had."""
+    """Return a lock that keeps all of ``earlier`` that is still available."""
     base, options, redact = job.resolution.spec.base, job.options, job.secrets.redact
     kept = earlier if earlier and (job.proxied or is_current(earlier, base, options)) else None
     image = _engine.inspect_image(kept.base_id) if kept else None
@@ -82,10 +82,10 @@ def make_lock(job: Job, earlier: Lock | None) -> Lock:
 
 
 def registry_digest(name: str, image: _engine.Image) -> str | None:
-    """Where a registry may have it. containerd's store lists a digest under each local name too."""
+    """Return its digest in a registry. containerd's store lists one for each local name too."""
     repository = "/" + re.sub(r"(:[\w.-]+)?(@.*)?$", "", name)
-    foreign = [one for one in image.repo_digests if not one.startswith(f"{_BASES}@")]
-    named = [one for one in foreign if repository.endswith("/" + one.partition("@")[0])]
+    foreign = [digest for digest in image.repo_digests if not digest.startswith(f"{_BASES}@")]
+    named = [digest for digest in foreign if repository.endswith("/" + digest.partition("@")[0])]
     return max(named or foreign, key=len, default=None)
 
 
@@ -115,7 +115,7 @@ def _base_image(base: BaseImage, options: Options, reporter: Reporter) -> tuple[
 
 
 def _commit(origin: Source, mirrors: Mirrors) -> str:
-    """What `git ls-remote` would say, without needing git on the host."""
+    """Return what `git ls-remote` would, without needing git on the host."""
     url = mirrors.apply(origin.git or "").rstrip("/")
     with _network.get(f"{url}/info/refs?service=git-upload-pack") as response:
         if not response.ok:

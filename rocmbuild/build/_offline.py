@@ -1,4 +1,4 @@
-"""A build that takes every download from a folder that ``fetch`` has filled."""
+"""Serve every download of a build from a folder that ``fetch`` has filled."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +22,7 @@ _SHOWN_ADDRESSES = 5
 
 @contextmanager
 def offline_job(job: Job) -> Iterator[Job]:
-    """The job with the folder's lock and mirrors, and a proxy that serves the folder."""
+    """Yield the job with the folder's lock and mirrors, and a proxy that serves the folder."""
     folder = OfflineFolder(user_path(job.options.offline or "").absolute())
     require_loopback(job)
     contents = folder.read()
@@ -42,14 +42,14 @@ def offline_job(job: Job) -> Iterator[Job]:
         except RocmbuildError as error:
             if proxy.unanswered:
                 error.remedy += (
-                    f"\n{folder.path} does not hold:\n{listed(list(proxy.unanswered))}\n"
+                    f"\n{folder.path} does not hold:\n{format_addresses(list(proxy.unanswered))}\n"
                     "Run `rocmbuild fetch` again, with this build's options."
                 )
             raise
 
 
-def listed(lines: list[str]) -> str:
-    """The last few, indented."""
+def format_addresses(lines: list[str]) -> str:
+    """Return the last few, indented."""
     return "\n".join(f"  {line}" for line in lines[-_SHOWN_ADDRESSES:])
 
 
@@ -93,7 +93,7 @@ def _require_fit(job: Job, folder: OfflineFolder, contents: FetchManifest) -> No
 
 
 def _with_base_image(folder: OfflineFolder, contents: FetchManifest) -> Lock:
-    """Docker's two image stores give one image different ids, so the lock takes this engine's."""
+    """Load the base image, and return the lock with its id, which differs between image stores."""
     name = locked_name(contents.lock)
     if _engine.inspect_image(name) is None:
         _engine.load(folder.file(contents.base_image))

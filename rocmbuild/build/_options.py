@@ -1,4 +1,4 @@
-"""How a build is carried out. None of this is part of the plan."""
+"""Define how a build is carried out. None of this is part of the plan."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """The fields are the flags of ``rocmbuild build``, but for ``deadline``: the time, in
+    """Holds the flags of ``rocmbuild build``, but for ``deadline``: the time, in
     seconds since 1970, at which a running compile is stopped."""
 
     out: str | Path = "dist"
@@ -28,5 +28,5 @@ class Options:
 
     @property
     def shares_hosts_network(self) -> bool:
-        """Another network or builder can reach hosts that this machine cannot."""
+        """Return whether the steps reach only the hosts that this machine does."""
         return self.network in (None, "default", "host") and not self.builder

@@ -1,4 +1,4 @@
-"""The one way from a plan to a checked result: what this machine has, else what the registry
+"""Turn a plan into a checked result: take what this machine has, else what the registry
 has, else a compile; then the smoke test, on the card or on the software GPU."""
 
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ def build(
 
 
 def build_and_test(resolution: Resolution, options: Options, reporter: Reporter) -> BuildResult:
-    """As ``build``, but a failure on a card is returned and not raised."""
+    """Do what ``build`` does, but return a failure on a card instead of raising it."""
     job = new_job(resolution, options, reporter)
     if warning := kernel_warning(resolution.plan, resolution.catalog):
         reporter.note(warning)
@@ -64,7 +64,7 @@ def build_and_test(resolution: Resolution, options: Options, reporter: Reporter)
 
 
 def fetch_image(resolution: Resolution, registry: str, reporter: Reporter) -> None:
-    """The plan's image alone, without compiling: this machine's, or else the registry's."""
+    """Get the plan's image without compiling: this machine's, or else the registry's."""
     plan = resolution.plan
     local = _engine.inspect_image(plan.image or "")
     if local and local.labels.get(_labels.DIGEST) == plan.digest:
@@ -74,8 +74,8 @@ def fetch_image(resolution: Resolution, registry: str, reporter: Reporter) -> No
 
 
 def _obtain(job: Job) -> Record:
-    """The record of a local result, a pulled one or a new compile, in that order. An error of the
-    registry is raised, so that an outage never starts a compile of hours."""
+    """Return the record of a local result, a pulled one or a new compile, in that order. An error
+    of the registry is raised, so that an outage never starts a compile of hours."""
     options = job.options
     job.folder.parent.mkdir(parents=True, exist_ok=True)
     _scratch.remove_leftovers(job.engine)

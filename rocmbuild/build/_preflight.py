@@ -1,9 +1,10 @@
-"""What is tried before hours of compiling: a small HIP program, and every download."""
+"""Try a small HIP program, and every download, before hours of compiling."""
 
 import io
 import textwrap
 
 from rocmbuild.build._buildkit import BuildKit
+from rocmbuild.build._failure import likely_causes
 from rocmbuild.build._job import Job
 from rocmbuild.build._render import add_dockerfile
 from rocmbuild.container import (
@@ -13,7 +14,6 @@ from rocmbuild.container import (
     run_program,
     select_devices,
 )
-from rocmbuild.diagnose import diagnose
 from rocmbuild.errors import FailedError, MachineError, NoEngineError
 from rocmbuild.host import HostGpu
 
@@ -32,15 +32,15 @@ def preflight(kit: BuildKit) -> None:
         image = kit.image("preflight", dockerfile).id
         for target in () if job.options.rehearsal else job.plan.gfx:
             cards = compatible_gpus([target], job.plan.rocm, job.resolution.catalog)
-            passes = [_try(job, image, target, gpu) for gpu in cards]
+            passes = [_run_program(job, image, target, gpu) for gpu in cards]
             if not any(passes):
-                _try(job, image, target, None)
+                _run_program(job, image, target, None)
     # An offline build's folder holds the downloads already.
     if not job.proxied:
-        kit.export("fetched", "fetched", dockerfile=dockerfile)
+        kit.export("fetched", dockerfile=dockerfile)
 
 
-def _try(job: Job, image: str, target: str, gpu: HostGpu | None) -> bool:
+def _run_program(job: Job, image: str, target: str, gpu: HostGpu | None) -> bool:
     """Run the program on that card, or else on the software GPU. Return whether it passed."""
     where = str(gpu or f"the software GPU, as {target}")
     request = DeviceRequest(
@@ -56,11 +56,11 @@ def _try(job: Job, image: str, target: str, gpu: HostGpu | None) -> bool:
         raise
     except MachineError as error:
         outcome = ProgramResult("inconclusive", error.message)
-    _judge(job, outcome, where)
+    _report(job, outcome, where)
     return outcome.status == "passed"
 
 
-def _judge(job: Job, outcome: ProgramResult, where: str) -> None:
+def _report(job: Job, outcome: ProgramResult, where: str) -> None:
     rocm, message = job.plan.rocm, job.secrets.redact(outcome.message)
     if outcome.status == "passed":
         job.reporter.note(f"The small HIP program passed on {where}.")
@@ -68,14 +68,11 @@ def _judge(job: Job, outcome: ProgramResult, where: str) -> None:
         job.reporter.note(f"warning: ROCm {rocm} could not be tried on {where}: {message}")
     if outcome.status != "failed":
         return
-    said = f"{message}\n{textwrap.indent(outcome.output, '  | ')}".rstrip()
-    findings = [one for one in diagnose(io.BytesIO(said.encode())) if one.severity != "harmless"]
-    causes = "".join(
-        f"Likely cause, {one.id}: {one.message} {one.remedy}\n" for one in findings[:1]
-    )
+    output = f"{message}\n{textwrap.indent(outcome.output, '  | ')}".rstrip()
+    causes = "".join(f"{cause}\n" for cause in likely_causes(io.BytesIO(output.encode()), 1))
     raise FailedError(
         "preflight-failed",
-        f"A small HIP program fails with ROCm {rocm} on {where}: {said}\n"
+        f"A small HIP program fails with ROCm {rocm} on {where}: {output}\n"
         "The long compile has not been started.",
         f"{causes}`rocmbuild doctor` checks the machine, and --rocm chooses another release. "
         "--no-smoke compiles all the same.",

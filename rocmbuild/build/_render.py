@@ -1,4 +1,4 @@
-"""Writes a plan as a build context."""
+"""Write a plan as a build context."""
 
 import os
 import shlex
@@ -22,7 +22,7 @@ def dockerfile(
     commits: Mapping[str, str] | None = None,
     template: str = "Dockerfile.j2",
 ) -> str:
-    """``commits`` pins the sources that the recipes know only by a tag or a branch."""
+    """Return the Dockerfile. ``commits`` pins the sources that name a tag or a branch."""
     plan, spec = resolution.plan, resolution.spec
     return dockerfile_text(plan, spec, resolution.local_sources, commits, template)
 
@@ -54,7 +54,7 @@ def render(resolution: Resolution, folder: str | Path) -> Path:
 
 
 def write_context(job: Job, folder: Path, lock: Lock, template: str = "Dockerfile.j2") -> None:
-    """Into a new folder that only rocmbuild uses."""
+    """Write the context into a new folder that only rocmbuild uses."""
     text = dockerfile(job.resolution, lock.commits, template)
     entries = _entries(job.resolution, text)
     if job.proxied:
@@ -69,16 +69,16 @@ def add_dockerfile(job: Job, folder: Path, lock: Lock, template: str) -> str:
     name = f"{Path(template).stem}.Dockerfile"
     text = dockerfile(job.resolution, lock.commits, template)
     files = context_files(job.resolution.spec, text)
-    entries = {one.name: Entry(one.content, one.executable) for one in files}
+    entries = {file.name: Entry(file.content, file.executable) for file in files}
     entries[name] = Entry((_without_download_caches(text) if job.proxied else text).encode())
     write_entries(folder, entries)
     return name
 
 
 def _without_download_caches(text: str) -> str:
-    """They would hide a download from the proxy, or hold a newer index than it has. What is written
-    to a bind mount goes with its step."""
-    covers = (f"--mount=type=bind,rw,source=proxied,target=/cache/{one}" for one in _DOWNLOADS)
+    """Cover the download caches. They would hide a download from the proxy, or hold a newer index
+    than it has. What is written to a bind mount goes with its step."""
+    covers = (f"--mount=type=bind,rw,source=proxied,target=/cache/{name}" for name in _DOWNLOADS)
     return text.replace(_CACHE_MOUNT, " \\\n    ".join([_CACHE_MOUNT, *covers]))
 
 
@@ -96,7 +96,8 @@ def _entries(resolution: Resolution, text: str) -> dict[str, Entry]:
 
 
 def progress_script(spec: Spec) -> str:
-    """What each step gets as the secret ``progress``, which no digest or cache key covers."""
+    """Return what each step gets as the secret ``progress``, which no digest or cache key
+    covers."""
     stages = [(f"{component.name}: ", component.stage) for component in spec.compiled]
     stages += [("", spec.runtime), ("", spec.sdk)]
     if spec.image:

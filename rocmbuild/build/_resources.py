@@ -1,4 +1,4 @@
-"""Memory, cores and disk: how many jobs fit, and whether the build does."""
+"""Measure memory, cores and disk, to choose the number of jobs and refuse what cannot fit."""
 
 import json
 import re
@@ -25,7 +25,8 @@ class Capacity:
 
 
 def capacity(engine: _engine.EngineInfo, root: Path = Path("/")) -> Capacity:
-    """The least of what the engine has, and of what is free here if the engine is here too."""
+    """Return the least of what the engine has, and of what is free here if the engine is here
+    too."""
     cpus, memory = [engine.cpus], [engine.memory]
     if engine.is_local:
         available = re.search(r"MemAvailable: +(\d+)", _read(root / "proc/meminfo"))
@@ -44,7 +45,7 @@ def _read(path: Path) -> str:
 
 
 def _control_groups(root: Path) -> Iterator[Path]:
-    """This process's groups and their parents, in either version of cgroups."""
+    """Yield this process's groups and their parents, in either version of cgroups."""
     for line in _read(root / "proc/self/cgroup").splitlines():
         _, controllers, name = line.split(":", 2)
         own = Path(name.lstrip("/"))
@@ -79,7 +80,7 @@ def require_disk(engine: _engine.EngineInfo, free: int | None, out: Path, need_g
                 "no-disk",
                 f"{place} has {format_size(has)} free, and this build needs about "
                 f"{format_size(needs)}.",
-                "Free some space (see `rocmbuild cache`), or lower the bar with `--min-disk GB`.",
+                "Free some space (see `rocmbuild cache`), or require less with `--min-disk GB`.",
             )
 
 
@@ -91,8 +92,8 @@ def warn_of_eviction(job: Job, free: int | None) -> None:
     room = None if builder else free
     limit = collection_limit(rules, room)
     # The cache gives way to new layers. Measuring it is slow, so that waits until it matters.
-    if limit is not None and limit < need * _GB and room and any(one.least_free for one in rules):
-        limit = collection_limit(rules, room + sum(one.size for one in _engine.cache_entries()))
+    if limit is not None and limit < need * _GB and room and any(rule.least_free for rule in rules):
+        limit = collection_limit(rules, room + sum(entry.size for entry in _engine.cache_entries()))
     if limit is not None and limit < need * _GB:
         job.reporter.note(
             f"warning: BuildKit keeps only {format_size(limit)} of cache and this build makes "
@@ -102,8 +103,8 @@ def warn_of_eviction(job: Job, free: int | None) -> None:
 
 
 def collection_limit(rules: Iterable[_engine.GcRule], room: int | None) -> int | None:
-    """The size beyond which garbage collection evicts even recent caches. ``room`` is the disk
-    that is free or holds the cache."""
+    """Return the size beyond which garbage collection evicts even recent caches. ``room`` is the
+    disk that is free or holds the cache."""
     limits = []
     for rule in rules:
         bounds = [rule.most] if rule.most else []
@@ -115,7 +116,7 @@ def collection_limit(rules: Iterable[_engine.GcRule], room: int | None) -> int |
 
 
 def configured_rules(daemon_settings: str) -> tuple[_engine.GcRule, ...]:
-    """Engines before 23 do not report their policy, and collect only if told to."""
+    """Return the rules of daemon.json, since engines before 23 do not report theirs."""
     try:
         collection = json.loads(daemon_settings)["builder"]["gc"]
         kept = parse_size(collection["defaultKeepStorage"])

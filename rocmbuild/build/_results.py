@@ -1,4 +1,4 @@
-"""Reads what a build exported."""
+"""Read what a build exported."""
 
 import json
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Finds an earlier result of the same plan and lock. It needs no network."""
+"""Find an earlier result of the same plan and lock. It needs no network."""
 
 from itertools import chain
 from pathlib import Path
@@ -28,8 +28,8 @@ def earlier_result(job: Job) -> Record | None:
         lock = job.proxied.lock
     elif lock is None or not _lock.is_current(lock, job.resolution.spec.base, job.options):
         return None
-    beside = filter(None, [find_record(job.folder)])
-    found = next((one for one in chain(beside, local_records()) if _fits(job, lock, one)), None)
+    records = chain([find_record(job.folder)], local_records())
+    found = next((record for record in records if record and _fits(job, lock, record)), None)
     if found is None:
         return None
     job.reporter.note(f"Nothing has changed since the build of {found.created}.")
@@ -39,10 +39,10 @@ def earlier_result(job: Job) -> Record | None:
 
 def reuse(job: Job, earlier: Record) -> Record:
     """Put an earlier result's files in the job's folder, and its image under its name."""
-    record = structs.replace(earlier, image=job.plan.image and job.plan.image + job.suffix)
+    record = structs.replace(earlier, image=job.image)
     if Path(record.folder) != job.folder:
         others = (Path(record.folder, name) for name in (LOG_FILE, "Dockerfile"))
-        files = [*(Path(one.path) for one in record.artifacts), *filter(Path.is_file, others)]
+        files = [*(Path(file.path) for file in record.artifacts), *filter(Path.is_file, others)]
         record = replace_result_folder(record, files, job.folder)
     save_record(record)
     if record.image and record.image_id:
@@ -65,7 +65,7 @@ def _fits(job: Job, lock: Lock, record: Record) -> bool:
 
 
 def with_stored_verdicts(record: Record) -> Record:
-    """The same image, built again or found in another folder, keeps its smoke tests' results."""
+    """Return the record with the smoke tests' results that are stored for the same image."""
     stored = record_for_image(record.image_id) if record.image_id else None
     if stored is None:
         return record

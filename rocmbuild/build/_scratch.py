@@ -1,13 +1,12 @@
-"""A private folder for one run, and clearing up after the runs that were killed."""
+"""Give each run a private folder, and clean up after the runs that were killed."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from rocmbuild import _engine
-from rocmbuild._files import lock_folder_shared, try_lock_folder
+from rocmbuild._files import lock_folder_shared, remove_path, try_lock_folder
 from rocmbuild._paths import cache_dir
 from rocmbuild.errors import RocmbuildError
 
@@ -32,7 +31,7 @@ def run_id(folder: Path) -> str:
 
 
 def image_name(folder: Path, stage: str) -> str:
-    """A name for an image that goes when the folder does."""
+    """Return a name for an image that goes when the folder does."""
     return f"{IMAGES}:{run_id(folder)}-{stage}"
 
 
@@ -67,15 +66,12 @@ def remove_leftovers(engine: _engine.EngineInfo) -> None:
 
 
 def _remove(folder: Path) -> None:
-    """Where the engine is gone, the empty folder stays to remind the next run of the images."""
+    """Remove a run's files and images. Without an engine, the empty folder stays as a reminder."""
     try:
         for name in _engine.image_sizes(image_name(folder, "*")):
             _engine.untag(name)
     except RocmbuildError:
         for path in folder.iterdir():
-            if path.is_dir():
-                shutil.rmtree(path, ignore_errors=True)
-            else:
-                path.unlink()
+            remove_path(path)
     else:
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_path(folder)

@@ -1,4 +1,4 @@
-"""Installs what a build needs and the machine lacks: buildx and the base image."""
+"""Install what a build needs and the machine lacks: buildx and the base image."""
 
 import os
 import platform
@@ -39,7 +39,7 @@ def ensure_buildkit(reporter: Reporter, mirrors: Sequence[str] = ()) -> None:
 
 
 def ensure_base_image(base: BaseImage, always_bootstrap: bool, reporter: Reporter) -> str:
-    """Returns the name of the image."""
+    """Pull or make the base image, and return its name."""
     own = bootstrapped_name(base)
     for name in [own] if always_bootstrap else [base.image, own]:
         if _engine.inspect_image(name):

@@ -1,17 +1,16 @@
-"""One machine's share of a compile. Its only result is its compiler cache."""
+"""Run one machine's share of a compile. Its only result is its compiler cache."""
 
 from dataclasses import replace
 
 from msgspec import structs
 
 from rocmbuild._reporter import Reporter
-from rocmbuild.build import _resources, _scratch
-from rocmbuild.build._buildkit import BuildKit
+from rocmbuild.build import _resources
+from rocmbuild.build._buildkit import open_buildkit
 from rocmbuild.build._compile import prepare
 from rocmbuild.build._compiler_cache import restore_and_save_cache
 from rocmbuild.build._job import new_job
 from rocmbuild.build._options import Options
-from rocmbuild.build._render import write_context
 from rocmbuild.errors import InputError
 from rocmbuild.plan import Resolution
 
@@ -23,7 +22,7 @@ def compile_shard(
     reporter: Reporter | None = None,
 ) -> float:
     """Compile the I-th of N shares of the framework into ``options.compiler_cache``, from which
-    ``build`` then takes them all. Returns the CPU-seconds."""
+    ``build`` then takes them all. Return the CPU-seconds."""
     number, count = shard
     if not 1 <= number <= count:
         raise InputError("usage", f"There is no shard {number}/{count}.", "Count from 1/N.")
@@ -37,13 +36,11 @@ def compile_shard(
     main = resolution.spec.components[0].name
     with job.secrets.redacting_errors():
         job.folder.parent.mkdir(parents=True, exist_ok=True)
-        lock = prepare(job)
-        with _scratch.scratch_folder(job.engine) as scratch:
-            write_context(job, scratch / "context", lock, "shard.j2")
-            kit, capacity = BuildKit(job, scratch, lock), _resources.capacity(job.engine)
+        with open_buildkit(job, prepare(job), "shard.j2") as kit:
+            capacity = _resources.capacity(job.engine)
             jobs = options.jobs or capacity.jobs(resolution.needs.job_memory_gb[main])
             with restore_and_save_cache(kit, number):
-                kit.export("shard", "shard", jobs, capacity.memory)
+                kit.export("shard", jobs, capacity.memory)
     return kit.cpu_seconds
 
 

@@ -1,4 +1,4 @@
-"""The smoke test of a build: on the cards that this machine has, and for other targets on the
+"""Run a build's smoke test: on the cards that this machine has, and for other targets on the
 software GPU."""
 
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ from rocmbuild.records import (
 
 @dataclass(frozen=True)
 class BuildResult:
-    """A record, and the results that this machine's cards have just added to it."""
+    """Holds a record, and the results that this machine's cards have just added to it."""
 
     record: Record
     on_cards: tuple[SmokeResult, ...] = ()
@@ -58,7 +58,7 @@ def smoke_on_cards(record: Record, reporter: Reporter) -> BuildResult:
 
 
 def emulate(job: Job, record: Record) -> tuple[Record, SmokeResult | None]:
-    """Run the image as each target that has no card here and has not passed yet. Returns the
+    """Run the image as each target that has no card here and has not passed yet. Return the
     record with the results, and a failure that stands, be it of an earlier run."""
     if record.image_id is None or record.rehearsal:
         return record, None
@@ -87,12 +87,12 @@ def _targets_to_emulate(job: Job, record: Record) -> list[str]:
     # A failure is tried again, unless a card has overruled it.
     failed = [str(result.emulated_gfx) for result in blocking_failures(record)]
     tried = {result.emulated_gfx for result in emulation_failures(record.emulation)}
-    untried = [one for one in unverified_targets(absent, record.emulation) if one not in tried]
+    untried = [gfx for gfx in unverified_targets(absent, record.emulation) if gfx not in tried]
     return list(dict.fromkeys([*failed, *untried]))
 
 
 def _run(job: Job, record: Record, targets: list[str]) -> list[SmokeResult]:
-    """A software GPU that cannot be had says nothing about the image, so it stops no build."""
+    """Return the results. If the software GPU is unavailable, warn and return none."""
     image = record.image_id
     if not targets or image is None:
         return []
@@ -110,4 +110,4 @@ def _run(job: Job, record: Record, targets: list[str]) -> list[SmokeResult]:
             f"warning: The image is not emulated: {job.secrets.redact(error.message)}"
         )
         return []
-    return [structs.replace(one, message=job.secrets.redact(one.message)) for one in results]
+    return [structs.replace(run, message=job.secrets.redact(run.message)) for run in results]

@@ -1,8 +1,8 @@
-"""Takes one plan through its stages, with the audit between them."""
+"""Take one plan through its stages, with the audit between them."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
@@ -11,7 +11,6 @@ from rocmbuild import _engine
 from rocmbuild.audit import Report
 from rocmbuild.build import _gate, _preflight, _resources
 from rocmbuild.build._buildkit import BuildKit
-from rocmbuild.build._job import Job
 from rocmbuild.errors import OutOfMemoryError
 from rocmbuild.plan import PROGRAMS, LibrarySpec, stage_name
 
@@ -19,13 +18,13 @@ _NOT_COMPILED = "The framework has not been compiled."
 
 
 class Stages:
-    """After ``run``: the ``exported`` folder, the ``image`` if the plan has one, and the
+    """Holds, after ``run``, the ``exported`` folder, the ``image`` if the plan has one, and the
     ``report`` on the whole."""
 
-    def __init__(self, job: Job, kit: BuildKit) -> None:
-        self.job = job
-        self.resolution = job.resolution
-        self.reporter = job.reporter
+    def __init__(self, kit: BuildKit) -> None:
+        self.job = kit.job
+        self.resolution = kit.job.resolution
+        self.reporter = kit.job.reporter
         self.kit = kit
         self.seconds: dict[str, float] = {}
         self.jobs: dict[str, int] = {}
@@ -36,13 +35,10 @@ class Stages:
     def run(self) -> None:
         spec = self.resolution.spec
         phases: list[tuple[str, Callable[[], object]]] = [
-            (
-                "Fetch the sources and apply the fixes",
-                lambda: self.kit.export("prepared", "prepared"),
-            )
+            ("Fetch the sources and apply the fixes", partial(self.kit.export, "prepared"))
         ]
         for library in spec.libraries:
-            phases.append((f"Compile {library.name}", self._library_phase(library)))
+            phases.append((f"Compile {library.name}", partial(self._library, library)))
         if _preflight.is_due(self.job):
             # The compilers come first among the libraries, and the trial needs them.
             title = "Try ROCm, and fetch all that the build needs"
@@ -56,24 +52,19 @@ class Stages:
             ]
         for number, (title, phase) in enumerate(phases, 1):
             self.reporter.phase(number, len(phases), title)
-            with self._timed(title):
-                phase()
-        self.kit.export("artifacts", self.exported.name)
+            start = time.monotonic()
+            phase()
+            self.seconds[title] = round(time.monotonic() - start, 1)
+        self.kit.export("artifacts")
         self.kit.collect_logs()
 
-    @contextmanager
-    def _timed(self, title: str) -> Iterator[None]:
-        start = time.monotonic()
-        yield
-        self.seconds[title] = round(time.monotonic() - start, 1)
-
-    def _compile(self, name: str, target: str, memory_per_job_gb: float) -> Path:
+    def _compile(self, name: str, target: str) -> Path:
         capacity = _resources.capacity(self.job.engine)
-        jobs = self.job.options.jobs or capacity.jobs(memory_per_job_gb)
+        jobs = self.job.options.jobs or capacity.jobs(self.resolution.needs.job_memory_gb[name])
         while True:
             self.jobs[name] = jobs
             try:
-                return self.kit.export(target, target, jobs, capacity.memory)
+                return self.kit.export(target, jobs, capacity.memory)
             except OutOfMemoryError:
                 if jobs == 1:
                     raise
@@ -83,19 +74,14 @@ class Stages:
                 f"{jobs} {'job' if jobs == 1 else 'jobs'}."
             )
 
-    def _library_phase(self, library: LibrarySpec) -> Callable[[], None]:
+    def _library(self, library: LibrarySpec) -> None:
         name = library.name
-
-        def phase() -> None:
-            memory = self.resolution.needs.job_memory_gb[name]
-            folder = self._compile(name, f"export-{stage_name(name)}", memory)
-            self.reporter.step(f"Audit {name}")
-            self.report = _gate.audit_files(self.resolution, next(folder.glob("*.tar.gz")))
-            if library.is_compiler and not self._has_problem_beyond_no_code():
-                self.report = structs.replace(self.report, verdict="ok", problems=())
-            self._require_ok(f"the rebuilt {name}", "It has not been exported.")
-
-        return phase
+        folder = self._compile(name, f"export-{stage_name(name)}")
+        self.reporter.step(f"Audit {name}")
+        self.report = _gate.audit_files(self.resolution, next(folder.glob("*.tar.gz")))
+        if library.is_compiler and not self._has_problem_beyond_no_code():
+            self.report = structs.replace(self.report, verdict="ok", problems=())
+        self._require_ok(f"the rebuilt {name}", "It has not been exported.")
 
     def _build_image(self, target: str) -> _engine.Image:
         image = self.kit.image(target)
@@ -110,19 +96,17 @@ class Stages:
             self._require_ok("ROCm's libraries", _NOT_COMPILED)
 
     def _wheels(self) -> None:
-        spec, needs = self.resolution.spec, self.resolution.needs
-        if spec.components:
-            name = spec.components[0].name
-            self._compile(name, "export-wheels", needs.job_memory_gb[name])
+        if components := self.resolution.spec.components:
+            self._compile(components[0].name, "export-wheels")
             return
-        for wheel in sorted(self.kit.export("export-wheels", "export-wheels").glob("*.whl")):
+        for wheel in sorted(self.kit.export("export-wheels").glob("*.whl")):
             self.report = _gate.audit_files(self.resolution, wheel)
             self._require_ok(wheel.name, "No image has been built.")
 
     def _image(self) -> None:
         self.image = self._build_image("image")
         places = ("/site-packages/", f"{PROGRAMS[1:]}/")
-        own = tuple(file for file in self.report.files if any(one in file.path for one in places))
+        own = tuple(file for file in self.report.files if any(at in file.path for at in places))
         framework = _gate.require_code(structs.replace(self.report, files=own), "The framework")
         self.report = structs.replace(framework, files=self.report.files)
 

@@ -1,4 +1,4 @@
-"""Reads BuildKit's plain progress, and the marks that payload/bin/step prints into it."""
+"""Read BuildKit's plain progress, and the marks that payload/bin/step prints into it."""
 
 import re
 from collections import deque
@@ -20,10 +20,10 @@ class Transcript:
         self._running: dict[str, str] = {}
 
     def read(self, line: str) -> bool:
-        """Returns whether the line belongs in the log."""
+        """Return whether the line belongs in the log."""
         output = _OUTPUT.match(line)
-        vertex, said = output.groups() if output else ("", line)
-        mark, _, rest = said.partition(" ") if output else ("", "", "")
+        vertex, text = output.groups() if output else ("", line)
+        mark, _, rest = text.partition(" ") if output else ("", "", "")
         if mark == "::alive":
             return False
         if mark == "::cpu" and rest.isdecimal():
@@ -42,7 +42,7 @@ class Transcript:
         elif _EXPORT.match(line) and not self._exporting:
             self._exporting = True
             self.reporter.step("Store the layers")
-        self.recent.append(said)
+        self.recent.append(text)
         return True
 
     @property
@@ -50,8 +50,8 @@ class Transcript:
         return next(reversed(self._running.values()), "")
 
     def _finish(self, vertex: str) -> None:
-        """Stages run side by side: when the step on show ends, show one that has not."""
-        on_show = vertex == next(reversed(self._running), None)
+        """Show another running step when the shown one ends, since stages run in parallel."""
+        is_shown = vertex == next(reversed(self._running), None)
         self._running.pop(vertex, None)
-        if on_show and self._running:
+        if is_shown and self._running:
             self.reporter.step(next(reversed(self._running.values())))

@@ -9,7 +9,7 @@ from rocmbuild.cli._output import note, print_json, say
 from rocmbuild.cli._progress import Progress
 from rocmbuild.cli._registry import print_record
 from rocmbuild.cli._select import resolve_options, select_options, shape_options
-from rocmbuild.plan import EVIDENCE_LABELS, Resolution, format_stale
+from rocmbuild.plan import EVIDENCE_LABELS, format_stale
 
 
 @click.command("build")
@@ -18,10 +18,9 @@ from rocmbuild.plan import EVIDENCE_LABELS, Resolution, format_stale
 @click.option("--offline", metavar="DIR", help="Download nothing: use what `fetch` put in DIR.")
 @build_options
 @output_options
-def command(
-    options: Options, compile_shard: tuple[int, int] | None, as_json: bool, **selection: Any
-) -> None:
+def command(options: Options, as_json: bool, **selection: Any) -> None:
     """Build the wheels and the image, check them, and write the record."""
+    shard = selection.pop("compile_shard")
     resolution = resolve_options(selection)
     plan = resolution.plan
     evidence = f"{plan.evidence} ({EVIDENCE_LABELS[plan.evidence]})"
@@ -30,23 +29,17 @@ def command(
     note(f"Building {plan.name}\nEvidence so far: {evidence}")
     for warning in plan.warnings:
         note(f"warning: {warning}")
-    if compile_shard:
-        _compile_shard(resolution, options, compile_shard, as_json)
+    if shard is None:
+        with Progress() as progress:
+            record = build(resolution, options, progress)
+        if as_json:
+            print_json(record)
+        else:
+            print_record(record)
         return
-    with Progress() as progress:
-        record = build(resolution, options, progress)
-    if as_json:
-        print_json(record)
-    else:
-        print_record(record)
-
-
-def _compile_shard(
-    resolution: Resolution, options: Options, shard: tuple[int, int], as_json: bool
-) -> None:
     with Progress() as progress:
         seconds = compile_shard(resolution, options, shard, progress)
     if as_json:
-        print_json({"schema": 1, "plan": resolution.plan, "shard": shard, "cpu_seconds": seconds})
+        print_json({"schema": 1, "plan": plan, "shard": shard, "cpu_seconds": seconds})
     else:
         say("Once every shard has run, build it with the same --compiler-cache.")

@@ -1,18 +1,16 @@
-"""The options that say how a build is carried out."""
+"""Define the options that say how a build is carried out."""
 
 import re
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from rocmbuild.build import Options
 from rocmbuild.cli._options import combined, setting
 from rocmbuild.cli._registry import registry_option
-
-T = TypeVar("T")
 
 _FIELDS = [field.name for field in fields(Options)]
 
@@ -90,12 +88,12 @@ _flags = combined(
 )
 
 
-def build_options(command: Callable[..., T]) -> Callable[..., T]:
-    """Adds the flags, and hands them to the command as one argument, ``options``."""
+def build_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the flags, and hand them to the command as one argument, ``options``."""
 
     @wraps(command)
-    def gathered(**flags: object) -> T:
+    def wrapper(**flags: object) -> Any:
         given: dict[str, Any] = {name: flags.pop(name) for name in _FIELDS if name in flags}
         return command(options=Options(**given), **flags)
 
-    return _flags(gathered)
+    return _flags(wrapper)

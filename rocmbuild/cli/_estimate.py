@@ -1,4 +1,4 @@
-"""The time that a step has left, from how its count has grown."""
+"""Estimate the time that a step has left, from how its count has grown."""
 
 import re
 
@@ -12,7 +12,7 @@ class Estimate:
         self._total = 0
 
     def add(self, time: float, done: str) -> None:
-        """``done`` is ``12/66`` or ``40%``."""
+        """Add a sample. ``done`` is ``12/66`` or ``40%``."""
         found = re.fullmatch(r"(\d{1,9})(?:/([1-9]\d{0,8})|%)", done, re.ASCII)
         if found is None:
             return
@@ -24,8 +24,8 @@ class Estimate:
             self._samples.append((time, count))
 
     def seconds_left(self, now: float) -> float | None:
-        """By the pace of the later half of the samples: a compile starts with a burst of cache
-        hits, or with its slowest files."""
+        """Return the time left at the pace of the later half of the samples: a compile starts with
+        a burst of cache hits, or with its slowest files."""
         if len(self._samples) < _FEWEST_SAMPLES:
             return None
         since, then = self._samples[len(self._samples) // 2]
@@ -34,7 +34,7 @@ class Estimate:
             return None
         return (self._total - count) * (now - since) / (count - then)
 
-    def in_words(self, now: float) -> str:
+    def format_left(self, now: float) -> str:
         if (seconds := self.seconds_left(now)) is None:
             return ""
         minutes = max(1, round(seconds / 60))

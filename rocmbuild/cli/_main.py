@@ -1,4 +1,4 @@
-"""Finds the command, and turns every failure into a message and an exit code."""
+"""Find the command, and turn every failure into a message and an exit code."""
 
 import errno
 import importlib
@@ -89,7 +89,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 
 def _print_error(error: RocmbuildError, cause: Exception, words: Sequence[str]) -> None:
-    """Without the passwords of the proxies, or of any address among the command's ``words``."""
+    """Print it without the passwords of the proxies, or of any address among the command's
+    ``words``."""
     import traceback
 
     from rocmbuild._secrets import Secrets

@@ -1,4 +1,4 @@
-"""Options that every command shares."""
+"""Define the options that every command shares."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -19,13 +19,13 @@ def combined(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 class _Setting(click.Option):
     def value_from_envvar(self, ctx: click.Context) -> Any:
-        """Several values stand one to a line: card names and paths hold spaces."""
+        """Return the value. Several stand one to a line, since card names and paths hold spaces."""
         text = self.resolve_envvar_value(ctx)
         return text.splitlines() if text and self.multiple else text
 
 
 def setting(*names: str, **options: Any) -> Callable[[Command], Command]:
-    """An option that falls back on its ROCMBUILD_* variable, and then on the config file."""
+    """Return an option that falls back on its ROCMBUILD_* variable, and then on the config file."""
     key = names[0].lstrip("-").partition("/")[0].replace("-", "_")
     fallback = options.pop("default", () if options.get("multiple") else None)
 

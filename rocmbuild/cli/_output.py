@@ -1,4 +1,4 @@
-"""Results go to standard output, and everything else to standard error.
+"""Print results to standard output, and everything else to standard error.
 
 Names and messages from wheels, logs and registries pass through here, so all of it is escaped.
 """
@@ -45,7 +45,7 @@ def _wrapped(text: str, width: int) -> list[str]:
 
 
 def say_wrapped(text: str, label: str = "") -> None:
-    """Within the terminal's width, in a column to the right of the ``label``."""
+    """Print text within the terminal's width, in a column to the right of the ``label``."""
     width = max(shutil.get_terminal_size().columns - len(label), _NARROWEST)
     for line in _wrapped(printable_line(text), width):
         say(f"{label}{line}".rstrip())
@@ -53,8 +53,8 @@ def say_wrapped(text: str, label: str = "") -> None:
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Cells wrap to fit the terminal, and no word is broken. Where the longest words do not fit
-    side by side, each row becomes a list."""
+    """Print a table whose cells wrap to fit the terminal, and no word is broken. Where the longest
+    words do not fit side by side, each row becomes a list."""
     lines = [[printable_line(cell) for cell in row] for row in (header, *rows)]
     widths = _column_widths(list(zip(*lines, strict=True)))
     if widths is None:
@@ -71,7 +71,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 
 def _column_widths(columns: list[tuple[str, ...]]) -> list[int] | None:
-    """The column that has the most to give is narrowed first."""
+    """Return widths that fit, narrowing first the column that has the most to spare."""
     room = shutil.get_terminal_size().columns - len(_GAP) * (len(columns) - 1)
     widths = [max(1, *map(len, column)) for column in columns]
     least = [max(map(len, " ".join(column).split()), default=1) for column in columns]

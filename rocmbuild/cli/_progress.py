@@ -1,4 +1,4 @@
-"""Shows a build's progress on standard error: a live line on a terminal, plain lines in a log."""
+"""Show a build's progress on standard error: a live line on a terminal, plain lines in a log."""
 
 import os
 import shutil
@@ -71,11 +71,8 @@ class Progress(Reporter):
                 if not self._step:
                     continue
                 now = time.monotonic()
-                elapsed, left = (
-                    format_duration(now - self._step_start),
-                    self._estimate.in_words(now),
-                )
-                details = filter(None, [self._done, elapsed, left])
+                elapsed = format_duration(now - self._step_start)
+                details = filter(None, [self._done, elapsed, self._estimate.format_left(now)])
                 status = f"      {self._step} ({', '.join(details)})"
                 if self._live:
                     text = printable_line(f"{format_duration(now - self._start):>7} {status}")

@@ -16,7 +16,9 @@ from rocmbuild.cli._progress import Progress
 def command(bootstrap: bool, mirrors: tuple[str, ...], as_json: bool) -> None:
     """Install buildx if it is missing, and pull or make Debian's base image."""
     engine = _engine.info()
-    bases = {one.base for one in load_catalog().rocm.values() if one.base and one.base.bootstrap}
+    bases = {
+        rocm.base for rocm in load_catalog().rocm.values() if rocm.base and rocm.base.bootstrap
+    }
     with Progress() as progress:
         ensure_buildkit(progress, mirrors)
         names = sorted({ensure_base_image(base, bootstrap, progress) for base in bases})

@@ -1,4 +1,4 @@
-"""offline.json, and the files that it names by their checksums."""
+"""Read and write offline.json, and the files that it names by their checksums."""
 
 import hashlib
 import os
@@ -20,7 +20,7 @@ _FETCH_AGAIN = "Copy the folder again, or make it anew with `rocmbuild fetch`."
 
 
 class Answer(msgspec.Struct, frozen=True, kw_only=True):
-    """What a server said. ``url`` is for people; an answer is found by its request's key."""
+    """Holds a server's response. ``url`` is for people; an answer is found by its request's key."""
 
     url: str
     status: int
@@ -29,8 +29,8 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class FetchManifest(msgspec.Struct, frozen=True, kw_only=True):
-    """``base_image`` is the checksum of the saved image. ``software_gpu`` has that of the compiled
-    library, under the digest of its source."""
+    """Describes a fetched folder. ``base_image`` is the checksum of the saved image.
+    ``software_gpu`` has that of the compiled library, under the digest of its source."""
 
     format: Literal[1] = 1
     rocmbuild: str
@@ -56,7 +56,7 @@ class OfflineFolder:
         return self._files / Path(sha256).name
 
     def read(self) -> FetchManifest:
-        """Raises unless every file is there and whole."""
+        """Return the manifest, or raise unless every file is there and intact."""
         contents = self._read_list()
         for sha256 in sorted(contents.checksums):
             file = self.file(sha256)
@@ -82,7 +82,7 @@ class OfflineFolder:
             ) from error
 
     def prepare(self) -> None:
-        """Raises where filling it could replace or remove a file that is not rocmbuild's."""
+        """Raise if filling it could replace or remove a file that is not rocmbuild's."""
         if (self.path / _LIST).exists():
             self._read_list()
         elif self.path.exists():

@@ -1,4 +1,4 @@
-"""An HTTP proxy on loopback that records what a build downloads, or answers from that record.
+"""Run an HTTP proxy on loopback that records what a build downloads, or answers from that record.
 
 apt, pip, git, conda and Bazel all take a proxy and a bundle of certificates, so none of them needs
 to know. It opens TLS with an authority that lives only as long as it does.
@@ -29,7 +29,7 @@ _SECONDS = 60
 
 
 class Proxy:
-    """Without ``answers`` it records into the folder. ``hide`` takes the secrets out of an address.
+    """Replays ``answers``, or without them records into the folder.
 
     Afterwards ``unanswered`` has each address that it could not serve, with the reason.
     """
@@ -90,7 +90,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
     def __init__(
         self, connection: socket.socket, client: tuple[str, int], server: _Server, tunnel: str = ""
     ) -> None:
-        """In a ``tunnel`` to a host, requests name only their path."""
+        """Serve a connection. In a ``tunnel`` to a host, requests name only their path."""
         self._origin = tunnel and f"https://{tunnel}"
         super().__init__(connection, client, server)
 
@@ -160,14 +160,14 @@ class _Handler(http.server.BaseHTTPRequestHandler):
             self._send_head(status, headers | challenge, given.get("Content-Length"))
             held: list[bytes] = []
 
-            def passing_on() -> Iterator[bytes]:
-                """The last block waits, so that a client with the whole file finds it recorded."""
+            def forward_blocks() -> Iterator[bytes]:
+                """Yield each block. The last is sent only once the file has been recorded."""
                 for block in response.raw.stream(1 << 16, decode_content=False):
                     self._send(*held)
                     held[:] = [block]
                     yield block
 
-            sha256 = proxy.folder.add(passing_on())
+            sha256 = proxy.folder.add(forward_blocks())
         if status < 400 or status in (404, 410):
             shown = proxy.redact(url)
             proxy.answers[key] = Answer(url=shown, status=status, headers=headers, sha256=sha256)

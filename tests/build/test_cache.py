@@ -3,6 +3,7 @@
 import re
 from types import SimpleNamespace
 
+from rocmbuild import _engine
 from rocmbuild._engine import CacheEntry
 from rocmbuild.build import _cache, render
 from rocmbuild.plan import Request, resolve
@@ -39,6 +40,7 @@ def test_clearing_removes_only_rocmbuilds_own_files(tmp_path, monkeypatch):
     ]
     write_files(tmp_path, dict.fromkeys(theirs + ours, "text"))
     monkeypatch.setenv("ROCMBUILD_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(_engine, "image_sizes", lambda pattern: {})
     _cache._clear_files(SimpleNamespace(is_snap=False))
     left = {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file()}
     assert left == set(theirs)

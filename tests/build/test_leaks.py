@@ -10,7 +10,7 @@ import pytest
 
 from rocmbuild.build._leaks import in_artifact, in_saved_image
 
-TRACES = {b"hunter2-42"}
+PATTERNS = {b"hunter2-42"}
 
 
 def tar(files, links=()):
@@ -33,7 +33,7 @@ def test_files_links_and_metadata_are_searched(pack):
     layer = tar({"clean": b"hunter2-41", "etc/big": straddling}, [("link", "/t/hunter2-42")])
     config = json.dumps({"history": "é hunter2-42"}, ensure_ascii=False).encode()
     saved = tar({"VERSION": b"1.0", "a": pack(layer), "empty": pack(tar({})), "b": config})
-    found = list(in_saved_image(io.BytesIO(saved), TRACES))
+    found = list(in_saved_image(io.BytesIO(saved), PATTERNS))
     assert found == ["/etc/big", "/link", "the image's settings, labels or history"]
     assert list(in_saved_image(io.BytesIO(saved), {b"hunter2-43"})) == []
 
@@ -42,5 +42,5 @@ def test_wheels_and_libraries_are_searched_unpacked(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.whl", "w", zipfile.ZIP_DEFLATED) as wheel:
         wheel.writestr("a/config.py", "hunter2-42" * 9)
     (tmp_path / "b.tar.gz").write_bytes(gzip.compress(tar({"b.cmake": b"hunter2-42"})))
-    found = [place for path in sorted(tmp_path.iterdir()) for place in in_artifact(path, TRACES)]
+    found = [place for path in sorted(tmp_path.iterdir()) for place in in_artifact(path, PATTERNS)]
     assert found == ["a.whl: a/config.py", "b.tar.gz: b.cmake"]
