@@ -26,6 +26,7 @@ class Config(Model, frozen=True, kw_only=True):
     registry: Line | None = None
     sign: Line | None = None
     trust: tuple[Line, ...] = ()
+    allow_unsigned: tuple[Line, ...] = ()
     compiler_cache: Line | None = None
 
 

@@ -33,6 +33,11 @@ class EngineInfo:
         return "/var/lib/containerd" if is_shared else self.root_dir
 
     @property
+    def keeps_groups(self) -> bool:
+        """Return whether a container can keep the user's groups, which only crun can do."""
+        return self.is_podman and self.oci_runtime == "crun"
+
+    @property
     def is_local(self) -> bool:
         return self.name == socket.gethostname()
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 from msgspec import structs
 
-from rocmbuild import __version__, _engine, _network
-from rocmbuild.build import _bridge, _gate, _leaks, _lock, _resources, _results, _scratch, _smoke
+from rocmbuild import __version__, _engine, _leaks, _network
+from rocmbuild.build import _bridge, _gate, _lock, _resources, _results, _scratch, _smoke
 from rocmbuild.build._buildkit import open_buildkit
 from rocmbuild.build._compiler_cache import restore_and_save_cache
 from rocmbuild.build._job import Job

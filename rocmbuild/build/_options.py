@@ -6,8 +6,11 @@ from pathlib import Path
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Holds the flags of ``rocmbuild build``, but for ``deadline``: the time, in
-    seconds since 1970, at which a running compile is stopped."""
+    """Holds the flags of ``rocmbuild build``, and two more settings.
+
+    ``deadline`` is the time, in seconds since 1970, at which a running compile is stopped. With
+    ``sign``, only compiler caches of that signer are used, and the saved one is signed.
+    """
 
     out: str | Path = "dist"
     jobs: int | None = None
@@ -24,6 +27,7 @@ class Options:
     smoke: bool = True
     offline: str | Path | None = None
     compiler_cache: str | None = None
+    sign: str | None = None
     deadline: float | None = None
 
     @property

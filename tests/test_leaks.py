@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from rocmbuild.build._leaks import in_artifact, in_saved_image
+from rocmbuild._leaks import in_artifact, in_saved_image
 
 PATTERNS = {b"hunter2-42"}
 
