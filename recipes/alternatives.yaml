@@ -20,7 +20,7 @@ alternatives:
   - gfx: [gfx*]
     what: For language models, llama.cpp on Vulkan, which needs no ROCm
     command: >-
-      docker run --device /dev/dri -p 8080:8080 -v "$PWD:/models"
+      docker run --device /dev/dri -p 127.0.0.1:8080:8080 -v "$PWD:/models"
       ghcr.io/ggml-org/llama.cpp:server-vulkan -m /models/MODEL.gguf
     source: https://github.com/ggml-org/llama.cpp/blob/master/docs/docker.md
     checked: 2026-12-29

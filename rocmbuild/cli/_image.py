@@ -1,6 +1,7 @@
 """Parses how `run`, `smoke` and `bench` name an image and its cards."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -8,11 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from rocmbuild import _engine
+from rocmbuild._paths import user_path
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._options import combined, setting
 from rocmbuild.cli._output import note
 from rocmbuild.cli._select import request_for_host
-from rocmbuild.plan import resolve
+from rocmbuild.plan import Request, resolve
 
 if TYPE_CHECKING:
     from rocmbuild.container import BenchResult, DeviceRequest
@@ -71,12 +73,17 @@ def choose_image(image: str | None, options: dict[str, Any]) -> Choice:
     plan = plan or resolve(request, catalog).plan
     assert plan.image is not None
     assert plan.framework is not None
-    command = (
-        f"rocmbuild build --rocm {plan.rocm} --gfx {','.join(plan.gfx)} "
-        f"--framework {plan.framework.name}=={plan.framework.version} --python {plan.python}"
+    stack = Request(
+        rocm=plan.rocm,
+        gfx=",".join(plan.gfx),
+        framework=f"{plan.framework.name}=={plan.framework.version}",
+        python=plan.python,
+        native=options["native"],
     )
-    if options["native"]:
-        command += " --native"
+    recipes = [
+        word for folder in options["recipes"] for word in ("--recipes", str(user_path(folder)))
+    ]
+    command = shlex.join(["rocmbuild", "build", *stack.arguments(), *recipes])
     return Choice(plan.image, plan.gfx, command, plan.rocm)
 
 

@@ -39,7 +39,13 @@ if TYPE_CHECKING:
 @click.option(
     "--allow-failed", is_flag=True, help="Start an image that is known to fail on the card."
 )
-@click.option("-p", "--publish", multiple=True, metavar="HOST:PORT", help="As in docker run.")
+@click.option(
+    "-p",
+    "--publish",
+    multiple=True,
+    metavar="[ADDRESS:]HOST:PORT",
+    help="As in docker run, but the default address is 127.0.0.1.",
+)
 @click.option("-v", "--volume", multiple=True, metavar="PATH:PATH", help="As in docker run.")
 @click.option("-e", "--env", multiple=True, metavar="NAME[=VALUE]", help="As in docker run.")
 @click.option("--network", metavar="NAME", help="As in docker run.")

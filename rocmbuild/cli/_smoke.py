@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 @click.option("--local", is_flag=True, help="Test the installed wheel; --python may be a path.")
 @click.option("--cpu", is_flag=True, help="Try the test itself on the CPU. This is never a pass.")
 @click.option("--profiler", is_flag=True, help="Also check that its profiler records GPU kernels.")
+@click.option("--report", is_flag=True, help="Print the result as an issue, with nothing personal.")
 @timeout_option
 @output_options
 def command(image: str | None, local: bool, as_json: bool, **options: Any) -> int:
@@ -50,13 +51,30 @@ def command(image: str | None, local: bool, as_json: bool, **options: Any) -> in
         raise click.UsageError("Give only one of --cpu, --gpu, --all-gpus and --emulate.")
     if local and (image or typed("rocm") or (typed("gfx") and not options["emulate"])):
         raise click.UsageError("--local tests what is installed: give no image, --rocm or --gfx.")
+    if options["report"] and options["profiler"]:
+        raise click.UsageError("A report is about arithmetic: give --report without --profiler.")
     results = _test(image, local, options)
     worst = worst_of(results)
-    if as_json:
+    if options["report"]:
+        _print_report(results, image, as_json)
+    elif as_json:
         print_json({"schema": 1, **msgspec.structs.asdict(worst), "results": results})
     else:
         say("\n\n".join(map(_format_result, results)))
     return EXIT_CODES[worst.status]
+
+
+def _print_report(results: Sequence["SmokeResult"], image: str | None, as_json: bool) -> None:
+    from rocmbuild.container import smoke_report
+    from rocmbuild.records import format_report
+
+    report = smoke_report(results, image)
+    note("\n\n".join(map(_format_result, results)) + "\n")
+    if as_json:
+        print_json(report)
+    else:
+        say(format_report(report))
+        note('Paste the report into a new issue of the project, as a "Result from a card".')
 
 
 def _test(image: str | None, local: bool, options: dict[str, Any]) -> Sequence["SmokeResult"]:

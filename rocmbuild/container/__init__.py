@@ -3,6 +3,7 @@
 from rocmbuild.container._bench import BenchResult, bench, no_gpu_bench
 from rocmbuild.container._device import DeviceRequest, select_devices
 from rocmbuild.container._emulation import emulatable_targets, targets_to_emulate, with_software_gpu
+from rocmbuild.container._foreground import run_in_foreground
 from rocmbuild.container._local import smoke_test_local
 from rocmbuild.container._program import ProgramResult, run_program
 from rocmbuild.container._refusals import (
@@ -13,8 +14,9 @@ from rocmbuild.container._refusals import (
     require_no_failure,
     unverified_targets,
 )
+from rocmbuild.container._report import smoke_report
 from rocmbuild.container._result import unavailable_result
-from rocmbuild.container._run import Session, run_in_foreground, session_container
+from rocmbuild.container._run import Session, session_container
 from rocmbuild.container._selection import (
     GpuSelection,
     compatible_gpus,

@@ -15,12 +15,13 @@ from rocmbuild._paths import PAYLOAD
 from rocmbuild.catalog import OVERRIDE
 from rocmbuild.container._device import Device, DeviceRequest, select_devices
 from rocmbuild.container._emulation import RACES_VARIABLE
+from rocmbuild.container._redaction import redactor
 from rocmbuild.container._result import result_of, unavailable_result
 from rocmbuild.container._selection import GpuSelection, compatible_gpus
 from rocmbuild.container._watch import ENVIRONMENT, PIPES, Report, SmokeOptions, follow, new_log
 from rocmbuild.errors import InputError, MachineError
 from rocmbuild.host import HostGpu, default_sysroot, detect_gpus
-from rocmbuild.records import SmokeResult
+from rocmbuild.records import SmokeResult, map_texts
 
 _LIST_INSTALLED = """
 import glob, importlib.util, os, sys
@@ -127,7 +128,7 @@ def _results(
             if report.status == "absent":
                 log.unlink()
             else:
-                yield result_of(report, options, device, log)
+                yield map_texts(result_of(report, options, device, log), redactor())
 
 
 def _run(
@@ -144,7 +145,7 @@ def _run(
             command, cwd=folder, env=env, start_new_session=True, **PIPES
         ) as process:
             try:
-                return follow(process, options, device, log)
+                return follow(process, options, device, log, redactor())
             finally:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)

@@ -7,6 +7,7 @@ from rocmbuild import _engine, emulator
 from rocmbuild._text import printable_line
 from rocmbuild.container._device import Device
 from rocmbuild.container._options import base_container
+from rocmbuild.container._redaction import redactor
 
 _SECONDS = 300
 _TIMED_OUT, _NO_GPU = 124, 3
@@ -44,7 +45,7 @@ def run_program(image: str, program: str, device: Device) -> ProgramResult:
 
 def _run(container: _engine.Container) -> tuple[int, ProgramResult]:
     done = _engine.run_container(container)
-    code, lines = done.returncode, (done.stdout + done.stderr).splitlines()
+    code, lines = done.returncode, redactor()(done.stdout + done.stderr).splitlines()
     output = "\n".join(map(printable_line, lines[-_SHOWN_LINES:]))
     if code == 0:
         return code, ProgramResult("passed", "it passed", output)

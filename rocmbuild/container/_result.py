@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from rocmbuild import emulator
 from rocmbuild.container._device import Device, DeviceRequest
+from rocmbuild.container._redaction import redactor
 from rocmbuild.container._watch import Report, SmokeOptions
 from rocmbuild.diagnose import diagnose
 from rocmbuild.errors import InputError, MachineError
@@ -24,7 +25,8 @@ _REPORTED = set(Report.__struct_fields__) & set(SmokeResult.__struct_fields__)
 def unavailable_result(error: MachineError, request: DeviceRequest) -> SmokeResult:
     """Return the result for a request that no device could be found for."""
     status: SmokeStatus = "inconclusive" if request.emulate else "no-gpu"
-    return SmokeResult(status=status, message=error.message, remedy=error.remedy, date=utc_now())
+    message, remedy = map(redactor(request.mirrors), (error.message, error.remedy))
+    return SmokeResult(status=status, message=message, remedy=remedy, date=utc_now())
 
 
 def emulated_report(report: Report, target: str, log: Path) -> Report:
@@ -84,6 +86,9 @@ def result_of(
     if report.status == "passed" and gpu and _ran_elsewhere(report, gpu, bool(override)):
         message = f"The test was meant for {gpu}, but ran on {report.device} at {report.pci}."
         report = replace(report, status="failed", message=message)
+    profiled = any(check.name == "profiler" and check.ok for check in report.checks)
+    if options.profiler and not profiled and report.status in ("passed", "emulated", "self-test"):
+        report = replace(report, status="failed", message="The profiler recorded no GPU kernel.")
     findings, remedy = [], ""
     if report.status == "inconclusive":
         remedy = "This says nothing of the build. Test it on the card, and please report this."
@@ -91,7 +96,12 @@ def result_of(
         target = gpu.gfx if gpu else report.emulated_gfx
         with log.open("rb") as file:
             findings = diagnose(file, gfx=[target] if target else [])
-        causes = [finding for finding in findings if finding.severity != "harmless"]
+        # The advice on the software GPU's stops is for a kernel's author, not for a build's user.
+        causes = [
+            finding
+            for finding in findings
+            if finding.severity != "harmless" and not finding.id.startswith("emulator-")
+        ]
         remedy = causes[0].remedy if causes else _general_remedy(report)
         if slim and report.status == "failed" and all(check.ok for check in report.checks):
             remedy += " The image's libraries were slimmed; to rule that out, build with --no-slim."

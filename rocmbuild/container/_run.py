@@ -1,9 +1,8 @@
-"""Makes and runs the container for a user's shell or command."""
+"""Makes the container for a user's shell or command."""
 
 import hashlib
 import os
 import re
-import signal
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from rocmbuild import _engine
 from rocmbuild._paths import state_dir
 from rocmbuild.container._options import base_container, real_user
+from rocmbuild.container._ports import published_port
 from rocmbuild.container._selection import GpuSelection
 from rocmbuild.errors import InputError
 
@@ -74,23 +74,7 @@ def session_container(session: Session) -> _engine.Container:
         mounts=[mount for mount in mounts if mount.target not in taken],
         workdir=_WORKSPACE,
         network=session.network or None,
-        ports=session.ports,
+        ports=[published_port(port, session.network) for port in session.ports],
         volumes=volumes,
         env=[*base.env, f"HOME={_HOME}", *session.variables],
     )
-
-
-def run_in_foreground(container: _engine.Container) -> int:
-    """Return the exit code of the container's command."""
-    process = _engine.start_container(container)
-    # Ctrl-C reaches docker by itself, and it is for the program inside to act on.
-    handlers = {
-        signal.SIGINT: signal.signal(signal.SIGINT, signal.SIG_IGN),
-        signal.SIGTERM: signal.signal(signal.SIGTERM, lambda *_: process.terminate()),
-    }
-    try:
-        code = process.wait()
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-    return code if code >= 0 else 128 - code

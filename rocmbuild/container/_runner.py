@@ -1,7 +1,7 @@
 """Runs an image's smoke test or a benchmark in a container, on each requested device."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from rocmbuild.catalog import Catalog
 from rocmbuild.container._device import Device, DeviceRequest, select_devices
 from rocmbuild.container._emulation import with_current_test, with_software_gpu
 from rocmbuild.container._options import base_container
+from rocmbuild.container._redaction import redactor
 from rocmbuild.container._result import result_of, unavailable_result
 from rocmbuild.container._selection import image_targets, require_image
 from rocmbuild.container._watch import (
@@ -26,7 +27,7 @@ from rocmbuild.container._watch import (
 )
 from rocmbuild.errors import InputError, MachineError
 from rocmbuild.host import require_supported_kernel
-from rocmbuild.records import SmokeResult
+from rocmbuild.records import SmokeResult, map_texts
 
 _DATA = "/mnist"
 _BENCH = "/run/rocmbuild-bench"
@@ -80,8 +81,9 @@ def run_in_image(
         if counts and device.emulated_gfx:
             container = emulator.counting(container, counts)
         log = new_log()
-        report = _run(container, options, device, log)
-        result = result_of(report, options, device, log, slim)
+        redact = redactor([*map("=".join, image.env.items()), *container.env])
+        report = _run(container, options, device, log, redact)
+        result = map_texts(result_of(report, options, device, log, slim), redact)
         yield Run(structs.replace(result, image_id=image.id), device, report.measurements)
 
 
@@ -114,11 +116,17 @@ def _container(
     return with_current_test(container, image)
 
 
-def _run(container: _engine.Container, options: SmokeOptions, device: Device, log: Path) -> Report:
+def _run(
+    container: _engine.Container,
+    options: SmokeOptions,
+    device: Device,
+    log: Path,
+    redact: Callable[[str], str],
+) -> Report:
     name = f"rocmbuild-smoke-{os.urandom(6).hex()}"
     with _engine.start_container(replace(container, name=name), **PIPES) as process:
         try:
-            report = follow(process, options, device, log)
+            report = follow(process, options, device, log, redact)
         finally:
             process.kill()
             _engine.remove_container(name)

@@ -31,7 +31,8 @@ _MAX_STEPS = 32
 _SECONDS_TO_EXIT = 30
 _MAX_BUFFER = 1 << 16
 _LOGS_KEPT = 20
-_CHECK_LINE = re.compile(rb"^[\w -]+: (?:ok|WRONG|skipped) \(.*\)$", re.MULTILINE)
+_LOG_NAME = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}\.log")
+_CHECK_LINE = re.compile(r"^[\w -]+: (?:ok|WRONG|skipped) \(.*\)$", re.MULTILINE)
 
 
 class Measurement(msgspec.Struct, frozen=True, kw_only=True):
@@ -87,22 +88,28 @@ class SmokeOptions:
 
 
 def new_log() -> Path:
+    """Return the path for a run's log, and remove the oldest of the earlier ones."""
     folder = state_dir() / "smoke"
     folder.mkdir(parents=True, exist_ok=True)
-    for old in sorted(folder.glob("*.log"))[: 1 - _LOGS_KEPT]:
+    own = (path for path in folder.iterdir() if _LOG_NAME.fullmatch(path.name))
+    for old in sorted(own)[: 1 - _LOGS_KEPT]:
         old.unlink(missing_ok=True)
     return folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}.log"
 
 
 def follow(
-    process: subprocess.Popen[bytes], options: SmokeOptions, device: Device, log: Path
+    process: subprocess.Popen[bytes],
+    options: SmokeOptions,
+    device: Device,
+    log: Path,
+    redact: Callable[[str], str],
 ) -> Report:
     """Copy the payload's log to a file until it ends. Return its report, or one in its place."""
     assert process.stdout is not None
     assert process.stderr is not None
     deadline = time.monotonic() + options.timeout_on(device) * _MAX_STEPS + _SECONDS_TO_EXIT
     stdout = partial = b""
-    with selectors.DefaultSelector() as pipes, log.open("wb") as file:
+    with selectors.DefaultSelector() as pipes, log.open("w", encoding="utf-8") as file:
         for pipe in (process.stdout, process.stderr):
             pipes.register(pipe, selectors.EVENT_READ)
         while pipes.get_map() and (left := deadline - time.monotonic()) > 0:
@@ -114,16 +121,20 @@ def follow(
                     if b'"status"' in block:
                         deadline = time.monotonic() + _SECONDS_TO_EXIT
                 else:
-                    file.write(block)
-                    lines, _, partial = (partial[-_MAX_BUFFER:] + block).rpartition(b"\n")
-                    for line in _CHECK_LINE.findall(lines):
-                        options.progress(f"  {line.decode(errors='replace')}")
+                    # Only whole lines are redacted, so that no secret is cut in two.
+                    lines, end, partial = (partial[-_MAX_BUFFER:] + block).rpartition(b"\n")
+                    text = redact((lines + end).decode(errors="replace"))
+                    file.write(text)
+                    for line in _CHECK_LINE.findall(text):
+                        options.progress(f"  {line}")
         try:
             code: int | None = process.wait(max(deadline - time.monotonic(), 0))
         except subprocess.TimeoutExpired:
             code = None
         report = _checked_report(stdout, code)
-        file.write(f"\n{report.status}: {report.message}\n".encode(errors="replace"))
+        file.write(
+            redact(f"{partial.decode(errors='replace')}\n{report.status}: {report.message}\n")
+        )
     return report
 
 

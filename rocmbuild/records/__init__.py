@@ -26,6 +26,13 @@ from rocmbuild.records._record import (
     relocate,
     utc_now,
 )
+from rocmbuild.records._report import (
+    ReportedHost,
+    ReportedImage,
+    SmokeReport,
+    format_report,
+    read_report,
+)
 from rocmbuild.records._results import (
     emulation_failures,
     format_emulation,
@@ -38,6 +45,7 @@ from rocmbuild.records._smoke import (
     SkippedCheck,
     SmokeResult,
     SmokeStatus,
+    map_texts,
     passing_cards,
 )
 from rocmbuild.records._store import (

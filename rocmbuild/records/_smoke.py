@@ -1,9 +1,10 @@
 """Defines the result of a smoke test, as records keep it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from rocmbuild.diagnose import Finding
 
@@ -38,7 +39,8 @@ class SkippedCheck(msgspec.Struct, frozen=True, kw_only=True):
 
 class SmokeResult(msgspec.Struct, frozen=True, kw_only=True):
     """Describes one run. ``device`` is what the framework says that it ran on. On the software GPU,
-    ``emulated_gfx`` is the target, and ``emulator`` the software GPU's fingerprint."""
+    ``emulated_gfx`` is the target, and ``emulator`` the software GPU's fingerprint.
+    ``reported_by`` is who sent the result, if it is not the publisher's own."""
 
     status: SmokeStatus
     message: str
@@ -60,6 +62,20 @@ class SmokeResult(msgspec.Struct, frozen=True, kw_only=True):
     skipped: tuple[SkippedCheck, ...] = ()
     findings: tuple[Finding, ...] = ()
     log: str | None = None
+    reported_by: str | None = None
+
+
+def map_texts(result: SmokeResult, change: Callable[[str], str]) -> SmokeResult:
+    """Apply ``change`` to every text that the tested code could have written."""
+    return replace(
+        result,
+        message=change(result.message),
+        device=result.device and change(result.device),
+        framework=result.framework and change(result.framework),
+        checks=tuple(replace(check, detail=change(check.detail)) for check in result.checks),
+        skipped=tuple(replace(check, reason=change(check.reason)) for check in result.skipped),
+        findings=tuple(replace(item, message=change(item.message)) for item in result.findings),
+    )
 
 
 def passing_cards(results: Iterable[SmokeResult]) -> list[Card]:

@@ -2,7 +2,11 @@
 
 import os
 import shutil
+import signal
+import socket
 import subprocess
+import sys
+import time
 import zipfile
 
 import msgspec
@@ -11,7 +15,7 @@ import pytest
 from rocmbuild import _engine, _labels
 from rocmbuild._engine import _client
 from rocmbuild._paths import PAYLOAD
-from rocmbuild.records import SmokeResult, save_smoke_result, with_smoke_result
+from rocmbuild.records import SmokeResult, read_report, save_smoke_result, with_smoke_result
 from rocmbuild.records._store import record_for_image, save_record
 from tests.container.records import built_record
 from tests.host.machines import raphael, rx580, rx6700
@@ -126,7 +130,81 @@ def test_a_hang_fails_and_leaves_no_container(cli, image, cards):
     result = cli("smoke", image("hang"), "--timeout=3", "--json")
     assert (result.code, result.json["status"]) == (1, "failed")
     assert "hung" in result.json["message"]
-    assert not _client.call("ps", "-aq", f"--filter=ancestor={image('hang')}")
+    assert not containers_of(image("hang"))
+
+
+def test_a_report_names_the_card_and_the_image_but_not_the_machine(cli, image, cards, tmp_path):
+    cards(rx580())
+    done = cli("smoke", image("raise"), "--report", cwd=tmp_path)
+    report = read_report(done.out.encode(), "report.md")
+    assert (done.code, report.image.id) == (1, _engine.inspect_image(image("raise")).id)
+    assert (report.results[0].status, report.results[0].card.gfx) == ("failed", "gfx803")
+    assert "HIPBLAS_STATUS_INTERNAL_ERROR" in report.results[0].message
+    for private in ("standin:", "0000:03", socket.gethostname(), os.environ["ROCMBUILD_STATE_DIR"]):
+        assert private not in done.out
+
+
+def containers_of(name):
+    return _client.call("ps", "--all", "--quiet", f"--filter=ancestor={name}").split()
+
+
+def wait_until(condition):
+    for _ in range(120):
+        if condition():
+            return
+        time.sleep(0.5)
+    pytest.fail("It did not happen in a minute.")
+
+
+STUBBORN = "trap '' INT TERM HUP; echo started; sleep 600"
+POLITE = "trap 'echo saved; exit 5' INT TERM HUP; echo started; sleep 600 & wait"
+
+
+@pytest.mark.parametrize(
+    ("number", "script", "code", "rest"),
+    [
+        (signal.SIGINT, POLITE, 130, b"saved\n"),
+        (signal.SIGINT, STUBBORN, 130, b""),
+        (signal.SIGTERM, POLITE, 5, b"saved\n"),
+        (signal.SIGHUP, POLITE, 5, b"saved\n"),
+        (signal.SIGKILL, STUBBORN, -9, b""),
+    ],
+    ids=["ctrl-c", "ctrl-c ignored", "sigterm", "hangup", "sigkill"],
+)
+def test_no_container_outlives_run(image, number, script, code, rest):
+    words = [
+        sys.executable,
+        "-m",
+        "rocmbuild",
+        "run",
+        image(),
+        "--no-gpu",
+        "--",
+        "sh",
+        "-c",
+        script,
+    ]
+    with subprocess.Popen(
+        words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, start_new_session=True
+    ) as process:
+        assert process.stdout.readline() == b"started\n"
+        os.killpg(process.pid, number)
+        assert (process.wait(60), process.stdout.read()) == (code, rest)
+    wait_until(lambda: not containers_of(image()))
+
+
+@pytest.mark.parametrize(
+    ("command", "number", "code"), [("smoke", signal.SIGINT, 130), ("bench", signal.SIGKILL, -9)]
+)
+def test_no_container_outlives_a_test(image, cards, command, number, code):
+    cards(rx580())
+    name = image("hang")
+    words = [sys.executable, "-m", "rocmbuild", command, name]
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, start_new_session=True) as process:
+        wait_until(lambda: containers_of(name))
+        os.killpg(process.pid, number)
+        assert process.wait(60) == code
+    wait_until(lambda: not containers_of(name))
 
 
 def test_images_that_cannot_be_tested(cli, base_image):

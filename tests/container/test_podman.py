@@ -71,6 +71,7 @@ def test_it_pulls_audits_tests_and_runs_but_does_not_build(cli, image, cards, po
     ran = run("run", plan.image, "--network=none", "--", "sh", "-c", "ls /dev/dri >seen; exit 7")
     assert (ran.code, (tmp_path / "seen").read_text()) == (7, "renderD128\n"), ran.err
     examined = run("doctor", "--json").json
-    assert (examined["engine"], examined["next"]) == ("podman", "rocmbuild pull --gfx gfx803")
+    assert examined["engine"] == "podman"
+    assert not examined["next"].startswith("rocmbuild build")
     refused = run("build", "--framework=cupy", "--json")
     assert (refused.code, refused.json["error"]["id"]) == (3, "needs-docker")

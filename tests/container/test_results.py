@@ -1,3 +1,4 @@
+import os
 from functools import reduce
 
 import pytest
@@ -5,11 +6,12 @@ import pytest
 from rocmbuild.container._device import Device
 from rocmbuild.container._result import result_of
 from rocmbuild.container._selection import select_gpus
-from rocmbuild.container._watch import Report, SmokeOptions, _checked_report
+from rocmbuild.container._watch import Report, SmokeOptions, _checked_report, new_log
 from rocmbuild.records import with_smoke_result
-from rocmbuild.records._smoke import Card, SmokeResult
+from rocmbuild.records._smoke import Card, Check, SmokeResult
 from tests.container.records import built_record
 from tests.host.machines import rx580
+from tests.stack import write_files
 
 
 def result(status, gfx=None, bus="03"):
@@ -37,6 +39,23 @@ PASS = result("passed", "gfx803")
 def test_what_earns_gpu_tested(tmp_path, gfx, results, evidence):
     record = reduce(with_smoke_result, results, built_record(gfx, tmp_path))
     assert (record.evidence, list(record.smoke)) == (evidence, results)
+
+
+def test_only_our_own_oldest_logs_are_removed(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROCMBUILD_STATE_DIR", str(tmp_path))
+    ours = [f"20200101-0000{second:02}-abcdef.log" for second in range(25)]
+    write_files(tmp_path / "smoke", dict.fromkeys([*ours, "1-notes.log"], ""))
+    assert sorted(os.listdir(new_log().parent)) == ["1-notes.log", *ours[-19:]]
+
+
+@pytest.mark.parametrize(("recorded", "status"), [((), "failed"), ((True,), "passed")])
+def test_a_profiler_passes_only_with_a_recorded_kernel(tmp_path, recorded, status):
+    (tmp_path / "log").touch()
+    checks = tuple(Check(name="profiler", library="", ok=ok, detail="") for ok in recorded)
+    report = Report(status="passed", message="", checks=checks)
+    assert (
+        result_of(report, SmokeOptions(profiler=True), Device(), tmp_path / "log").status == status
+    )
 
 
 def test_a_rehearsal_earns_nothing(tmp_path):

@@ -1,16 +1,21 @@
 import csv
 import os
+import re
 import shlex
+import shutil
 
 import click
 import pytest
 from click.testing import CliRunner
 
 from rocmbuild.catalog import load_catalog
+from rocmbuild.cli._image import choose_image
 from rocmbuild.cli._run import command
 from rocmbuild.container import DeviceRequest, _options, select_devices
+from rocmbuild.container._ports import published_port
 from rocmbuild.container._selection import select_gpus
 from rocmbuild.errors import InputError, MachineError
+from tests.conftest import ROOT
 from tests.host.machines import raphael, rx580, rx5700, rx6700, rx6800
 
 
@@ -87,7 +92,7 @@ def test_the_printed_line(host, printed, tmp_path, monkeypatch):
     assert {
         f"--group-add={os.getgid()}",
         "--env=HSA_OVERRIDE_GFX_VERSION=10.3.0",
-        "--publish=80:80",
+        "--publish=127.0.0.1:80:80",
         "--env=A=b c",
         f"--volume={tmp_path}:/up:ro",
     } < set(words)
@@ -96,6 +101,57 @@ def test_the_printed_line(host, printed, tmp_path, monkeypatch):
     assert words[-4].startswith("rocmbuild/cupy:")
     assert words[-3:] == ["ls", "--json", "a b"]
     assert not any("privileged" in word or "cap-add" in word for word in words)
+
+
+@pytest.mark.parametrize(
+    ("typed", "published"),
+    [
+        ("8080:80", "127.0.0.1:8080:80"),
+        ("80", "127.0.0.1::80"),
+        (":80", "127.0.0.1::80"),
+        ("::80", "127.0.0.1::80"),
+        (":8080:80", "127.0.0.1:8080:80"),
+        ("[]:8080:80", "127.0.0.1:8080:80"),
+        ("53/udp", "127.0.0.1::53/udp"),
+        ("8000-8010", "127.0.0.1::8000-8010"),
+        ("9000-9010:8000-8010/sctp", "127.0.0.1:9000-9010:8000-8010/sctp"),
+        ("published=8080,target=80,protocol=udp", "127.0.0.1:8080:80/udp"),
+        ("target=80", "127.0.0.1::80/tcp"),
+        ("0.0.0.0:8080:80", "0.0.0.0:8080:80"),
+        ("192.0.2.1::80", "192.0.2.1::80"),
+        ("[::]:8080:80", "[::]:8080:80"),
+        ("[::1]::80/udp", "[::1]::80/udp"),
+        ("::1:8080:80", "[::1]:8080:80"),
+    ],
+)
+def test_a_port_without_an_address_is_published_on_loopback(typed, published):
+    assert published_port(typed, None) == published
+
+
+def test_no_shown_command_publishes_a_port_without_an_address():
+    patterns = (
+        "README.md",
+        "docs/*.md",
+        "recipes/**/*.yaml",
+        "examples/**/*.*",
+        "rocmbuild/cli/*.py",
+    )
+    unbound = re.compile(r"""(?:\s-p|--publish|ports:\s+-|ports: \[)[ =]?["']?[\d-]+:[\d-]+""")
+    files = [path for pattern in patterns for path in ROOT.glob(pattern) if path.is_file()]
+    assert [path.name for path in files if unbound.search(path.read_text(errors="replace"))] == []
+
+
+def test_the_command_that_makes_a_missing_image_keeps_the_recipes(tmp_path):
+    folder = shutil.copytree(ROOT / "patches/rocm35-ldexp", tmp_path / "my recipes/rocm35-ldexp")
+    options = {
+        "gfx": ["gfx900"],
+        "framework": "cupy",
+        "native": False,
+        "recipes": [str(folder.parent)],
+    }
+    with click.Context(command):
+        words = shlex.split(choose_image(None, options).build_command)
+    assert words[:2] + words[-2:] == ["rocmbuild", "build", "--recipes", *options["recipes"]]
 
 
 def test_a_volume_may_take_the_workspaces_place(host, printed, tmp_path):
@@ -114,6 +170,10 @@ def test_a_volume_may_take_the_workspaces_place(host, printed, tmp_path):
         (["-v", "./missing:/data"], InputError),
         (["--races"], click.UsageError),
         (["--bounds"], click.UsageError),
+        (["-p", "127.0.0.1:80"], InputError),
+        (["-p", "80:80:"], InputError),
+        (["-p", "target=80,mode=host"], InputError),
+        (["-p", "80:80", "--network=host"], InputError),
     ],
 )
 def test_wrong_requests(host, printed, arguments, error):

@@ -1,6 +1,7 @@
 """`smoke --local`, through the real payload in processes of its own."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -70,6 +71,22 @@ def test_other_errors_fail(smoke, words, message):
     code, report = smoke(words, *["--timeout=1"] * (words == "hang"))
     assert (code, report["status"]) == (1, "failed")
     assert message in report["message"]
+
+
+def test_logs_and_results_hold_no_secrets(smoke, monkeypatch):
+    settings = {
+        "HF_TOKEN": "supersecret",
+        "https_proxy": "http://ada:Pr0xy-word@127.0.0.1:1",
+        "PIP_INDEX_URL": "http://127.0.0.1:1/t/t0ken-in-path/simple",
+        "LEAK": "refused supersecret, Pr0xy-word and t0ken-in-path",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    _, report = smoke("leak")
+    written = Path(report["log"]).read_text() + json.dumps(report)
+    assert "'HF_TOKEN': '***'" in written
+    assert "refused ***, *** and ***" in report["message"]
+    assert not re.search("supersecret|Pr0xy|t0ken", written)
 
 
 def test_a_folder_without_mnist_is_wrong_input(smoke, tmp_path):

@@ -34,6 +34,9 @@ def matmul(a, b):
         os._exit(0)
     if "hang" in WORDS:
         time.sleep(60)
+    if "leak" in WORDS:
+        print(os.environ, file=sys.stderr, end="")
+        raise RuntimeError(os.environ["LEAK"])
     if "raise" in WORDS:
         raise RuntimeError("HIPBLAS_STATUS_INTERNAL_ERROR\nand more")
     return numpy.matmul(a, b) * (1.01 if "high" in WORDS else 1)
