@@ -69,7 +69,8 @@ sonames:
 # Distributions that mix releases, named by the suffix in `--rocm 5.7-debian`.
 distributions:
   5.7-debian:
-    has: [librocblas.so.0, libhipblas.so.0]
+    # The overlay of rocBLAS asks for the stock copy by the name of its file.
+    has: [librocblas.so.0, librocblas.so.0.1, libhipblas.so.0]
     lacks: [librocblas.so.3, libhipblas.so.1, libMIOpen.so.1]
     # Debian patches HIP, the HSA runtime and rocBLAS to take this code on those cards
     # (0026-extend-hip-isa-compatibility-check.patch in rocm-hipamd).

@@ -40,6 +40,23 @@ INLINE uint32_t thread_number() { return blockIdx.x * threads + threadIdx.x; }
 
 INLINE uint32_t lesser(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
+// A byte's place in the GPU's memory. Negative strides wrap.
+using Address = uint64_t;
+
+__host__ INLINE Address address_of(const void* pointer) {
+    return reinterpret_cast<Address>(pointer);
+}
+
+template <class T>
+INLINE T* pointer_to(Address address) {
+#ifdef __HIP_DEVICE_COMPILE__
+    // The compiler must know that it is not in the LDS, or it waits for each load at once.
+    return (T*)reinterpret_cast<__attribute__((address_space(1))) T*>(address);
+#else
+    return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+#endif
+}
+
 // Divides numbers below 2^31 by multiplying, since the cards have no division.
 struct Divider {
     uint32_t divisor = 1;

@@ -2,12 +2,12 @@
 // negative.
 #pragma once
 
-#include "ops/device.h"
+#include <type_traits>
+
+#include "ops/tile.h"
 
 namespace kernels::product {
 
-// How much of the depth is in the LDS at a time.
-constexpr uint32_t tile_depth = 16;
 // A coordinate that is outside any bounds, whatever is added to it.
 constexpr uint32_t nowhere = 1U << 30;
 
@@ -39,7 +39,7 @@ struct Axis {
             place.offset += digit * step.right_stride;
             for (int d = 0; d < 3; ++d) place.at[d] += digit * step.moves[d];
         }
-        if (!exists) place.at[0] = nowhere;
+        if (!exists) place.at[2] = nowhere;
         return other;
     }
 };
@@ -55,9 +55,13 @@ struct Operand {
 
 struct Arguments {
     Operand left, right, output;
-    Type output_type;
+    Type type, output_type;
+    // Whether threads fetch side by side along the depth, and not along the rows or the columns.
+    uint32_t left_along_depth, right_along_depth;
     Axis columns, depth;
     uint32_t origin[3], bounds[3];
+    // Whether the first coordinate is always within its bounds, as with images.
+    uint32_t is_flat;
     Divider rows, groups, row_tiles, column_tiles;
     uint32_t first_block;
     // The depth is cut into parts. If there are several, each leaves all of its sums in `partial`.
@@ -66,61 +70,94 @@ struct Arguments {
     uint32_t outputs;
 };
 
-// The rows or columns of a work-group's tile, of which each thread has `Each`.
-template <uint32_t Size, uint32_t Each>
-struct Side {
-    static constexpr uint32_t size = Size;
-    static constexpr uint32_t each = Each;
-    static constexpr uint32_t lanes = Size / Each;
-    static constexpr uint32_t width = Each < 4 ? Each : 4;
+// Which of a panel's values a thread fetches. They share either their step or their index, and
+// follow each other in the other.
+template <class Along>
+struct Run {
+    static constexpr uint32_t length = (Along::size * tile_depth + threads - 1) / threads;
 
-    struct alignas(4 * width) Pack {
-        float at[width];
-    };
+    bool along_depth;
+    uint32_t step, index;
+    uint32_t bits[length] = {};
 
-    // One step of the depth in the LDS. The padding spreads the steps over the banks.
-    struct Line {
-        Pack packs[(Size + 4) / width];
+    INLINE explicit Run(uint32_t is_along_depth)
+        : along_depth(is_along_depth != 0),
+          step(along_depth ? threadIdx.x % tile_depth : threadIdx.x / Along::size * length),
+          index(along_depth ? threadIdx.x / tile_depth * length : threadIdx.x % Along::size) {}
 
-        INLINE void put(uint32_t index, float value) {
-            packs[index / width].at[index % width] = value;
-        }
+    static INLINE bool exists() {
+        return Along::size * tile_depth >= threads || threadIdx.x < Along::size * tile_depth;
+    }
 
-        INLINE void get(uint32_t lane, float (&values)[Each]) const {
+    // Where a table has what the values share. `slot` is the place of the panel's first step.
+    INLINE uint32_t common_entry(uint32_t slot) const {
+        return along_depth ? slot + step : threads + index;
+    }
+
+    // Where it has what the first has of its own.
+    INLINE uint32_t own_entry(uint32_t slot) const {
+        return along_depth ? threads + index : slot + step;
+    }
+
+    // `locate` sets the i-th value's offset, and returns false where it is a zero instead.
+    template <class Bits, class Locate>
+    INLINE void fetch(const void* data, Locate locate) {
+        // So many reads of the tables are under way at once.
+        constexpr uint32_t batch = length < 4 ? length : 4;
+        // The bytes of 16-bit elements can be counted in 32 bits.
+        using Bytes = std::conditional_t<sizeof(Bits) == 2, uint32_t, uint64_t>;
+        Address start = address_of(data);
+        compute_here(start);
 #pragma unroll
-            for (uint32_t i = 0; i < Each; i += width) {
-                const Pack pack = packs[i / width * lanes + lane];
-#pragma unroll
-                for (uint32_t j = 0; j < width; ++j) values[i + j] = pack.at[j];
+        for (uint32_t first = 0; first < length; first += batch) {
+            uint32_t offsets[batch];
+            bool inside[batch];
+            for (uint32_t i = 0; i < batch; ++i) inside[i] = locate(first + i, offsets[i]);
+            for (uint32_t& offset : offsets) compute_here(offset);
+            for (uint32_t i = 0; i < batch; ++i) {
+                const Address from = start + offsets[i] * Bytes{sizeof(Bits)};
+                bits[first + i] = inside[i] ? *pointer_to<const Bits>(from) : 0;
             }
         }
-    };
+    }
 
-    // Where a lane's i-th value lies in the tile.
-    static INLINE uint32_t index(uint32_t lane, uint32_t i) {
-        return (i / width * lanes + lane) * width + i % width;
+    template <class Bits>
+    INLINE void stash(Type type, typename Along::Panel& panel) const {
+        if (!exists()) return;
+        float values[length];
+        to_floats<Bits>(type, bits, values);
+        const uint32_t first = Along::place(step, index);
+        if (!along_depth) {
+#pragma unroll
+            for (uint32_t i = 0; i < length; ++i) {
+                panel.values[first + Along::place(i, 0)] = values[i];
+            }
+            keep_branch();
+            return;
+        }
+        constexpr uint32_t width = length < 4 ? length : 4;
+#pragma unroll
+        for (uint32_t i = 0; i < length; i += width)
+            panel.template put<width>(first + i, values + i);
     }
 };
 
-// One work-group's share. Its threads fetch the right operand side by side either along the depth
-// or along the columns, whichever is closer together in memory.
-template <Type Element, class Rows, class Columns, bool AlongDepth>
+// One work-group's share.
+template <class Bits, class Rows, class Columns>
 class Tile {
-    static_assert(Rows::lanes * Columns::lanes == threads);
-    static constexpr uint32_t lines_at_once = threads / tile_depth;
-    static constexpr uint32_t left_loads = (Rows::size + lines_at_once - 1) / lines_at_once;
-    static constexpr uint32_t right_loads = Columns::size / lines_at_once;
-
   public:
     struct Shared {
-        typename Rows::Line left[tile_depth];
-        typename Columns::Line right[tile_depth];
-        // Locating an index takes divisions, so each is done once, by one thread.
-        Place column_places[Columns::size], depth_places[threads];
-        uint32_t output_offsets[Columns::size], left_offsets[threads], row_offsets[Rows::size];
+        typename Rows::Panel left;
+        typename Columns::Panel right;
+        // Locating an index takes divisions, so each is done once, by one thread. The steps of the
+        // depth come first, and then the columns or the rows.
+        Place places[threads + Columns::size];
+        uint32_t left_offsets[threads + Rows::size];
+        uint32_t output_offsets[Columns::size];
     };
 
-    INLINE Tile(const Arguments& all, Shared& shared) : all_(all), shared_(shared) {
+    INLINE Tile(const Arguments& all, Shared& shared)
+        : all_(all), shared_(shared), left_(all.left_along_depth), right_(all.right_along_depth) {
         uint32_t block = all.first_block + blockIdx.x;
         first_row_ = all.row_tiles.take(block) * Rows::size;
         first_column_ = all.column_tiles.take(block) * Columns::size;
@@ -136,11 +173,22 @@ class Tile {
         // The next tile is fetched before the one in the LDS is multiplied.
         for (uint32_t done = 0;; done += tile_depth) {
             if (done % threads == 0) locate_depth(begin + done);
-            if (done < length) fetch(done % threads, length - done);
-            if (done > 0) accumulate();
+            if (done < length) {
+                if (all_.is_flat != 0) {
+                    fetch_right<1>(done % threads);
+                } else {
+                    fetch_right<0>(done % threads);
+                }
+                fetch_left(done % threads, length - done);
+            }
+            if (done > 0) {
+                sums_.add(shared_.left, shared_.right,
+                          lesser(tile_depth, length + tile_depth - done));
+            }
             if (done >= length) break;
             __syncthreads();
-            stash();
+            left_.template stash<Bits>(all_.type, shared_.left);
+            right_.template stash<Bits>(all_.type, shared_.right);
             __syncthreads();
         }
         write();
@@ -151,7 +199,7 @@ class Tile {
     INLINE void locate_rows() {
         if (threadIdx.x >= Rows::size) return;
         const uint32_t row = lesser(first_row_ + threadIdx.x, all_.rows.divisor - 1);
-        shared_.row_offsets[threadIdx.x] = all_.left.offset(group_, row);
+        shared_.left_offsets[threads + threadIdx.x] = all_.left.offset(group_, row);
     }
 
     INLINE void locate_columns() {
@@ -159,78 +207,35 @@ class Tile {
         Place place{all_.right.offset(group_, 0), {all_.origin[0], all_.origin[1], all_.origin[2]}};
         shared_.output_offsets[threadIdx.x] =
             all_.columns.locate(first_column_ + threadIdx.x, place);
-        shared_.column_places[threadIdx.x] = place;
+        shared_.places[threads + threadIdx.x] = place;
     }
 
     INLINE void locate_depth(uint32_t first) {
         Place place{};
         shared_.left_offsets[threadIdx.x] = all_.depth.locate(first + threadIdx.x, place);
-        shared_.depth_places[threadIdx.x] = place;
+        shared_.places[threadIdx.x] = place;
         __syncthreads();
     }
 
-    // The i-th row or column of a thread that fetches along the depth.
-    static INLINE uint32_t line(uint32_t i) { return threadIdx.x / tile_depth + i * lines_at_once; }
-
-    static INLINE bool has_rows() { return Rows::size >= lines_at_once || line(0) < Rows::size; }
-
-    static INLINE uint32_t right_step(uint32_t i) {
-        return AlongDepth ? threadIdx.x % tile_depth
-                          : threadIdx.x / Columns::size + i * (threads / Columns::size);
+    INLINE void fetch_left(uint32_t slot, uint32_t remaining) {
+        if (!left_.exists()) return;
+        const uint32_t common = shared_.left_offsets[left_.common_entry(slot)];
+        left_.template fetch<Bits>(all_.left.data, [&](uint32_t i, uint32_t& offset) {
+            offset = common + shared_.left_offsets[left_.own_entry(slot) + i];
+            return left_.step + (left_.along_depth ? 0 : i) < remaining;
+        });
     }
 
-    static INLINE uint32_t right_column(uint32_t i) {
-        return AlongDepth ? line(i) : threadIdx.x % Columns::size;
-    }
-
-    INLINE void fetch(uint32_t slot, uint32_t remaining) {
-        const uint32_t step = threadIdx.x % tile_depth;
-        for (uint32_t& bits : left_bits_) bits = 0;
-        if (step < remaining && has_rows()) {
-            const uint32_t offset = shared_.left_offsets[slot + step];
-#pragma unroll
-            for (uint32_t i = 0; i < left_loads; ++i) {
-                left_bits_[i] =
-                    load_bits(Element, all_.left.data, shared_.row_offsets[line(i)] + offset);
-            }
-        }
-#pragma unroll
-        for (uint32_t i = 0; i < right_loads; ++i) {
-            const Place a = shared_.depth_places[slot + right_step(i)];
-            const Place b = shared_.column_places[right_column(i)];
+    template <int FirstTested>
+    INLINE void fetch_right(uint32_t slot) {
+        const Place a = shared_.places[right_.common_entry(slot)];
+        right_.template fetch<Bits>(all_.right.data, [&](uint32_t i, uint32_t& offset) {
+            const Place b = shared_.places[right_.own_entry(slot) + i];
+            offset = a.offset + b.offset;
             bool inside = true;
-            for (int d = 0; d < 3; ++d) inside &= a.at[d] + b.at[d] < all_.bounds[d];
-            right_bits_[i] = inside ? load_bits(Element, all_.right.data, a.offset + b.offset) : 0;
-        }
-    }
-
-    INLINE void stash() {
-#pragma unroll
-        for (uint32_t i = 0; i < left_loads; ++i) {
-            if (has_rows()) {
-                shared_.left[threadIdx.x % tile_depth].put(line(i),
-                                                           to_float(Element, left_bits_[i]));
-            }
-        }
-#pragma unroll
-        for (uint32_t i = 0; i < right_loads; ++i) {
-            shared_.right[right_step(i)].put(right_column(i), to_float(Element, right_bits_[i]));
-        }
-    }
-
-    INLINE void accumulate() {
-#pragma unroll 2
-        for (uint32_t step = 0; step < tile_depth; ++step) {
-            float left[Rows::each];
-            float right[Columns::each];
-            shared_.left[step].get(threadIdx.x / Columns::lanes, left);
-            shared_.right[step].get(threadIdx.x % Columns::lanes, right);
-#pragma unroll
-            for (uint32_t i = 0; i < Rows::each; ++i) {
-#pragma unroll
-                for (uint32_t j = 0; j < Columns::each; ++j) sums_[i][j] += left[i] * right[j];
-            }
-        }
+            for (int d = FirstTested; d < 3; ++d) inside &= a.at[d] + b.at[d] < all_.bounds[d];
+            return inside;
+        });
     }
 
     INLINE void write() {
@@ -238,10 +243,12 @@ class Tile {
         const uint32_t count = all_.columns.count;
         const Operand parts{all_.partial, part_ * all_.outputs, all_.rows.divisor * count, count};
         const Operand to = is_part ? parts : all_.output;
-        if (Element == Type::float32 || is_part || all_.output_type == Type::float32) {
+        if (sizeof(Bits) == 4 || is_part || all_.output_type == Type::float32) {
             write_as<Type::float32>(to, is_part);
+        } else if (all_.output_type == Type::float16) {
+            write_as<Type::float16>(to, false);
         } else {
-            write_as<Element>(to, false);
+            write_as<Type::bfloat16>(to, false);
         }
     }
 
@@ -250,14 +257,14 @@ class Tile {
         const Array array{to.data, Output};
 #pragma unroll
         for (uint32_t j = 0; j < Columns::each; ++j) {
-            const uint32_t index = Columns::index(threadIdx.x % Columns::lanes, j);
+            const uint32_t index = sums_.near_index(j);
             const uint32_t column = first_column_ + index;
             const uint32_t offset = is_part ? column : shared_.output_offsets[index];
 #pragma unroll
             for (uint32_t i = 0; i < Rows::each; ++i) {
-                const uint32_t row = first_row_ + Rows::index(threadIdx.x / Columns::lanes, i);
+                const uint32_t row = first_row_ + sums_.far_index(i);
                 if (row < all_.rows.divisor && column < all_.columns.count) {
-                    array.store(to.offset(group_, row) + offset, sums_[i][j]);
+                    array.store(to.offset(group_, row) + offset, sums_.at[i][j]);
                 }
             }
         }
@@ -266,14 +273,14 @@ class Tile {
     const Arguments& all_;
     Shared& shared_;
     uint32_t first_row_, first_column_, group_, part_;
-    uint32_t left_bits_[left_loads] = {};
-    uint32_t right_bits_[right_loads] = {};
-    float sums_[Rows::each][Columns::each] = {};
+    Run<Rows> left_;
+    Run<Columns> right_;
+    Sums<Rows, Columns> sums_;
 };
 
-template <Type Element, class Rows, class Columns, bool AlongDepth>
+template <class Bits, class Rows, class Columns>
 KERNEL multiply_tiles(Arguments all) {
-    using Work = Tile<Element, Rows, Columns, AlongDepth>;
+    using Work = Tile<Bits, Rows, Columns>;
     __shared__ typename Work::Shared shared;
     Work(all, shared).run();
 }

@@ -11,6 +11,4 @@ build:
     packages: [make]
     steps:
       - name: Compile
-        run: [make, BUILD=/tmp/build, "TARGETS={{gfx}}"]
-      - name: Install
-        run: [install, -D, -m, "644", -t, "{{out}}{{prefix}}/lib/x86_64-linux-gnu", /tmp/build/libMIOpen.so]
+        run: [make, install-miopen, BUILD=/tmp/build, "TARGETS={{gfx}}", "DESTDIR={{out}}", "LIBDIR={{prefix}}/lib/x86_64-linux-gnu"]

@@ -30,6 +30,8 @@ libraries:
     targets: &debian [gfx803, gfx900, gfx906, gfx908, gfx90a, gfx1010, gfx1030, gfx1100, gfx1101,
                       gfx1102]
     not_rebuilt: this recipe has no source for Tensile, which generates its kernels
+    needs: [rocblas-overlay]
+  rocblas-overlay: {version: 5.5.1, packages: [librocblas0]}
   rocrand:
     packages: [librocrand1]
     dev_packages: [librocrand-dev]

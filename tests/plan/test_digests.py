@@ -24,7 +24,7 @@ COMMENT = ("", "\n# It's a comment.\n")
 # Each edit is (old, new); an empty old appends.
 EDITS = {
     "a README": (NEITHER, {"rocmbuild/payload/smoke/mnist/README.md": ("", "\n")}),
-    "kernels that it does not use": (NEITHER, {"kernels/ops/pooling.cpp": ("", "\n")}),
+    "our own kernels": (BOTH, {"kernels/ops/gemm.cpp": ("", "\n")}),
     "other frameworks": (
         NEITHER,
         {

@@ -24,7 +24,7 @@ def test_the_debian_stack():
     plan = cupy()
     assert plan.image == "rocmbuild/cupy:13.6.0-rocm5.7-debian-py3.13-gfx803"
     assert plan.wheel_version == "13.6.0+rocm5.7.debian.gfx803"
-    assert (plan.python, plan.rebuild) == ("3.13", ("llvm", "rocsolver-overlay"))
+    assert (plan.python, plan.rebuild) == ("3.13", ("llvm", "rocblas-overlay", "rocsolver-overlay"))
     assert {"cupy-device-code-first", "rocm-pre-vega"} <= set(plan.fixes)
     assert not any("rocBLAS" in warning for warning in plan.warnings)
     assert {reason.about for reason in plan.reasons} == {
@@ -187,7 +187,7 @@ def test_a_patch_counts_by_its_content(tmp_path):
     assert one == same
     assert len({one, other, cupy().digest}) == 3
     patched = cupy(patches=(f"rocrand={tmp_path}/a.diff",))
-    assert patched.rebuild == ("llvm", "rocrand", "rocsolver-overlay")
+    assert patched.rebuild == ("llvm", "rocblas-overlay", "rocrand", "rocsolver-overlay")
     with pytest.raises(InputError, match="not a unified diff"):
         cupy(patches=(str(tmp_path / "e"),))
 

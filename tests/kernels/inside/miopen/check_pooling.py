@@ -1,3 +1,4 @@
+import device
 import gpu
 import numpy as np
 import pytest
@@ -21,13 +22,13 @@ def check(x, is_maximum, window, stride, type="float", layout="first", far=0):
     size = gpu.size("PoolingGetWorkSpaceSizeV2", settings, y.descriptor)
     space = gpu.workspace(size)
     expected = reference.pooling(x, dy, is_maximum, window, padding, stride)
-    tolerance = 0 if is_maximum else gpu.TOLERANCES[type]
+    tolerance = 0 if is_maximum else device.TOLERANCES[type]
     for rest in [(False, None, size), (True, space, size)]:
         call("PoolingForward", HANDLE, settings, ONE, *source, ZERO, *y, *rest)
         np.testing.assert_allclose(y.read(), expected[0], tolerance)
     # The input is no longer needed, and its place takes the gradient.
     call("PoolingBackward", HANDLE, settings, ONE, *y, *gradient, *source, ZERO, *source, space)
-    np.testing.assert_allclose(source.read(), gpu.rounded(expected[1], type), tolerance)
+    np.testing.assert_allclose(source.read(), device.rounded(expected[1], type), tolerance)
     space.read()
 
 

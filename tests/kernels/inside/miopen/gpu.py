@@ -1,16 +1,11 @@
-"""Calls the library that KERNELS_LIBRARY names, as TensorFlow does."""
+"""Calls the library by MIOpen's names, as TensorFlow does."""
 
-import ctypes
-import os
 from ctypes import byref, c_double, c_float, c_int, c_size_t, c_void_p
 
 import numpy as np
+from device import LIBRARY, TOLERANCES, Memory, from_bits, to_bits
 
-LIBRARY = ctypes.CDLL(os.environ["KERNELS_LIBRARY"])
-RUNTIME = "hip" if hasattr(LIBRARY, "hipMalloc") else "cuda"
 TYPES = {"half": 0, "float": 1, "bfloat16": 5}
-# A few units of the last place.
-TOLERANCES = {"half": 2e-3, "float": 1e-5, "bfloat16": 1.6e-2}
 ONE, ZERO = byref(c_float(1)), byref(c_float(0))
 BAD_PARAMETER, NOT_IMPLEMENTED = 3, 6
 _GUARD = 64
@@ -33,10 +28,6 @@ def call(name, *arguments):
         raise Refused(status)
 
 
-def runtime(name, *arguments):
-    assert getattr(LIBRARY, RUNTIME + name)(*arguments) == 0, name
-
-
 def create(kind, *arguments):
     made = c_void_p()
     call("Create" + kind, byref(made), *arguments)
@@ -53,28 +44,6 @@ def describe(type, shape, strides=None):
     descriptor = create("TensorDescriptor")
     call("SetTensorDescriptor", descriptor, TYPES.get(type, type), len(shape), shape, strides)
     return descriptor
-
-
-def _to_bits(values, type):
-    if type == "half":
-        return np.asarray(values, np.float16).view(np.uint16)
-    bits = np.asarray(values, np.float32).view(np.uint32)
-    if type == "float":
-        return bits
-    fraction, exponent = np.frexp(np.asarray(values, np.float64))
-    nearest = np.ldexp(np.round(fraction * 256) / 256, exponent).astype(np.float32)
-    return (nearest.view(np.uint32) >> 16).astype(np.uint16)
-
-
-def _from_bits(bits, type):
-    if type == "half":
-        return bits.view(np.float16).astype(np.float64)
-    wide = bits.astype(np.uint32) << (16 if type == "bfloat16" else 0)
-    return wide.view(np.float32).astype(np.float64)
-
-
-def rounded(values, type):
-    return _from_bits(_to_bits(values, type), type)
 
 
 class Array:
@@ -101,17 +70,13 @@ class Array:
         self._far = far
         self._host_strides = [self._block[1] if far else strides[0], *strides[1:]]
         self.descriptor = describe(type, self.shape, [far or strides[0], *strides[1:]])
-        self._memory = c_void_p()
         length = (pieces - 1) * far + self._block[1]
-        runtime("Malloc", byref(self._memory), c_size_t(length * self._bits.itemsize))
-        self.pointer = c_void_p(self._memory.value + _GUARD * self._bits.itemsize)
+        self._memory = Memory(length * self._bits.itemsize)
+        self.pointer = self._memory.at(_GUARD * self._bits.itemsize)
         block = np.full(self._block, np.iinfo(self._bits).max, self._bits)
         if not isinstance(values, tuple):
-            self._elements(block)[...] = _to_bits(values, type)
-        self._copy(block, to_gpu=True)
-
-    def __del__(self):
-        runtime("Free", self._memory)
+            self._elements(block)[...] = to_bits(values, type)
+        self._copy(block, self._memory.write)
 
     def __iter__(self):
         return iter((self.descriptor, self.pointer))
@@ -120,21 +85,18 @@ class Array:
         strides = [stride * self._bits.itemsize for stride in self._host_strides]
         return np.lib.stride_tricks.as_strided(block.ravel()[_GUARD:], self.shape, strides)
 
-    def _copy(self, block, to_gpu):
+    def _copy(self, block, copy):
         for number, piece in enumerate(block):
-            there = c_void_p(self._memory.value + number * self._far * self._bits.itemsize)
-            here = c_void_p(piece.ctypes.data)
-            ends = (there, here) if to_gpu else (here, there)
-            runtime("Memcpy", *ends, c_size_t(piece.nbytes), 1 if to_gpu else 2)
+            copy(piece, number * self._far * self._bits.itemsize)
 
     def read(self):
         block = np.empty(self._block, self._bits)
-        self._copy(block, to_gpu=False)
+        self._copy(block, self._memory.read_into)
         bits = self._elements(block).copy()
         self._elements(block)[...] = np.iinfo(self._bits).max
         assert (block == np.iinfo(self._bits).max).all(), "a store went astray"
         with np.errstate(invalid="ignore"):
-            return _from_bits(bits, self.type)
+            return from_bits(bits, self.type)
 
 
 def workspace(size):

@@ -4,6 +4,7 @@ must come from a call whose status it turns into an error."""
 from ctypes import byref, c_float, c_int, c_size_t
 from pathlib import Path
 
+import device
 import gpu
 import pytest
 from check_convolution import Case, Performance
@@ -28,7 +29,7 @@ def refused(capfd):
 def test_every_name_that_tensorflow_looks_up_exists():
     names = Path(__file__).with_name("tensorflow_names.txt").read_text().splitlines()[1:]
     assert len(names) > 100
-    assert [name for name in names if not hasattr(gpu.LIBRARY, name)] == []
+    assert [name for name in names if not hasattr(device.LIBRARY, name)] == []
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,14 @@
 """Small whole numbers make every sum exact, so that results must match to the last bit."""
 
-import os
 from ctypes import Structure, byref, c_float, c_int, c_size_t, c_uint64
 from dataclasses import dataclass, replace
 
+import device
 import gpu
 import numpy as np
 import pytest
 import reference
 from gpu import HANDLE, ONE, ZERO, Array, call
-
-SWEEP = int(os.environ.get("KERNELS_SWEEP", "24"))
 
 
 class Performance(Structure):
@@ -106,7 +104,9 @@ def check(case, launch=by_search):
         PASSES, case.run(values, launch), case.expected(*values), strict=True
     ):
         with np.errstate(over="ignore"):
-            np.testing.assert_array_equal(got, gpu.rounded(exact, case.type), f"{name} of {case}")
+            np.testing.assert_array_equal(
+                got, device.rounded(exact, case.type), f"{name} of {case}"
+            )
 
 
 LAST = ("last",) * 3
@@ -130,12 +130,14 @@ EDGES = {
 }
 # Between them, these launch every kernel of a type.
 TILINGS = [
-    Case((1, 3, 1, 5000), 127, (1, 2)),
-    Case((1, 18, 1, 5000), 127, (1, 1), layouts=LAST),
-    Case((1, 3, 50, 50), 64, (2, 2)),
-    Case((1, 18, 50, 50), 64, (1, 1), layouts=LAST),
-    Case((1, 2, 70, 70), 31, (2, 2)),
-    Case((1, 18, 70, 70), 31, (1, 1), layouts=LAST),
+    Case((1, 3, 1, 4600), 127, (1, 2)),
+    Case((1, 18, 1, 4600), 127, (1, 1), layouts=LAST),
+    Case((1, 3, 1, 4600), 63, (1, 2)),
+    Case((1, 63, 1, 4600), 18, (1, 1), layouts=LAST),
+    Case((1, 3, 48, 48), 64, (2, 2)),
+    Case((1, 18, 48, 48), 64, (1, 1), layouts=LAST),
+    Case((1, 2, 67, 67), 31, (2, 2)),
+    Case((1, 18, 67, 67), 31, (1, 1), layouts=LAST),
 ]
 REAL = {
     "MNIST": Case((32, 32, 13, 13), 64, (3, 3)),
@@ -166,7 +168,7 @@ def test_tilings(number, type):
     check(replace(TILINGS[number], type=type))
 
 
-@pytest.mark.parametrize("seed", range(SWEEP))
+@pytest.mark.parametrize("seed", range(device.SWEEP))
 def test_sweep(seed):
     random = np.random.default_rng(seed)
     rank, groups = int(random.integers(1, 4)), int(random.choice([1, 1, 2, 5]))
@@ -220,7 +222,7 @@ def test_less_workspace_serves(share):
 def test_fractions_are_summed_in_float_and_repeatably(type):
     case = Case((4, 64, 12, 12), 4, (3, 3), 1, type=type)
     random = np.random.default_rng(2)
-    values = [gpu.rounded(random.random(shape), type) for shape in case.shapes()]
+    values = [device.rounded(random.random(shape), type) for shape in case.shapes()]
     first, second = case.run(values, by_search), case.run(values, by_search)
     for got, again, exact in zip(first, second, case.expected(*values), strict=True):
         np.testing.assert_array_equal(got, again)

@@ -1,5 +1,6 @@
 from ctypes import c_void_p
 
+import device
 import gpu
 import numpy as np
 import pytest
@@ -38,7 +39,7 @@ def test_recurrent(cell, steps, batch, inputs, units, type, has_states):
     random = np.random.default_rng(0)
 
     def draw(*shape, deviation=1):
-        return gpu.rounded(random.normal(0, deviation, shape), type)
+        return device.rounded(random.normal(0, deviation, shape), type)
 
     count = weight_bytes // (4 if type == "float" else 2)
     values = [draw(steps, batch, inputs), draw(count, deviation=(inputs + units) ** -0.5)]
@@ -75,7 +76,7 @@ def test_recurrent(cell, steps, batch, inputs, units, type, has_states):
             results = reference.recurrent(cell, *values[:number], changed, *values[number + 1 :])
             return sum((a * b).sum() for a, b in zip(results[:compared], pulls, strict=False))
 
-        assert_gradient(gradient, loss, values[number], 2 * gpu.TOLERANCES[type])
+        assert_gradient(gradient, loss, values[number], 2 * device.TOLERANCES[type])
     spaces[0].read()
     spaces[2].read()
 
@@ -105,7 +106,7 @@ def ctc(logits, labels, steps):
 )
 def test_ctc(steps, counts, classes):
     random = np.random.default_rng(0)
-    logits = gpu.rounded(random.normal(0, 2, (max(steps), len(steps), classes)), "float")
+    logits = device.rounded(random.normal(0, 2, (max(steps), len(steps), classes)), "float")
     labels = [random.integers(1, classes, count).tolist() for count in counts]
 
     def each(logits):

@@ -1,3 +1,4 @@
+import device
 import gpu
 import numpy as np
 import pytest
@@ -13,9 +14,11 @@ def check_batch_norm(shape, type="float", layout="first", mean=1.0, slack=1, far
     random = np.random.default_rng(0)
     # Images differ in their means, and so then do the slices of a channel.
     levels = random.normal(mean, 1, (*shape[:2], *[1] * len(shape[2:])))
-    x, dy = (gpu.rounded(random.normal(level, 1, shape), type) for level in (levels, 0.3))
+    x, dy = (device.rounded(random.normal(level, 1, shape), type) for level in (levels, 0.3))
     each = channel_mean(x).shape
-    scale, bias, old_mean, old_variance = gpu.rounded(random.uniform(0.5, 2, (4, *each)), "float")
+    scale, bias, old_mean, old_variance = device.rounded(
+        random.uniform(0.5, 2, (4, *each)), "float"
+    )
     count = x.size // shape[1]
     centred = x - channel_mean(x)
     variance = channel_mean(centred**2)
@@ -105,7 +108,7 @@ def test_training_in_place_replaces_rubbish_in_the_running_values():
 )
 def test_response_norm(shape, radius, layout):
     random = np.random.default_rng(0)
-    x, dy = gpu.rounded(random.normal(size=(2, *shape)), "float")
+    x, dy = device.rounded(random.normal(size=(2, *shape)), "float")
     bias, alpha, beta = 2.0, 0.3, 0.75
     settings, window = gpu.create("LRNDescriptor"), 2 * radius + 1
     call("SetLRNDescriptor", settings, 1, window, window * alpha, beta, bias)
