@@ -165,7 +165,8 @@ def report(row, card, bounds, choices, is_verbose):
             print(
                 f"    {' '.join(map(str, case[1:])):<42}",
                 *(f"{name} {values[number]:6.1%}" for name, values in figures.items()),
-                f"({own.share:.1%} of the peak, by {own.limited_by}; {own.waves_per_simd:.2g} waves)",
+                f"({own.share:.1%} of the peak, by {own.limited_by};",
+                f"{own.waves_per_simd:.2g} waves)",
             )
 
 
