@@ -9,6 +9,7 @@ signs:
   card:
     - '\b((?:RX|WX)[\s_-]?\d{3,4}[MS]?)(?:XT|\b)'
     - '\b(Vega (?:56|64)|Radeon (?:Pro )?VII|R9 (?:Fury|Nano)|MI(?:25|50|60|100|210|250|300)|W[567][5-9]00|R9700)\b'
+    - 'Radeon (RX Vega)[,)\r\n]'
     - '\b(Ellesmere|Baffin|Polaris|Fiji)(?:\s?\d\d)?\b'
   pci-id:
     - '\b1002:(?:0x)?([0-9a-f]{4})\b'
@@ -41,7 +42,44 @@ signs:
   names-card: ['\b(?:RX|Pro W)\s?[5-9]\d{3}']
   devices-chosen: ['(?:HIP|ROCR|CUDA)_VISIBLE_DEVICES\W{1,4}(?:\d|GPU-)']
   amd: ['rocm', '\bhip', 'radeon', 'amdgpu', '\bgfx\d']
+  nvidia-card: ['GeForce|\b[GR]TX\s?\d{4}|\bTesla [A-Z]\d|NVIDIA [AHLB]\d\d|NVIDIA-SMI \d|\bsm_\d\d|nvidia/cuda:']
+  old-card:
+    - '\b(?:Tahiti|Pitcairn|Curacao|Cape Verde|Oland|Hainan|Bonaire|Kaveri|Kabini|Mullins|Topaz|Carrizo|Stoney|Caicos|Turks|Cayman)\b'
+    - '\bR[579] M?(?:2[2-7]\d|280|3[3-7]\d|4[3-6]\d)X?\b|Radeon HD [2-8]\d{3}|\bgfx(?:60\d|70[02-5]|801|810)\b'
+    - '\b1002:(?:0x)?(?:66[0-6]|67\d|68[0-3]|690)[0-9a-f]\b'
+  kfd-has-gpu: ['kfd.{0,30}added device|Add (?:dGPU|APU) node|Device Type: GPU']
+  apu-name: ['Radeon(?:\(TM\))? (?:RX )?(?:Vega (?:\d\d? |Mobile )?)?(?:Graphics|Gfx)|Radeon(?:\(TM\))? [678]\d0M\b|\biGPU\b']
+  vega-apu:
+    - '\bVega (?:[35-9]|11)\b|Ryzen \d (?:PRO )?[2-5]\d[025][05][GUH]'
+    - 'HSA_OVERRIDE_GFX_VERSION\W{1,8}9\.0\.0\b'
+  # No card that ROCm serves has less than 1 GiB.
+  tiny-memory:
+    - '\b\d{2,3}\.\d+ MiB total capacity|total capac\w+ of \d{2,3}\.\d+ MiB'
+    - 'Total VRAM\W{1,3}\d{2,3} Mi?B|total_memory=\d{2,3}MB'
+  small-memory:
+    - '\b(?:[1-3]\.\d+|4\.00) GiB total capacity|total capac\w+ of (?:[1-3]\.\d+|4\.00) GiB|1024\.00 MiB total|capac\w+ of 1024\.00 MiB'
+    - 'Total VRAM\W{1,3}[1-4]\d{3} Mi?B|\b(?:256|512|1024|2048)M of VRAM memory ready'
+    - 'GPU:0 with \d{2,3} MB memory|totalMemory: \d{3}\.\d+MiB|deviceMemorySize: \d{3}\.\d+MiB'
+    - 'ROCm0\b.{0,60}\b\d{2,3} MiB free|\btotal\W{1,3}(?:\d{3}\.\d MiB|[12]\.0 GiB)|\bVRAM: \d{3}\s?M'
+  large-memory: ['\b(?:[5-9]|\d{2,3})\.\d+ GiB total capacity|total capac\w+ of (?:[5-9]|\d{2,3})\.\d+ GiB']
   torch: ['torch']
+  rocm-torch:
+    - '\b(?:py)?torch(?:\.__version__| version)?\W{1,6}\d[\w.]*\+rocm|(?m)^\W{0,3}\d\.\d[\w.]*\+rocm'
+    - 'ROCM used to build PyTorch: \d|torch\.version\.hip[\s:=\x22\x27]{1,8}\d|cuda:0 AMD|\d\+git\w+ (?:AMD|Radeon)'
+  torch-starting: ['from torch\._C import \*|_load_global_deps|torch\._C\._cuda_(?:init|getDeviceCount)|THCGeneral']
+  torchaudio-frame: ['torchaudio[/\\](?:__init__|_extension|_internal|lib)|import torchaudio']
+  cuda-package-frame:
+    - '(?:ctranslate2|faster.whisper|bitsandbytes|onnxruntime|tensorrt|pycuda|numba[/\\]cuda|cupy_backends|flash_attn|auto_gptq|exllama\w*|deepspeed|paddle|llama_cpp)[/\\.]'
+  ctranslate2-error: &ctranslate2-error
+    - 'CUDA failed with error (?:CUDA driver version is insufficient|no CUDA-capable device)'
+    - 'CTranslate2 package was not compiled with CUDA support'
+    - 'Library libcu\w+\.so[.\d]* is not found or cannot be loaded|Unable to load any of \{libcudnn'
+  hip-torch-absent: &hip-torch-absent ['lib(?:torch|c10)_hip\.so: cannot open shared object']
+  rocm-bitsandbytes: ['libbitsandbytes_(?:rocm|hip)']
+  triton: ['triton']
+  tensors-on-cpu: ['device=cpu \(supported']
+  numpy-2: ['numpy(?:\.__version__| version)?\W{1,6}2\.\d']
+  llama-cpp: ['ggml|llama']
   miopen: ['miopen']
   products-right: ['matrix products: ok']
   tensile: ['tensile|rocblas|hipblaslt|hipsparselt|MessagePack\.[ch]pp']
@@ -60,12 +98,23 @@ signs:
   rocm-7:
     - '(?:\.info/version(?:-dev)? |(?:rocm|hip)(?:-core|-runtime| version| runtime version)?[\s:=_/-]{0,3}v?)(?:7|10)\.\d'
     - 'libamdhip64\.so\.7|rocm-rel-7\.'
+  rocm-6-0:
+    - '(?:\.info/version(?:-dev)? |(?:rocm|hip)(?:-core|-runtime| version)?[\s:=_/-]{0,3}v?)6\.0\b|rocm_v6000\d|\.so\.[\d.]+\.6000\d'
+  other-rocm:
+    - '(?:\.info/version(?:-dev)? |(?:rocm|hip)(?:-core|-runtime| version)?[\s:=_/-]{0,3}v?)(?:[3-57]\.\d|6\.[1-9])|rocm_v(?:[57]|60[1-9])'
+  sdma-off: ['HSA_ENABLE_SDMA\W{1,5}0']
+  invalid-argument: ['invalid argument|hipErrorInvalidValue']
+  stalled: ['\bhang(?:s|ing)?\b|\bhung\b|\bstuck\b|never returns|timed out|\^C|KeyboardInterrupt|SIGINT|Signal::Wait(?:Relaxed|Acquire)']
+  bad-parameter: ['amdgpu\.(?:cwsr_enable=0|noretry=1)\b']
+  emulator-failed: ['rocmbuild-gpu: failed:|failed: The software GPU stopped']
   bar-unassigned: ['BAR \d+.{0,60}(?:no space|failed to assign|can\W{1,3}t assign)|Problem resizing BAR0']
   other-probe-error: ['probe .{0,30}failed with error -(?:[02-9]|1[013-9]|1\b)']
   low-accuracy: ['accuracy: 0\.[0-8]']
   nightly-pin: &nightly-pin
-    - '(?:satisfies the requirement|No matching distribution found for|there is no version of) \S+==[\w.+]*(?:dev|a|rc)20\d{6}'
-  no-version-offered: ['\(from versions: none\)']
+    - '(?:satisfies the requirement|No matching distribution found for|there is no version of) \S+[=<~]=[\w.+]*(?:dev\d{6}|(?:a|rc)20\d{6})'
+  offers-nightlies: ['\(from versions: \d[\w.+]*(?:dev|a|rc)20\d{6}']
+  # pytorch.org removes the Triton that an old torch pins.
+  triton-pin: &triton-pin ['(?:satisfies the requirement|No matching distribution found for) pytorch.triton.rocm==']
   names-python: ['\bpython\s?3\.\d', '\bcp3\d+\b', 'different python version|Requires-Python']
   no-devices: ['Could not initialize Tensile host: No devices found']
   hipblaslt-error: &hipblaslt-error
@@ -119,6 +168,23 @@ causes:
           - 'PCIe? atomics (?:are )?not (?:enabled|supported|available)'
           - 'hostcall not supported'
 
+  card-too-old:
+    severity: fatal
+    message: The card is of a generation on which the driver does not compute, or which ROCm's
+      libraries never served.
+    remedy: No rebuild can help. Try a program's Vulkan or OpenCL back end, or use a newer card.
+    explains: [kfd-missing, no-gpu-visible, ollama-skips-card, no-binary-for-gpu, wrong-gfx-override]
+    clues:
+      - unless: [kfd-has-gpu]
+        lines: ['\b(?:TAHITI|PITCAIRN|VERDE|OLAND|HAINAN|BONAIRE|KAVERI|KABINI|MULLINS|TOPAZ|CARRIZO|STONEY) not supported in kfd']
+      - needs: [old-card]
+        unless: [known-gpu, apu-name]
+        lines:
+          - 'kfd not supported on this ASIC|kgd2kfd_probe failed|amdgpu too old gfx|amdgpu is not supported'
+          - 'Unable to open /dev/kfd read-write: (?:Cannot allocate memory|Invalid argument|Bad address|Resource temp)'
+          - 'Call returned (?:4104|HSA_STATUS_ERROR_OUT_OF_RESOURCES)|ROCk module is NOT loaded'
+          - 'No HIP GPUs are available|no ROCm-capable device is detected|hipErrorNo(?:Device|BinaryForGpu)'
+
   kfd-permission:
     severity: fatal
     message: The GPU's device files exist, but this user may not open them.
@@ -138,7 +204,7 @@ causes:
   kfd-missing:
     severity: fatal
     message: There is no /dev/kfd. Either the host is not Linux with the amdgpu driver loaded, or the
-      container was not given the device.
+      container was not given the device, or it runs in Docker Desktop, which has none.
     remedy: Run `rocmbuild doctor` on the host. `rocmbuild run` starts a container with the devices
       (--device=/dev/kfd --device=/dev/dri).
     explains: [rocm7-rejects-gfx803, no-gpu-visible]
@@ -183,6 +249,7 @@ causes:
       queue of ROCm before 5.2, and its first releases of that kind also those of gfx803 cards.
     remedy: Run `rocmbuild doctor`, which knows both cases. Images that `rocmbuild build {gfx}` makes
       today have the fix for the first. Linux 6.11 and earlier have neither fault.
+    explains: [emulator-stop]
     clues:
       - lines: ['Linux 6\.12 and later refuse this queue']
       - unless: [queue-lost-otherwise]
@@ -207,12 +274,45 @@ causes:
         unless: [foreign-override, names-card]
         lines: ['HW Exception by GPU node.{0,80}GPU Hang']
 
+  gfx900-sdma:
+    severity: fatal
+    message: ROCm 6.0's copies hang or fail on the DMA engines of Vega 10 cards and Vega APUs.
+    remedy: Set HSA_ENABLE_SDMA=0, as the images of `rocmbuild build {gfx}` do on that release, or use
+      ROCm 5.7 or 6.1.
+    clues:
+      - needs: [rocm-6-0, invalid-argument]
+        any_of: &vega [gfx900, gfx902, gfx909, gfx90c, vega-apu]
+        unless: [sdma-off]
+        lines: ['hipMemGetInfo|mem_get_info']
+      - needs: [rocm-6-0, stalled]
+        any_of: *vega
+        unless: [sdma-off]
+        lines: ['hipMemcpy|hsa_amd_memory_async_copy|HSA Async Copy|\.(?:to\(\W?(?:cuda|device)|cuda\(\)|cpu\(\))']
+      - needs: [rocm-6-0]
+        any_of: *vega
+        unless: [sdma-off]
+        lines: ['HSA copy.{0,40}failed with code|hsa_amd_memory_async_copy\S* failed|ring sdma\d timeout']
+      # Ollama brought its own ROCm 6.0, and its log need not say so.
+      - needs: [gfx900, invalid-argument]
+        unless: [sdma-off, other-rocm]
+        lines: ['hipMemGetInfo\(free, total\)']
+
+  gfx803-host-setting:
+    severity: fatal
+    message: The gfx803 card hung or was reset on a host that was booted with amdgpu.cwsr_enable=0 or
+      amdgpu.noretry=1. Owners report that both cause this.
+    remedy: Remove that parameter and reboot. `rocmbuild doctor` also checks the memory's clock and PCIe
+      power saving.
+    clues:
+      - needs: [gfx803, bad-parameter]
+        lines: ['GPU reset begin|GPU Hang|qcm fence wait loop timeout|ring \w[\w.]* timeout']
+
   integrated-gpu-chosen:
     severity: fatal
     message: The program seems to be using the processor's integrated GPU, not the card beside it.
     remedy: Choose the card with HIP_VISIBLE_DEVICES, or with `rocmbuild run --gpu N`. If the error
       stays, `rocmbuild audit PATH {gfx}` tells whether the card's own code is there.
-    explains: [no-binary-for-gpu, tensile-library-missing, wrong-gfx-override]
+    explains: [no-binary-for-gpu, tensile-library-missing, wrong-gfx-override, gpu-memory-taken]
     clues:
       - needs: [integrated-chosen]
         lines:
@@ -220,6 +320,11 @@ causes:
           - 'hipErrorInvalidDeviceFunction|shared object initialization failed'
           - 'rocBLAS error: (?:Cannot read|Could not load)'
           - 'Memory access fault|Segmentation fault|HSA_STATUS_ERROR_(?:MEMORY_|INVALID_ISA)'
+      - needs: [card, tiny-memory]
+        unless: [large-memory]
+        lines: &out-of-memory
+          - '\b(?:HIP|ROCm|CUDA) (?:error: )?out of memory|hipErrorOutOfMemory|hipErrorMemoryAllocation|HIP_ERROR_OutOfMemory'
+          - 'OutOfMemoryError|OOM when allocating tensor|(?:cuda|hip)Malloc failed|failed to allocate.{0,80}from device'
 
   wrong-gfx-override:
     severity: fatal
@@ -306,6 +411,21 @@ causes:
           - 'Downgrade the protobuf package to 3\.20'
           - 'protobuf\W{0,3} requires (?:a different )?Python'
 
+  numpy-too-new:
+    severity: fatal
+    message: The installed NumPy is too new for the framework, or for another compiled package.
+    remedy: Run `pip install 'numpy<2'`, or `'numpy<1.24'` where np.object or the like is missing.
+    clues:
+      - lines:
+          - 'compiled using NumPy 1\.x cannot be run in|_ARRAY_API not found'
+          - 'numpy\.dtype size changed.{0,80}Expected 96 from C header, got 88'
+          - 'against ABI version 0x10+9 but this version of numpy is 0x2'
+          - 'was removed in the NumPy 2\.\d release'
+          - 'module \Wnumpy\W has no attribute \W(?:object|bool|int|float|typeDict|bool8)\W'
+          - '(?:tensorflow|torch|cupy)\S* \S+ requires numpy<\S+ but you have numpy 2'
+      - needs: [numpy-2]
+        lines: ['RuntimeError: Numpy is not available|numpy\.core\.(?:multiarray|umath|_multiarray_umath) failed to import']
+
   pip-version-gone:
     severity: fatal
     message: The index does not have the pinned version; nightly builds are removed after some weeks.
@@ -313,9 +433,11 @@ causes:
     remedy: Pin a version that the index lists. `rocmbuild build {gfx}` makes a wheel that you can keep.
     clues:
       - lines: *nightly-pin
-        unless: [offline, no-version-offered]
+        unless: [offline]
+      - lines: *triton-pin
+        unless: [offline]
       - lines: ['satisfies the requirement \S+==']
-        needs: [pin-within-offered]
+        any_of: [pin-within-offered, offers-nightlies]
       - lines: ['HTTP error 40[34] while getting \S+(?:dev|a|rc)20\d{6}']
 
   python-abi-mismatch:
@@ -334,11 +456,11 @@ causes:
           - 'no wheels with a matching Python (?:ABI|version|implementation) tag'
       - lines: &no-wheel
           - '(?:No matching distribution found for|version that satisfies the requirement) (?:tensorflow|tf.nightly|torch|pytorch|cupy|jaxlib)'
-        unless: [offline, nightly-pin, pin-within-offered, pin-beyond-offered]
+        unless: [offline, nightly-pin, triton-pin, pin-within-offered, pin-beyond-offered]
       # The versions on offer all lie to one side of the pin, as they do for too new or old a Python.
       - lines: *no-wheel
         needs: [pin-beyond-offered, names-python]
-        unless: [nightly-pin]
+        unless: [nightly-pin, triton-pin, offers-nightlies]
 
   torchvision-mismatch:
     severity: fatal
@@ -358,13 +480,44 @@ causes:
       - needs: [torchvision-frame]
         lines: ['module \Wtorch[\w.]*\W has no attribute']
 
-  torch-too-old:
+  torchaudio-mismatch:
     severity: fatal
-    message: The application needs a newer PyTorch. ComfyUI, for one, needs 2.4 or later.
-    remedy: "`rocmbuild list {gfx} --framework pytorch` shows the versions that can be built for the
-      card."
+    message: This torchaudio was built for CUDA, or for another torch. PyTorch itself is not the cause.
+    remedy: Install a torchaudio that was built against this torch. `rocmbuild build {gfx} --framework
+      pytorch --rocm 5.7-debian` makes both.
+    explains: [torch-too-old]
     clues:
       - lines:
+          - 'PyTorch and TorchAudio were compiled with different'
+          - '(?:lib|_)torchaudio[\w.-]*\.so: undefined symbol: (?:_ZN?K?T?[VI]?N?(?:3c10|2at|5torch)|aoti_|torch_)'
+          - 'torchaudio \S+ (?:requires|has requirement) torch==\S+ but you'
+      - needs: [torchaudio-frame]
+        unless: [torch-starting]
+        lines: ['lib(?:c10_cuda|torch_cuda\w*|cudart)\.so[.\d]*: cannot open shared object']
+      - unless: [missing-library, hip-torch-absent]
+        lines: ['Could not load this library: \S*(?:lib|_)torchaudio(?:\.abi3)?\.so']
+
+  torch-lacks-distributed:
+    severity: fatal
+    message: This PyTorch was built without torch.distributed, and a package uses it without checking.
+    remedy: Use a release of that package which checks torch.distributed.is_available() first; the
+      traceback names it. For Transformers and Keras on one GPU, `rocmbuild build {gfx} --framework
+      pytorch --rocm 5.7-debian` has a fix.
+    explains: [torch-too-old]
+    clues:
+      - lines:
+          - 'No module named \Wtorch\._C\._distributed_c10d|module \Wtorch\._C\W has no attribute \W_(?:distributed_c10d|c10d_init)'
+          - 'module \Wtorch\.distributed\W has no attribute \W(?:is_initialized|init_process_group|get_rank|get_world_size|ReduceOp|group|ProcessGroup|Store|Backend|barrier|all_reduce)\b'
+          - 'cannot import name \W(?:is_initialized|init_process_group|get_rank|ReduceOp|group|ProcessGroup|\w*Store|Backend)\W from \Wtorch\.distributed[^.\w]'
+
+  torch-too-old:
+    severity: fatal
+    message: The application needs a newer PyTorch.
+    remedy: "`rocmbuild list {gfx} --framework pytorch` shows the versions that can be built for the
+      card. ComfyUI asks for 2.7; rocmbuild's 2.6 has a fix for it (docs/pytorch.md)."
+    clues:
+      - lines:
+          - 'infer_schema\(func\): Parameter \w+ has unsupported type list\['
           # Names that PyTorch gained from 2.0 on. Any other missing name may be a typo, or removed.
           - 'module \Wtorch[\w.]*\W has no attribute \W(?:custom_op|register_fake|register_autograd|impl_abstract|infer_schema|float[48]_e\w+|uint(?:16|32|64)|compiler?|is_compiling|xpu|mps|accelerator|RMSNorm|rms_norm|(?:add_)?safe_globals|scaled_dot_product_attention|register_pytree_node|[gs]et_default_device|GradScaler|OutOfMemoryError|attention)\b'
           - 'No module named \Wtorch\.(?:nn\.attention|_dynamo|_inductor|compiler|_custom_ops|distributed\.(?:tensor|device_mesh))\b'
@@ -388,13 +541,64 @@ causes:
           - 'NVIDIA driver on your system is too old'
           - 'torch\.version\.hip\W{1,8}(?:is )?None'
           - 'ROCM used to build PyTorch: N/A'
+      - lines: *hip-torch-absent
+        unless: [only-nvidia, rocm-torch]
       - needs: [torch]
-        lines:
+        lines: ['\d\+(?:cu\d+|cpu)\W{1,4}False']
+      - needs: [torch]
+        unless: [rocm-torch, cuda-package-frame, torchaudio-frame, ctranslate2-error]
+        lines: &needs-cuda
           - 'CUDA driver version is insufficient'
           - 'no CUDA-capable device is detected'
           - 'No CUDA GPUs are available'
-          - '(?:Error|Exception).{0,80}lib(?:cuda|cudart|cudnn|cublas)\.so[.\d]*: cannot open'
-          - '\d\+(?:cu\d+|cpu)\W{1,4}False'
+          - '(?:Error|Exception).{0,80}lib(?:cuda|cudart|cudnn\w*|cublas\w*|nvrtc|nvinfer)\.so[.\d]*: cannot open'
+      - needs: [torch-starting]
+        lines: *needs-cuda
+
+  cuda-only-package:
+    severity: fatal
+    message: A package with its own GPU code is the build for NVIDIA's CUDA, as the stock CTranslate2 of
+      faster-whisper and WhisperX is. A ROCm PyTorch beside it does not help it.
+    remedy: Run that package on the CPU, or replace it with one that computes through PyTorch. For
+      Whisper, `rocmbuild plan {gfx} --framework whisper` says how.
+    clues:
+      - lines: *ctranslate2-error
+        unless: [only-nvidia]
+      - needs: [amd]
+        unless: [rocm-bitsandbytes]
+        lines:
+          - 'CUDA Setup failed despite (?:GPU|CUDA) being available'
+          - 'libonnxruntime_providers_(?:cuda|tensorrt)\.so with error: lib(?:cu|nv)'
+      - needs: [rocm-torch]
+        lines: ['flash_attn was requested, but nvcc was not found']
+      - any_of: [rocm-torch, cuda-package-frame]
+        unless: [only-nvidia, torch-starting, torchaudio-frame]
+        lines: *needs-cuda
+
+  triton-lacks-target:
+    severity: fatal
+    message: This Triton has no back end for the card.
+    remedy: Turn off the program's Triton kernels and torch.compile (TORCHDYNAMO_DISABLE=1), or use a
+      fork of Triton for this card. Rebuilding PyTorch does not help.
+    clues:
+      - lines: ['error: unsupported target: \W{1,3}gfx']
+      - needs: [triton]
+        lines:
+          - 'unsupported (?:AMD(?:GPU)? )?(?:target|ISA family|arch(?:itecture)?)\W{1,5}gfx'
+          - 'gfx\w+\W{1,3} is not a recognized processor'
+          - 'LLVM ERROR: Cannot select: intrinsic %llvm\.amdgcn'
+          - 'Found (?:AMD|Radeon).{0,60}too old to be supported by the triton'
+
+  xformers-lacks-card:
+    severity: fatal
+    message: xFormers has no attention kernel for this card, or for this data type on it.
+    remedy: Run `pip uninstall xformers`, and let the program use PyTorch's own attention
+      (scaled_dot_product_attention).
+    clues:
+      - unless: [only-nvidia, tensors-on-cpu]
+        lines:
+          - 'No operator found for \W{0,3}memory_efficient_attention'
+          - 'No such operator xformers::efficient_attention|Could not run \Wxformers::efficient_attention'
 
   gfx-not-in-allow-list:
     severity: fatal
@@ -508,6 +712,23 @@ causes:
           - 'Could not find standard C\+\+ header'
           - '(?:unable to find library|cannot find) -lstdc\+\+'
 
+  apu-memory-small:
+    severity: fatal
+    message: The integrated GPU has only the little memory that the firmware reserves for it.
+    remedy: Raise the UMA frame buffer size in the BIOS, or boot Linux 6.10 or later, which lends it
+      main memory.
+    explains: [gpu-memory-taken]
+    clues:
+      - needs: [tiny-memory]
+        unless: [card, only-nvidia, large-memory]
+        lines: *out-of-memory
+      - needs: [small-memory]
+        any_of: [only-integrated, apu-name]
+        unless: [card, large-memory]
+        lines: *out-of-memory
+      - unless: [card, ollama-has-gpu]
+        lines: ['unsupported Radeon iGPU detected skipping']
+
   gpu-memory-taken:
     severity: fatal
     message: The GPU has no memory left. Often another process holds it; TensorFlow claims nearly all
@@ -586,6 +807,20 @@ causes:
           - 'CK_BUFFER_RESOURCE_3RD_DWORD\W{1,3} (?:was not declared|undeclared)'
           - 'error\W{1,4}Need to define \(only\) one GPU target'
 
+  rocm-too-old:
+    severity: fatal
+    message: This source needs a newer ROCm than the one that is installed.
+    remedy: Use a newer ROCm, or an older release of the program. For llama.cpp, `rocmbuild build {gfx}
+      --framework llama.cpp` builds a pair that fits.
+    clues:
+      - lines:
+          - 'At least ROCM/HIP V\d[\d.]* is required'
+          - '(?:unknown type name|undeclared identifier) \W{1,3}__hip_fp8_e[45]m[23]\b'
+      - needs: [llama-cpp]
+        lines:
+          - 'hip/hip_(?:fp8|fp4|bf16)\.h\W{1,3} (?:file not found|No such file)'
+          - '(?:unknown type name|undeclared identifier) \W{1,3}(?:hipblasComputeType_t|HIPBLAS_COMPUTE_\d\d|__hip_bfloat16|__hip_fp8|__hip_cvt_\w*fp8)'
+
   cmake-too-new:
     severity: fatal
     message: CMake 4 refuses projects that ask for a CMake older than 3.5.
@@ -630,6 +865,43 @@ causes:
     clues:
       - lines: ['No space left on device|Disk quota exceeded', "You don't have enough free space"]
 
+  emulator-bad-access:
+    severity: fatal
+    message: The software GPU stopped a kernel that read or wrote outside its memory.
+    remedy: Check the indices at the line and thread that the stop names; compile with -g to get the
+      line. See "A wrong result" in docs/debugging.md. If the kernel is not yours, do not trust this build.
+    explains: [emulator-stop]
+    clues:
+      - needs: [emulator-failed]
+        lines: ['made a wild access|broke the rule bounds']
+
+  emulator-race:
+    severity: fatal
+    message: The software GPU stopped a kernel in which two waves race for one address.
+    remedy: Put a barrier between the two accesses, or use atomics. See "A race" in docs/debugging.md.
+      If the kernel is not yours, do not trust this build.
+    explains: [emulator-stop]
+    clues:
+      - needs: [emulator-failed]
+        lines: ['broke the rule (?:lds|global)-race']
+
+  emulator-stop:
+    severity: fatal
+    message: The software GPU stopped the program at something that would fail, hang or go wrong on a card.
+    remedy: The line says what. docs/debugging.md shows how to find its source, and docs/emulator.md
+      explains each rule. If the kernel is not yours, do not trust this build.
+    clues:
+      - lines: ['rocmbuild-gpu: failed:']
+
+  emulator-inconclusive:
+    severity: fatal
+    message: The software GPU cannot emulate something that the program does. That is no sign of a fault
+      in the program.
+    remedy: Unless the line names a setting to correct, run it on a card, and please report the line.
+      docs/debugging.md says what the software GPU can find.
+    clues:
+      - lines: ['rocmbuild-gpu: inconclusive:']
+
   no-gpu-visible:
     severity: fatal
     message: The ROCm runtime finds no GPU.
@@ -639,9 +911,10 @@ causes:
           - 'No HIP GPUs are available'
           - 'no ROCm-capable device is detected'
           - 'Unable to open /dev/kfd read-write: (?:Cannot allocate memory|Invalid argument|Bad address)'
-          - 'not supported in kfd'
           - 'Could not initialize Tensile host: No devices found'
           - '(?:Error|failed call to hipInit|finds no GPU): (?:hipErrorNoDevice|HIP_ERROR_NoDevice)'
+      - lines: ['not supported in kfd']
+        unless: [kfd-has-gpu]
 
   gfx803-nan-loss:
     severity: wrong-results
@@ -669,7 +942,7 @@ causes:
     remedy: Build again with `rocmbuild build {gfx} --rocm 5.7-debian`, which fixes them, and leave none
       of its fixes out. If a recipe of yours omits a fix on purpose, name the case in
       ROCMBUILD_SMOKE_UNFIXED; the clamp cannot be named.
-    explains: [merge-sort-wrong]
+    explains: [merge-sort-wrong, emulator-bad-access, emulator-race, emulator-stop]
     clues:
       - lines:
           - 'compiler case [\w-]+: WRONG'
@@ -682,6 +955,7 @@ causes:
     message: Sorts are wrong on gfx803. A compiler that loses the clamp of a saturating subtraction
       breaks rocPRIM's merge sort so, and the framework keeps that code when the compiler is replaced.
     remedy: Compile the framework again, with `rocmbuild build {gfx} --rocm 5.7-debian` and all its fixes.
+    explains: &stops [emulator-bad-access, emulator-race, emulator-stop]
     clues:
       - needs: [gfx803]
         lines:
@@ -694,6 +968,7 @@ causes:
       is fixed, has races between waves.
     remedy: Build again with `rocmbuild build {gfx} --rocm 5.7-debian`, which fixes rocSOLVER, and leave
       none of its fixes out.
+    explains: *stops
     clues:
       - needs: [products-right]
         lines:
@@ -706,6 +981,7 @@ causes:
       kernels leave old lines in the card's caches.
     remedy: Build again with `rocmbuild build {gfx}`, and leave none of rocBLAS's fixes out. If it
       remains, undo any overclocking of the card's memory, and please report it with the kernel's version.
+    explains: *stops
     clues:
       - needs: [products-right]
         lines:

@@ -14,7 +14,10 @@ Signs = Mapping[str, list[str]]
 DERIVED_SIGNS = (
     "wrong-override",
     "foreign-override",
+    "known-gpu",
     "only-discrete",
+    "only-integrated",
+    "only-nvidia",
     "integrated-chosen",
     "other-version-present",
     "same-version-present",
@@ -61,6 +64,12 @@ def derived_signs(signs: Signs, targets: set[str], table: GpuTable) -> set[str]:
 
 def _gpu_signs(signs: Signs, targets: set[str], table: GpuTable) -> Iterator[str]:
     integrated = _integrated(targets, table)
+    if targets:
+        yield "known-gpu"
+    elif "nvidia-card" in signs and "amd" not in signs:
+        yield "only-nvidia"
+    if targets and targets == integrated:
+        yield "only-integrated"
     if targets and not integrated:
         yield "only-discrete"
     if targets - integrated and _uses_integrated(signs, table):

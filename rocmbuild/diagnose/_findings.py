@@ -66,6 +66,7 @@ def _first_line(cause: Cause, hits: dict[str, Hit], signs: set[str]) -> Hit | No
     """Return the earliest line of the first clue that holds."""
     for clue in cause.clues:
         found = [hits[pattern] for pattern in clue.lines if pattern in hits]
-        if found and signs.issuperset(clue.needs) and signs.isdisjoint(clue.unless):
+        has_any = not clue.any_of or signs.intersection(clue.any_of)
+        if found and has_any and signs.issuperset(clue.needs) and signs.isdisjoint(clue.unless):
             return min(found, key=lambda hit: hit.line_number)
     return None

@@ -13,10 +13,12 @@ Severity = Literal["fatal", "wrong-results", "warning", "harmless"]
 
 
 class Clue(Model, frozen=True, kw_only=True):
-    """Any of ``lines`` counts, in a log that has every sign of ``needs`` and none of ``unless``."""
+    """Any of ``lines`` counts, in a log that has every sign of ``needs``, at least one of
+    ``any_of``, and none of ``unless``."""
 
     lines: tuple[Line, ...]
     needs: tuple[Name, ...] = ()
+    any_of: tuple[Name, ...] = ()
     unless: tuple[Name, ...] = ()
 
 

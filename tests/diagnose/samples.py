@@ -8,8 +8,88 @@ UNMET = "ERROR: Could not find a version that satisfies the requirement"
 MES = "amdgpu 0000:65:00.0: amdgpu: MES failed to respond to msg=REMOVE_QUEUE"
 GENERIC = "Call returned HSA_STATUS_ERROR: A generic error has occurred."
 TOO_OLD = 'level=WARN msg="amdgpu is not supported (supported types:[gfx1100])" gpu_type=gfx1036'
+INSUFFICIENT = "CUDA driver version is insufficient for CUDA runtime version"
+ROCM_TORCH = "torch 2.4.1+rocm6.1\n"
+NO_OPERATOR = "No operator found for `memory_efficient_attention_forward` with inputs:"
+MEM_INFO = "CUDA error: invalid argument\n  hipMemGetInfo(free, total)"
+STOP = "rocmbuild-gpu: failed: kernel step"
+AUDIO = 'File "site-packages/torchaudio/_extension/utils.py", line 60\n'
+
+
+def out_of_memory(total):
+    return f"HIP out of memory. Tried to allocate 9.00 MiB. GPU 0 has a total capacity of {total}"
+
 
 FAULTY = {
+    "card-too-old": [
+        "kfd: PITCAIRN  not supported in kfd",
+        "amdgpu: TOPAZ  not supported in kfd\namdgpu: PCIE atomic ops is not supported",
+        "Curacao XT [Radeon R7 370 / R9 270X/370X]\nkfd2kgd: kfd not supported on this ASIC",
+        "Display controller [1002:6900]\nhsa api call failure at line 900. Call returned 4104",
+        "Radeon HD 7870\nRuntimeError: No HIP GPUs are available",
+    ],
+    "cuda-only-package": [
+        f"import torch\nRuntimeError: CUDA failed with error {INSUFFICIENT}",
+        "ValueError: This CTranslate2 package was not compiled with CUDA support",
+        ROCM_TORCH + "RuntimeError: Library libcublas.so.12 is not found or cannot be loaded",
+        ROCM_TORCH + f"ImportError: libcudart.so.12: {ABSENT}",
+        f"import torch\nin cupy_backends/cuda/api/runtime.pyx\nCUDARuntimeError: {INSUFFICIENT}",
+        "Radeon RX 6600\nRuntimeError: CUDA Setup failed despite GPU being available.",
+    ],
+    "apu-memory-small": [
+        "HIP out of memory. Tried to allocate 2.00 MiB (GPU 0; 512.00 MiB total capacity; 1",
+        "AMD arch: gfx1030\n" + out_of_memory("512.00 MiB"),
+        "Name: gfx90c\n" + out_of_memory("2.00 GiB"),
+        "using device ROCm0 (AMD Radeon 780M) - 470 MiB free\ncudaMalloc failed: out of memory",
+        'msg="unsupported Radeon iGPU detected skipping" id=0 total="512.0 MiB"',
+    ],
+    "torchaudio-mismatch": [
+        AUDIO + f"OSError: libtorch_cuda.so: {ABSENT}",
+        AUDIO + f"import torch\nImportError: libcudart.so.13: {ABSENT}",
+        ROCM_TORCH + AUDIO + f"OSError: libcudart.so.12: {ABSENT}",
+        "OSError: lib/libtorchaudio.so: undefined symbol: _ZNK5torch8autograd4Node4nameEv",
+        "OSError: Could not load this library: /env/torchaudio/lib/_torchaudio.abi3.so",
+    ],
+    "gfx900-sdma": [
+        f"libraries [cpu rocm_v60002]\nDevice 0: Radeon RX Vega, compute capability 9.0\n{MEM_INFO}",
+        f"gpu_type=gfx900\n{MEM_INFO}",
+        "Ryzen 7 5700G, /opt/rocm-6.0.2\n#3 InterruptSignal::WaitRelaxed\n#9 hipMemcpy ()",
+        "2.3.0+rocm6.0 on a Vega 56\n    x = x.to('cuda')\nKeyboardInterrupt",
+    ],
+    "gfx803-host-setting": [
+        "Command line: ro amdgpu.cwsr_enable=0\nadded device 1002:67df\namdgpu: GPU reset begin!"
+    ],
+    "triton-lacks-target": [
+        "kernel.py:7:0: error: unsupported target: 'gfx803'\nRuntimeError: PassManager::run failed",
+        "in triton/compiler.py\nLLVM ERROR: Cannot select: intrinsic %llvm.amdgcn.fdot2",
+    ],
+    "xformers-lacks-card": [
+        f"{NO_OPERATOR}\n`ckF` is not supported because:",
+        f"Radeon RX 580\n{NO_OPERATOR}\nxFormers wasn't build with CUDA support",
+    ],
+    "numpy-too-new": [
+        "A module that was compiled using NumPy 1.x cannot be run in\nNumPy 2.1.0 as it may crash.",
+        "UserWarning: Failed to initialize NumPy: _ARRAY_API not found",
+        "AttributeError: `np.complex_` was removed in the NumPy 2.0 release.",
+        "numpy==2.2.6\nRuntimeError: Numpy is not available",
+    ],
+    "rocm-too-old": [
+        "CMake Error at CMakeLists.txt:47 (message):\n  At least ROCM/HIP V6.1 is required",
+        "hip.h:9:9: error: unknown type name '__hip_fp8_e4m3'",
+        "ggml-cuda/vendors/hip.h:7:10: fatal error: 'hip/hip_bf16.h' file not found",
+    ],
+    "torch-lacks-distributed": [
+        "No module named 'torch._C._distributed_c10d'; 'torch._C' is not a package",
+        "AttributeError: module 'torch.distributed' has no attribute 'is_initialized'",
+        "ImportError: cannot import name 'group' from 'torch.distributed' (a/__init__.py)",
+    ],
+    "emulator-bad-access": [
+        f"{STOP} made a wild access: it read 4 bytes at 0x10, which is not mapped",
+        f"{STOP} broke the rule bounds: it read 4 bytes at 0x10, just past the end",
+    ],
+    "emulator-race": [f"{STOP} broke the rule lds-race: wave 1 of work-group 0 read LDS"],
+    "emulator-stop": [f"{STOP} is in an endless loop", f"{STOP} broke the rule flat-lds-m0: M0"],
+    "emulator-inconclusive": ["rocmbuild-gpu: inconclusive: unknown AQL packet of type 9"],
     "above-4g-decoding": [
         "amdgpu: probe of 0000:0b:00.0 failed with error -12\nROCk module is NOT loaded",
         "BAR 0: no space for [mem size 0x800000000 64bit pref]\nFatal error during GPU init",
@@ -36,11 +116,16 @@ FAULTY = {
         APU_FIRST + "HIP error: invalid device function",
         CARD_FIRST + "rocBLAS error: Cannot read TensileLibrary.dat: gone for GPU arch : gfx1036",
         "my card: RX 7900 XT\nDevice: cuda:0 AMD Radeon Graphics : native\nSegmentation fault",
+        "my card: RX 6600\n" + out_of_memory("512.00 MiB"),
     ],
     "pip-version-gone": [
         f"{UNMET} torch==2.5.0.dev20240701 (from versions: 2.6.0.dev20241201)",
         f"Python 3.10\n{UNMET} torch==2.1.2+rocm5.5 (from versions: 2.0.1, 2.1.0, 2.2.0)",
         "Because there is no version of torch==2.9.0a20250801 and you require it",
+        f"Python 3.10\n{UNMET} torch==2.1.0.dev20230601+rocm5.5 (from versions: none)",
+        "ERROR: No matching distribution found for torch==2.0.0.dev20230209+rocm5.2",
+        "ERROR: No matching distribution found for pytorch-triton-rocm==2.1.0+34f8189eae",
+        f"python3.11\n{UNMET} torch==2.4.0 (from versions: 2.6.0.dev20241024+rocm6.2)",
     ],
     "torchvision-mismatch": [
         "RuntimeError: operator torchvision::nms does not exist",
@@ -52,6 +137,8 @@ FAULTY = {
         "AttributeError: module 'torch' has no attribute 'float8_e4m3fn'",
         "ModuleNotFoundError: No module named 'torch.nn.attention'",
         "Disabling PyTorch because PyTorch >= 2.1 is required but found 1.13.1",
+        "ValueError: infer_schema(func): Parameter stride has unsupported type list[int].",
+        "ImportError: cannot import name 'DTensor' from 'torch.distributed.tensor'",
     ],
     "ollama-skips-card": [
         TOO_OLD,
@@ -111,6 +198,7 @@ FAULTY = {
     "compiler-known-fault": [
         "compiler case lost-clamp: WRONG\nsorting rows: WRONG (b)\nWrong results on gfx803 from",
         "failed: The software GPU stopped while checking compiler case flat-lds (LLVM): M0",
+        f"{STOP} made a wild access\nfailed: The software GPU stopped while checking compiler case",
     ],
     "merge-sort-wrong": ["sorting rows: WRONG (a)\nWrong results on gfx803 from sorting rows"],
     "rocsolver-lu-race": [
@@ -163,11 +251,17 @@ FAULTY = {
     "torch-not-rocm-build": [
         "AssertionError: Torch not compiled with CUDA enabled",
         "RuntimeError: Found no NVIDIA driver on your system.",
+        AUDIO + f"OSError: libtorch_hip.so: {ABSENT}",
+        f"import torchaudio\nfrom torch._C import *\nImportError: libcudart.so.12: {ABSENT}",
+        f"in faster_whisper/vad.py\ntorch._C._cuda_init()\nRuntimeError: {INSUFFICIENT}",
     ],
     "exec-stack-refused": ["OSError: libhiprtc.so: cannot enable executable stack as shared"],
     "gpu-memory-taken": [
         "failed to allocate 7.46GiB (8010072064 bytes) from device: HIP_ERROR_OutOfMemory",
         "torch.OutOfMemoryError: HIP out of memory. Tried to allocate 2.00 MiB.",
+        out_of_memory("7.98 GiB of which 512.00 MiB is free"),
+        "Radeon RX 550\n" + out_of_memory("2.00 GiB"),
+        "Device: cuda:0 AMD Radeon Graphics\n" + out_of_memory("15.92 GiB"),
     ],
     "device-bitcode-missing": [
         "bitcode module is required by this HLO module but was not found at ./opencl.bc",
@@ -198,7 +292,9 @@ FAULTY = {
         "RuntimeError: No HIP GPUs are available",
         "rocBLAS error: Could not initialize Tensile host: No devices found",
         "Radeon RX 580\nROCm 5.7.1\nRuntimeError: No HIP GPUs are available",
-        "kfd: PITCAIRN  not supported in kfd",
+        "kfd kfd: amdgpu: GC IP 0b0004  not supported in kfd",
+        "Radeon R7 240 and Radeon RX 6600\nRuntimeError: No HIP GPUs are available",
+        "RuntimeError: CUDA failed with error no ROCm-capable device is detected",
     ],
     "profiler-events-dropped": ["RocmTracerEvent(s) dropped (12) : invalid stream id."],
     "miopen-db-missing": ["MIOpen(HIP): Warning [SQLiteBase] Missing system database file: a.kdb"],
@@ -211,6 +307,24 @@ FAULTY = {
 
 # Each comes close to some rule.
 NO_KNOWN_CAUSE = [
+    "kfd: amdgpu: OLAND  not supported in kfd\nkfd kfd: amdgpu: added device 1002:73ff",
+    "Radeon RX 580\nkfd2kgd: kfd not supported on this ASIC",
+    f"NVIDIA GeForce GTX 1060\nRuntimeError: CUDA failed with error {INSUFFICIENT}",
+    f"NVIDIA GeForce RTX 5090\n{NO_OPERATOR}",
+    f"{NO_OPERATOR}\ndevice=cpu (supported: {{'cuda'}})",
+    "WARNING[XFORMERS]: xFormers can't load C++/CUDA extensions.",
+    AUDIO + f"OSError: libsox.so: {ABSENT}",
+    f"rocm_v60002 supported_types=[gfx900 gfx1030] gpu_type=gfx1030\n{MEM_INFO}",
+    f"/opt/rocm-5.4.3 gpu_type=gfx900\n{MEM_INFO}",
+    f"HSA_ENABLE_SDMA=0 rocm_v60002 gpu_type=gfx900\n{MEM_INFO}",
+    "/opt/rocm-6.0.2\nName: gfx900\nhipMemcpy: Returned hipSuccess",
+    "amdgpu.noretry=1\nName: gfx942\namdgpu: GPU reset begin!",
+    "in triton/backends/amd/compiler.py\nRuntimeError: PassManager::run failed",
+    "No module named 'numpy'\nRuntimeError: Numpy is not available",
+    "module compiled against API version 0x10 but this version of numpy is 0xe",
+    "ggml-cuda.cu:1880:5: error: unknown type name 'hipblasDatatype_t'",
+    "RuntimeError: Distributed package doesn't have NCCL built in",
+    "AttributeError: module 'torch.distributed' has no attribute 'is_iniialized'",
     "amdgpu: Can't create new usermode queue because 128 queues were already created\n"
     "Device::acquireQueue: hsa_queue_create failed!",
     "compiler case unsigned-quotient: skipped (it is not fixed in this ROCm release)",

@@ -73,7 +73,7 @@ def test_the_rules_are_consistent():
     for id, cause in rules.causes.items():
         assert f"`{id}`" in manual
         assert set(cause.explains) <= set(rules.causes)
-        assert all({*clue.needs, *clue.unless} <= signs for clue in cause.clues)
+        assert all({*clue.needs, *clue.any_of, *clue.unless} <= signs for clue in cause.clues)
         assert "{" not in cause.remedy.replace(" {gfx}", "")
     assert {rule.cause for rule in rules.build_errors.values()} <= {None, *rules.causes}
     assert not [text for text in rules.patterns() if re.search(r"(?<!\\)\[[^\]]* [^\]]*\]", text)]
