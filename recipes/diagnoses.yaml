@@ -978,7 +978,8 @@ causes:
   stale-gpu-memory:
     severity: wrong-results
     message: Results are wrong in memory that has just held other values. On gfx803, rocBLAS's assembly
-      kernels leave old lines in the card's caches.
+      kernels leave old lines in the card's caches. One owner also blames the driver's reuse of freed
+      addresses, which any ROCm's runtime can meet, Debian's too.
     remedy: Build again with `rocmbuild build {gfx}`, and leave none of rocBLAS's fixes out. If it
       remains, undo any overclocking of the card's memory, and please report it with the kernel's version.
     explains: *stops

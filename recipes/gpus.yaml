@@ -17,13 +17,13 @@ gpus:
     products:
       - names: [R9 290, R9 290X, R9 390, R9 390X, Hawaii, R9 295X2, FirePro W9100, FirePro W8100,
                 FirePro S9150, FirePro S9170, Grenada]
-        pci_ids: [67b0, 67b1, 67a0, 67a1, 67b9]
+        pci_ids: [67b0, 67b1, 67a0, 67a1, 67b9, 67a2, 67a8, 67a9, 67aa, 67b8, 67be]
   gfx802:
     wave: 64
     flops_per_clock: {single: 128, half: 128}
     products:
       - names: [R9 380, R9 380X, R9 285, Tonga]
-        pci_ids: ["6938", "6939", "6920", "6921", "6929", 692b, "6930", 692f]
+        pci_ids: ["6938", "6939", "6920", "6921", "6929", 692b, "6930", 692f, 693b]
   gfx803:
     wave: 64
     flops_per_clock: {single: 128, half: 128}

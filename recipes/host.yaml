@@ -21,9 +21,26 @@ bad_kernels:
   - gfx: [gfx803]
     since: "6.14"
     before: 6.15.8
-    severity: harmless
-    message: A fix for this family came in 6.15.8 (lamikr/rocm_sdk_builder#257).
-    remedy: Move to 6.15.8 or later if the smoke test crashes.
+    severity: warning
+    message: It can crash when a program creates its first queue (lamikr/rocm_sdk_builder#257).
+    remedy: *other
+
+# Parameters of the amdgpu module. The first was found by spy1134/rocm-gfx803; the second, ASPM and
+# the memory's clock by Schaka/rocm-gfx803. Newer cards are often meant to run with them.
+bad_parameters:
+  - {gfx: [gfx803], name: cwsr_enable, value: "0",
+     message: "With it, any trap in a kernel, such as a failed assertion, resets a gfx803 card."}
+  - {gfx: [gfx803], name: noretry, value: "1", message: Owners report that it hangs gfx803 cards.}
+stalls_with_aspm: [gfx803]
+
+# The highest memory clock of AMD's own designs, by PCI id or by id and revision. The revisions are
+# those that libdrm's amdgpu.ids calls RX 470, RX 570 and RX 580 2048SP.
+memory_mhz:
+  {67df: 2000, 6fdf: 2000, "6fdf:ef": 1750, "67df:c2": 1750, "67df:c5": 1750, "67df:c6": 1750,
+   "67df:cf": 1750, "67df:d7": 1750, "67df:e0": 1750, "67df:ef": 1750, "67df:ff": 1750}
+
+# Before that Linux, an integrated GPU has only the memory that the firmware reserves.
+apu_memory: {least_gb: 2, shared_since: "6.10"}
 
 # ROCm before `rocm_before` cannot use any card from Linux `since` on, unless its build has the `fix`.
 kernel_limits:
@@ -34,7 +51,12 @@ kernel_limits:
 
 # Under `least` nothing can be built; under `ample` the large frameworks may not fit.
 memory_gb: {least: 3, ample: 15}
-disk_gb: {least: 10, ample: 100}
+least_disk_gb: 10
+# An estimate of the disk that a pulled image takes, as a multiple of its download.
+disk_per_download: 4
+
+# The ROCm releases on which a framework's build contains a stock binary that needs AVX.
+needs_avx: {tensorflow: [5.7-debian]}
 
 # By the ID and ID_LIKE of os-release. Where the firmware is installed already, nothing changes.
 distributions:

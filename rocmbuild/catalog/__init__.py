@@ -1,6 +1,7 @@
 """Load what rocmbuild knows: ROCm releases, libraries, frameworks, fixes, GPUs and applications."""
 
 from rocmbuild.catalog._applications import Application, Goal, shipped_applications
+from rocmbuild.catalog._card_names import unserved_card
 from rocmbuild.catalog._catalog import Catalog
 from rocmbuild.catalog._diffs import read_diff
 from rocmbuild.catalog._fixes import ROCM, Change, Check, Fix

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rocmbuild import _yaml
 from rocmbuild._paths import DATA
@@ -40,6 +40,12 @@ _ASK = (
 class _Group(Model, frozen=True, kw_only=True):
     what: Line
     names: tuple[Line, ...]
+    pci_ids: dict[str, Line] = {}
+
+
+class UnservedCard(NamedTuple):
+    name: str
+    what: str
 
 
 class _UnservedFile(Model, frozen=True, kw_only=True):
@@ -160,14 +166,12 @@ class CardNames:
             return _refusal(typed, "is not an AMD GPU.")
         if re.search(r"gfx[\d-]+generic", text):
             return _refusal(typed, "is a family of targets, not one card's target.")
-        for group in _unserved():
-            forms = "|".join(name.replace(" ", r"[\s_-]*") for name in group.names)
-            if re.search(rf"\b(?:{forms})(?!\d)", text, re.IGNORECASE):
-                return _refusal(
-                    typed,
-                    f"is {group.what}, which ROCm's libraries never served.",
-                    "No rebuild can help. Try a program's Vulkan or OpenCL back end instead.",
-                )
+        if what := _unserved_kind(text):
+            return _refusal(
+                typed,
+                f"is {what}, which ROCm's libraries never served.",
+                "No rebuild can help. Try a program's Vulkan or OpenCL back end instead.",
+            )
         if _PROCESSOR.search(text):
             return _refusal(typed, "is a processor with no GPU inside that rocmbuild knows.")
         if not _key(text) and "radeon" in text:
@@ -214,6 +218,25 @@ def _model(key: str) -> str:
 
 def _refusal(typed: str, says: str, remedy: str = _ASK) -> InputError:
     return InputError("unknown-gfx", f"{typed[:200]!r} {says}", remedy)
+
+
+def unserved_card(pci_id: int) -> UnservedCard | None:
+    """Return the card that has this PCI id, if it is too old for ROCm."""
+    for group in _unserved():
+        for pattern, name in group.pci_ids.items():
+            if fnmatchcase(f"{pci_id:04x}", pattern):
+                return UnservedCard(name, group.what)
+    return None
+
+
+def _unserved_kind(text: str) -> str | None:
+    if (pci := _PCI_ID.search(text)) and (card := unserved_card(int(pci[1], 16))):
+        return card.what
+    for group in _unserved():
+        forms = "|".join(name.replace(" ", r"[\s_-]*") for name in group.names)
+        if re.search(rf"\b(?:{forms})(?!\d)", text, re.IGNORECASE):
+            return group.what
+    return None
 
 
 @cache

@@ -4,12 +4,14 @@ from typing import TYPE_CHECKING
 import click
 
 from rocmbuild._text import format_size
+from rocmbuild.catalog import load_catalog, shipped_applications
 from rocmbuild.cli._alternatives import print_other_ways
+from rocmbuild.cli._image import typed
 from rocmbuild.cli._options import output_options, setting
 from rocmbuild.cli._output import print_json, print_table, say, say_wrapped
 
 if TYPE_CHECKING:
-    from rocmbuild.host import DoctorReport, HostGpu
+    from rocmbuild.host import DoctorReport, GoalStep, HostGpu
 
 
 @click.command("doctor")
@@ -24,11 +26,11 @@ if TYPE_CHECKING:
 @setting("--recipes", multiple=True, metavar="DIR", help="Add cards and ROCm releases.")
 @output_options
 def command(sysroot: Path, recipes: tuple[str, ...], as_json: bool) -> int:
-    """Show this machine's GPUs, and any problems with them."""
-    from rocmbuild.catalog import load_catalog
+    """Show this machine's GPUs, any problems, and what the card can do."""
     from rocmbuild.host import run_doctor
 
-    report = run_doctor(sysroot, load_catalog(recipes))
+    flags = [word for folder in recipes for word in ("--recipes", folder)]
+    report = run_doctor(sysroot, load_catalog(recipes), None, flags if typed("recipes") else ())
     if as_json:
         print_json(report)
     else:
@@ -44,7 +46,8 @@ def _row(gpu: "HostGpu") -> tuple[str, ...]:
     memory = f"{_size(gpu.memory_used)} of {_size(gpu.memory_total)}" if gpu.memory_total else "-"
     name = f"{gpu.name} (integrated)" if gpu.integrated else gpu.name
     usable = "yes" if gpu.usable else "no"
-    return str(gpu.index), name, gpu.gfx or "unknown", gpu.pci_address or "-", memory, usable
+    target = "too old" if gpu.old_generation else gpu.gfx or "unknown"
+    return str(gpu.index), name, target, gpu.pci_address or "-", memory, usable
 
 
 def _print_report(report: "DoctorReport") -> None:
@@ -61,10 +64,40 @@ def _print_report(report: "DoctorReport") -> None:
         say()
         say_wrapped(f"{problem.severity}: {problem.message} [{problem.id}]")
         say_wrapped(problem.remedy, "  remedy: ")
-        for line in problem.commands:
+        for line in problem.commands or filter(None, [problem.command]):
             say(f"    {line}")
     if not report.problems:
         say("\nNo problems found.")
-    print_other_ways(report.other_stacks, report.alternatives)
+    print_other_ways((), report.alternatives)
+    is_blocked = any(problem.severity == "fatal" for problem in report.problems)
+    if report.goals:
+        say(f"\nWhat this card can do{', once that is fixed' if is_blocked else ''}:")
+    for step in report.goals:
+        _print_goal(step)
     when = "Next, once that is fixed" if report.next == "rocmbuild doctor" else "Next"
+    if report.next == "rocmbuild list" and not report.goals:
+        when = "Next, to build for another card"
     say(f"\n{when}: {report.next}")
+
+
+def _print_goal(step: "GoalStep") -> None:
+    application = shipped_applications().applications[step.application]
+    say(f"\n  {step.title} ({application.title})")
+    if step.build:
+        say_wrapped(step.build, "    build:    ")
+    if step.obstacle:
+        say_wrapped(step.obstacle, "    obstacle: ")
+        return
+    say_wrapped(_format_cost(step), "    cost:     ")
+    if step.evidence:
+        say_wrapped(step.evidence, "    evidence: ")
+    say(f"    {step.command}")
+
+
+def _format_cost(step: "GoalStep") -> str:
+    if step.needs:
+        basis = step.needs.basis["cpu_hours"]
+        return f"{step.needs.cpu_hours:g} CPU-hours and {step.needs.disk_gb} GB of disk ({basis})"
+    if step.action == "pull":
+        return f"a download of {format_size(step.download)}" if step.download else "a download"
+    return "none; the image is here" if step.action == "run" else "its packages; the image is here"

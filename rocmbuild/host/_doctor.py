@@ -1,7 +1,6 @@
 """Examine a machine, and say what to do next."""
 
-import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,14 +10,16 @@ from rocmbuild import _engine
 from rocmbuild._text import format_size
 from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.errors import InputError, RocmbuildError
-from rocmbuild.host._access_checks import device_files, permission_problems, rootless_problems
+from rocmbuild.host._access_checks import device_files, engine_problems, permission_problems
 from rocmbuild.host._driver_checks import driver_problems
+from rocmbuild.host._goals import GoalStep, Published, Resources, cheapest, goal_steps
 from rocmbuild.host._gpu_checks import gpu_problems, has_recipes
 from rocmbuild.host._gpus import HostGpu, default_targets, detect_gpus
 from rocmbuild.host._kernel_limits import limited_builds
-from rocmbuild.host._rules import Amounts, Problem, Severity, host_rules
+from rocmbuild.host._rules import Problem, Severity, host_rules
+from rocmbuild.host._setting_checks import setting_problems
 from rocmbuild.host._system import cpu_flags, kernel_release, read_pairs
-from rocmbuild.plan import Alternative, OtherStack, Request, alternatives_for, resolve
+from rocmbuild.plan import Alternative, OtherStack, Plan, Request, alternatives_for, resolve
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,85 +39,121 @@ class DoctorReport:
     engine: str | None = None
     other_stacks: tuple[OtherStack, ...] = ()
     alternatives: tuple[Alternative, ...] = ()
+    goals: tuple[GoalStep, ...] = ()
 
 
-def run_doctor(sysroot: Path, catalog: Catalog | None = None) -> DoctorReport:
+RegistryLookup = Callable[[str], tuple[Mapping[str, Published], Sequence[Problem]]]
+"""Given --gfx, it returns a registry's releases by framework, and any notes on that registry."""
+
+
+def run_doctor(
+    sysroot: Path,
+    catalog: Catalog | None = None,
+    ask_registry: RegistryLookup | None = None,
+    build_flags: Sequence[str] = (),
+) -> DoctorReport:
     catalog = catalog or load_catalog()
     gpus = detect_gpus(sysroot, catalog=catalog)
-    targets = default_targets(sysroot, catalog=catalog)
-    limited = limited_builds(targets, catalog)
-    devices = device_files(gpus, sysroot)
+    detected = default_targets(sysroot, catalog=catalog)
+    targets = [target for target in detected if has_recipes(target, catalog)]
+    if (default := _default_plan(targets, catalog)) is None:
+        # No one build serves all the cards, so advise on the first.
+        targets = targets[:1]
+        default = _default_plan(targets, catalog)
+    gfx, devices = ",".join(targets), device_files(gpus, sysroot)
     found = [*driver_problems(gpus, sysroot), *permission_problems(devices)]
-    found += [*gpu_problems(gpus, sysroot, catalog, limited), *_processor(sysroot)]
-    docker = disk = engine_name = None
+    engine = disk = None
+    images: list[str] = []
     try:
         engine = _engine.info()
-        docker, disk = engine.version, _free_space(engine.root_dir)
-        engine_name = "podman" if engine.is_podman else "docker"
-        if engine.rootless and not engine.is_podman:
-            found += rootless_problems(devices)
+        disk, images = _engine.free_disk(engine), sorted(_engine.image_sizes("rocmbuild/*"))
+        found += engine_problems(engine, devices, sysroot)
         _engine.require_buildkit()
     except RocmbuildError as error:
         command = "rocmbuild setup" if error.id == "no-buildx" else None
         severity: Severity = "harmless" if error.id == "needs-docker" else "fatal"
         found.append(Problem(error.id, severity, error.message, error.remedy, command))
+    found += gpu_problems(gpus, sysroot, catalog, limited_builds(targets, default, images, catalog))
+    found += setting_problems(gpus, sysroot)
     memory = read_pairs(sysroot / "proc/meminfo").get("MemTotal", 0) * 1024 or None
-    found += _shortage("memory", memory, host_rules().memory_gb, "Add swap, and use --jobs 1.")
-    found += _shortage("disk", disk, host_rules().disk_gb, "`rocmbuild cache` can free some.")
+    flags = cpu_flags(sysroot)
+    resources = Resources(
+        disk=disk,
+        images=images,
+        can_build=not (engine and engine.is_podman),
+        lacks_avx=bool(flags) and "avx" not in flags,
+    )
+    goals: tuple[GoalStep, ...] = ()
+    if gfx:
+        published, notes = ask_registry(gfx) if ask_registry else ({}, ())
+        found += notes
+        goals = goal_steps(gfx, catalog, resources, published, build_flags)
+    found += _shortages(memory, resources, goals, engine.layers_dir if engine else "")
     found.sort(key=lambda problem: get_args(Severity).index(problem.severity))
     return DoctorReport(
-        other_stacks=_other_stacks(targets, catalog),
-        alternatives=alternatives_for(targets),
         gpus=gpus,
         kernel=kernel_release(sysroot),
-        docker=docker,
-        engine=engine_name,
+        docker=engine.version if engine else None,
+        engine=("podman" if engine.is_podman else "docker") if engine else None,
         memory=memory,
         disk_free=disk,
         problems=tuple(problem for problem in found if problem.severity != "harmless"),
         notes=tuple(problem for problem in found if problem.severity == "harmless"),
-        next=_next_command(targets, found, catalog) if gpus else "rocmbuild list",
+        other_stacks=default.other_stacks if default else (),
+        alternatives=alternatives_for(detected),
+        goals=goals,
+        next=_next_command(gpus, found, goals),
     )
 
 
-def _other_stacks(targets: tuple[str, ...], catalog: Catalog) -> tuple[OtherStack, ...]:
+def _default_plan(targets: Sequence[str], catalog: Catalog) -> Plan | None:
     with suppress(InputError):
-        return resolve(Request(gfx=",".join(targets)), catalog).plan.other_stacks
-    return ()
+        return resolve(Request(gfx=",".join(targets) or None), catalog).plan
+    return None
 
 
-def _processor(sysroot: Path) -> Iterator[Problem]:
-    if (flags := cpu_flags(sysroot)) and "avx" not in flags:
+def _shortages(
+    memory: int | None, resources: Resources, goals: Sequence[GoalStep], layers_dir: str
+) -> Iterator[Problem]:
+    if resources.lacks_avx:
         yield Problem(
             "cpu-lacks-avx",
             "warning",
             "The processor lacks AVX, so the official TensorFlow wheels crash on import.",
-            "Use rocmbuild's builds, which do not need it unless --cpu-level asks for more.",
+            "What rocmbuild compiles does not need it, unless --cpu-level asks for more. "
+            "`rocmbuild plan` warns where a build contains a binary that does.",
+        )
+    needed, remedy = host_rules().memory_gb, "Add swap, and use --jobs 1."
+    if memory and memory < needed.ample * 1e9:
+        have = f"Builds have {format_size(memory)} of memory"
+        if memory < needed.least * 1e9:
+            yield Problem("low-memory", "fatal", f"{have}, and need {needed.least:g} GB.", remedy)
+        else:
+            message = f"{have}; TensorFlow and PyTorch can take {needed.ample:g} GB."
+            yield Problem("low-memory", "harmless", message, remedy)
+    if resources.disk is None:
+        return
+    least = host_rules().least_disk_gb
+    sizes = [least, *(step.needs.disk_gb for step in goals if step.needs)]
+    if too_large := [size for size in sizes if size * 1e9 > resources.disk]:
+        severity: Severity = "fatal" if least in too_large else "warning"
+        yield Problem(
+            "low-disk",
+            "harmless" if cheapest(goals) else severity,
+            f"{layers_dir} has {format_size(resources.disk)} free, too little for a build of "
+            f"{min(too_large)} GB.",
+            "`rocmbuild cache` shows and frees what rocmbuild keeps.",
         )
 
 
-def _free_space(folder: str) -> int | None:
-    try:
-        return shutil.disk_usage(folder).free
-    except OSError:
-        return None  # The engine is on another machine.
-
-
-def _shortage(what: str, size: int | None, needed: Amounts, remedy: str) -> Iterator[Problem]:
-    if size is None or size >= needed.ample * 1e9:
-        return
-    have = f"Builds have {format_size(size)} of {what}"
-    if size < needed.least * 1e9:
-        yield Problem(f"low-{what}", "fatal", f"{have}, and need {needed.least:g} GB.", remedy)
-    else:
-        message = f"{have}; TensorFlow and PyTorch can take {needed.ample:g} GB."
-        yield Problem(f"low-{what}", "harmless", message, remedy)
-
-
-def _next_command(found: tuple[str, ...], problems: list[Problem], catalog: Catalog) -> str:
-    targets = [target for target in found if has_recipes(target, catalog)]
+def _next_command(
+    gpus: Sequence[HostGpu], problems: Sequence[Problem], goals: Sequence[GoalStep]
+) -> str:
+    if not goals and all(gpu.gfx or gpu.old_generation for gpu in gpus):
+        return "rocmbuild list"
     for problem in problems:
         if problem.severity == "fatal":
             return problem.command or "rocmbuild doctor"
-    verb = "pull" if any(problem.id == "needs-docker" for problem in problems) else "build"
-    return f"rocmbuild {verb} --gfx {','.join(targets)}" if targets else "rocmbuild doctor"
+    if (step := cheapest(goals)) and step.command:
+        return step.command
+    return "rocmbuild cache" if "low-disk" in (item.id for item in problems) else "rocmbuild list"

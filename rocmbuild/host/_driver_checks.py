@@ -25,7 +25,8 @@ def driver_problems(gpus: Sequence[HostGpu], sysroot: Path) -> Iterator[Problem]
     if not gpus:
         remedy = "You can still build for another machine's card: name it with --gfx."
         yield Problem("no-gpu", "fatal", "No AMD GPU was found in this machine.", remedy)
-    if (sysroot / "dev/kfd").exists():
+    # No driver helps a card that is too old.
+    if (sysroot / "dev/kfd").exists() or (gpus and all(gpu.old_generation for gpu in gpus)):
         return
     if not gpus:
         remedy = "The amdgpu driver creates it once there is a card."

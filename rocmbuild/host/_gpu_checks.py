@@ -26,7 +26,14 @@ def gpu_problems(
         severity: Severity = "fatal"
         if has_card:
             severity = "harmless" if gpu.integrated else "warning"
-        if gpu.usable:
+        if gpu.old_generation:
+            yield Problem(
+                "card-too-old",
+                severity,
+                f"{gpu} is {gpu.old_generation}, which ROCm's libraries never served.",
+                f"{_NO_REBUILD} Try a program's Vulkan or OpenCL back end instead.",
+            )
+        elif gpu.usable:
             yield from _limits(gpu, severity, catalog)
         elif skipped := _why_skipped(gpu, sysroot, severity):
             yield skipped
@@ -45,7 +52,7 @@ def _why_skipped(gpu: HostGpu, sysroot: Path, severity: Severity) -> Problem | N
     rules = host_rules()
     skipped = f"The compute driver skipped {gpu}"
     if gpu.driver not in (None, "amdgpu"):
-        remedy = "Bind it to amdgpu." if gpu.gfx else "ROCm never supported a card this old."
+        remedy = "Bind it to amdgpu." if gpu.gfx else "Its id is not known to rocmbuild."
         message = f"{gpu} is bound to the {gpu.driver} driver."
         return Problem("other-driver", severity, message, f"{remedy} {_NO_REBUILD}")
     if gpu.render_node:
@@ -83,7 +90,8 @@ def _limits(gpu: HostGpu, severity: Severity, catalog: Catalog) -> Iterator[Prob
         yield Problem("unknown-gpu", severity, message, remedy)
     elif not has_recipes(gpu.gfx, catalog):
         message = f"No ROCm release that rocmbuild knows can be built for {gpu}."
-        yield Problem("unsupported-gpu", severity, message, "These recipes cannot help.")
+        remedy = "Try a program's Vulkan back end, or add a ROCm release with --recipes."
+        yield Problem("unsupported-gpu", severity, message, remedy)
     if gpu.integrated:
         return
     if gpu.atomics is False:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from rocmbuild.catalog import Catalog, GpuTable, shipped_gpus
+from rocmbuild.catalog import Catalog, GpuTable, shipped_gpus, unserved_card
 from rocmbuild.host._pci import AMD, PciDevice, amd_devices
 from rocmbuild.host._system import default_sysroot, read, read_number, read_pairs
 
@@ -31,8 +31,11 @@ class HostGpu:
     atomics: bool | None
     compute_units: int | None = None
     clock_mhz: int | None = None
+    old_generation: str | None = None
 
     def __str__(self) -> str:
+        if self.old_generation:
+            return f"GPU {self.index} ({self.name})"
         return f"GPU {self.index} ({self.name}, {self.gfx or 'target unknown'})"
 
 
@@ -118,6 +121,8 @@ def _name(device_id: int, device: PciDevice | None, sysroot: Path, table: GpuTab
     if known := table.by_pci_id(device_id):
         first, *others = known[1].names
         return f"{first} or similar" if others else first
+    if old := unserved_card(device_id):
+        return f"{old.name} or similar"
     return f"AMD device {device_id:04x}"
 
 
@@ -135,6 +140,7 @@ def _describe(
     # Kernels before 5.15 do not state the target.
     version, known = facts.get("gfx_target_version"), table.by_pci_id(device_id)
     gfx = _target(version) if version else known[0] if known else None
+    old = None if gfx in table.gpus else unserved_card(device_id)
     minor = facts.get("drm_render_minor")
 
     def attribute(name: str) -> Path:
@@ -161,4 +167,5 @@ def _describe(
         atomics=_atomics(node, device),
         compute_units=facts["simd_count"] // simds if (simds := facts.get("simd_per_cu")) else None,
         clock_mhz=facts.get("max_engine_clk_fcompute") or None,
+        old_generation=old.what if old else None,
     )

@@ -1,15 +1,14 @@
 """Find the builds whose ROCm cannot run from some release of Linux on."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from rocmbuild import _engine, _labels
 from rocmbuild.catalog import Catalog, Target, load_catalog, numbers
-from rocmbuild.errors import InputError, MachineError
+from rocmbuild.errors import MachineError
 from rocmbuild.host._rules import KernelLimit, Problem, host_rules
 from rocmbuild.host._system import default_sysroot, kernel_release, kernel_version
-from rocmbuild.plan import Plan, Request, resolve
+from rocmbuild.plan import Plan
 
 
 @dataclass(frozen=True)
@@ -72,20 +71,15 @@ def require_supported_kernel(
         raise MachineError(problem.id, problem.message, problem.remedy)
 
 
-def limited_builds(targets: Sequence[str], catalog: Catalog) -> list[LimitedBuild]:
+def limited_builds(
+    targets: Sequence[str], default: Plan | None, images: Sequence[str], catalog: Catalog
+) -> list[LimitedBuild]:
     """Return those among the default build for the cards, and this machine's images for them."""
-    return list(filter(None, _builds(targets, catalog))) if targets else []
-
-
-def _builds(targets: Sequence[str], catalog: Catalog) -> Iterator[LimitedBuild | None]:
-    with suppress(InputError):
-        plan = resolve(Request(gfx=",".join(targets)), catalog).plan
-        yield limited_build(plan.name, plan.rocm, plan.fixes, catalog)
+    builds = [limited_build(default.name, default.rocm, default.fixes, catalog)] if default else []
     cards = [Target.from_id(target) for target in targets]
     wanted = {gpu.name for card in cards for gpu in (card, catalog.gpus.sibling(card)) if gpu}
-    with suppress(MachineError):
-        for name in sorted(_engine.image_sizes("rocmbuild/*")):
-            labels = image.labels if (image := _engine.inspect_image(name)) else {}
-            built = {gfx.partition(":")[0] for gfx in labels.get(_labels.GFX, "").split(",")}
-            if built & wanted:
-                yield limited_image(name, labels, catalog)
+    for name in images if targets else ():
+        labels = image.labels if (image := _engine.inspect_image(name)) else {}
+        if wanted & {gfx.partition(":")[0] for gfx in labels.get(_labels.GFX, "").split(",")}:
+            builds.append(limited_image(name, labels, catalog))
+    return [build for build in builds if build]

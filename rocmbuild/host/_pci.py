@@ -14,6 +14,7 @@ _DISPLAY, _ACCELERATOR = 0x03, 0x12
 _EXPRESS = 0x10
 _ROOT_PORT, _SWITCH_PORTS = 4, (5, 6)
 _ROUTES_ATOMICS, _COMPLETES_ATOMICS = 0x40, 0x180
+_LINK_CONTROL, _ASPM = 0x10, 0b11
 
 
 @dataclass(frozen=True)
@@ -38,20 +39,26 @@ class PciDevice:
     def path_has_atomics(self) -> bool | None:
         """Tell whether every port up to the CPU passes atomics; None if only root can read it."""
         for bridge in self.folders[0].resolve().parents:
-            port = _express_port(bridge) if re.fullmatch(_ADDRESS, bridge.name) else None
-            if port is None:
+            if not re.fullmatch(_ADDRESS, bridge.name) or not (port := _express(bridge / "config")):
                 break
-            kind, capabilities = port
+            kind, capabilities = port[2] >> 4, int.from_bytes(port[0x24:0x28], "little")
             if kind == _ROOT_PORT:
                 return capabilities & _COMPLETES_ATOMICS == _COMPLETES_ATOMICS
             if kind in _SWITCH_PORTS and not capabilities & _ROUTES_ATOMICS:
                 return False
         return None
 
+    def has_aspm(self) -> bool:
+        """Tell whether the link saves power. Only root sees it where Linux does not control it."""
+        if len(registers := _express(self.file("config")) or b"") > _LINK_CONTROL:
+            return bool(registers[_LINK_CONTROL] & _ASPM)
+        return any(read(self.file(f"link/{state}_aspm")) == "1" for state in ("l0s", "l1"))
 
-def _express_port(bridge: Path) -> tuple[int, int] | None:
+
+def _express(file: Path) -> bytes | None:
+    """Return the configuration space from the PCI Express capability on."""
     try:
-        config = (bridge / "config").read_bytes()
+        config = file.read_bytes()
     except OSError:
         return None
     if len(config) < 256:
@@ -63,7 +70,7 @@ def _express_port(bridge: Path) -> tuple[int, int] | None:
         if not at:
             break
         if config[at] == _EXPRESS:
-            return config[at + 2] >> 4, int.from_bytes(config[at + 0x24 : at + 0x28], "little")
+            return config[at:]
         at = config[at + 1]
     return None
 

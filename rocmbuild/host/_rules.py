@@ -39,6 +39,18 @@ class BadKernel(Model, frozen=True, kw_only=True):
     remedy: Line
 
 
+class BadParameter(Model, frozen=True, kw_only=True):
+    gfx: tuple[Gfx, ...]
+    name: Line
+    value: Line
+    message: Line
+
+
+class ApuMemory(Model, frozen=True, kw_only=True):
+    least_gb: float
+    shared_since: _Kernel
+
+
 class KernelLimit(Model, frozen=True, kw_only=True):
     rocm_before: _Kernel
     since: _Kernel
@@ -66,7 +78,13 @@ class HostRules(Model, frozen=True, kw_only=True):
     bad_kernels: tuple[BadKernel, ...]
     kernel_limits: tuple[KernelLimit, ...]
     memory_gb: Amounts
-    disk_gb: Amounts
+    least_disk_gb: int
+    disk_per_download: float
+    needs_avx: dict[Name, tuple[Line, ...]]
+    bad_parameters: tuple[BadParameter, ...]
+    stalls_with_aspm: tuple[Gfx, ...]
+    memory_mhz: dict[str, int]
+    apu_memory: ApuMemory
     distributions: dict[str, Distribution]
 
 

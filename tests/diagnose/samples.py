@@ -51,7 +51,7 @@ FAULTY = {
         "OSError: Could not load this library: /env/torchaudio/lib/_torchaudio.abi3.so",
     ],
     "gfx900-sdma": [
-        f"libraries [cpu rocm_v60002]\nDevice 0: Radeon RX Vega, compute capability 9.0\n{MEM_INFO}",
+        f"[cpu rocm_v60002]\nDevice 0: Radeon RX Vega, compute capability 9.0\n{MEM_INFO}",
         f"gpu_type=gfx900\n{MEM_INFO}",
         "Ryzen 7 5700G, /opt/rocm-6.0.2\n#3 InterruptSignal::WaitRelaxed\n#9 hipMemcpy ()",
         "2.3.0+rocm6.0 on a Vega 56\n    x = x.to('cuda')\nKeyboardInterrupt",

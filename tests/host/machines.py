@@ -46,11 +46,12 @@ def link(path, target):
     path.symlink_to(os.path.relpath(target, path.parent))
 
 
-def root_port_config(atomics):
+def root_port_config(atomics, link_control=0):
     """Power management at 0x50, then PCI Express at 0x58."""
     config = bytearray(256)
     config[0x34], config[0x50:0x52], config[0x58:0x5B] = 0x50, b"\x01\x58", b"\x10\x00\x42"
     config[0x7C:0x7E] = b"\x80\x01" if atomics else b"\x1f\x00"
+    config[0x68] = link_control
     return bytes(config)
 
 

@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import os
 
@@ -8,7 +7,7 @@ from click.testing import CliRunner
 from rocmbuild import _engine
 from rocmbuild.cli._doctor import command
 from rocmbuild.errors import MachineError
-from rocmbuild.host._doctor import run_doctor
+from rocmbuild.host import require_device_access, run_doctor
 from tests.host.machines import GIB, Card, machine, raphael, rx580, rx5700, rx6700, write
 
 
@@ -27,7 +26,8 @@ def test_a_healthy_machine_ends_with_the_build(tmp_path):
     assert code == 0
     assert "RX 580 or similar" in out
     assert "268.4 MB of 8.6 GB" in out
-    assert out.endswith("Next: rocmbuild build --gfx gfx803\n")
+    assert "What this card can do:" in out
+    assert out.splitlines()[-1].startswith("Next: rocmbuild build ")
 
 
 def test_json_and_exit_code(tmp_path):
@@ -61,6 +61,8 @@ def test_json_and_exit_code(tmp_path):
         ([rx580()], {"kernel": "6.12.9-arch1-1"}, ["bad-kernel"]),
         ([rx580()], {"kernel": "6.12.38+deb13-amd64"}, []),
         ([rx580()], {"kernel": "6.13.4"}, ["bad-kernel"]),
+        ([rx580()], {"kernel": "6.15.7"}, ["bad-kernel"]),
+        ([rx580()], {"kernel": "6.15.8"}, []),
         ([rx580()], {"kernel": "6.1.0"}, []),
         ([rx5700()], {"kernel": "6.13.4"}, []),
     ],
@@ -109,7 +111,7 @@ def test_a_card_kept_out_of_a_container_is_not_blamed_on_its_slot(tmp_path):
 def test_an_unusable_card_does_not_block_a_working_one(tmp_path):
     found = run_doctor(machine(tmp_path, rx580(in_kfd=False), rx5700()))
     assert [problem.severity for problem in found.problems] == ["warning"]
-    assert found.next == "rocmbuild build --gfx gfx1010"
+    assert "--gfx gfx1010 " in found.next
 
 
 def test_wsl(tmp_path):
@@ -133,10 +135,39 @@ def test_docker_is_checked(tmp_path, monkeypatch):
     assert problems(tmp_path) == ["no-engine"]
 
 
-def test_a_rootless_engine_needs_more_than_a_group(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("changes", "in_container", "refused"),
+    [
+        ({"is_desktop": True}, False, True),
+        ({"is_desktop": True}, True, True),
+        ({"name": "build-server"}, False, True),
+        ({"name": "the-host"}, True, False),
+    ],
+)
+def test_an_engine_elsewhere_has_no_card(tmp_path, engine, changes, in_container, refused):
+    engine(**changes)
+    if in_container:
+        write(tmp_path / ".dockerenv", "")
+    report = run_doctor(machine(tmp_path, rx580()))
+    assert (report.next == "docker context use default") == refused
+    assert [problem.id for problem in report.problems] == (["remote-engine"] if refused else [])
+
+
+def test_containers_are_refused_by_the_same_check(tmp_path, engine):
+    devices = [machine(tmp_path, rx580()) / "dev/kfd"]
+    engine(rootless=True, is_podman=True, oci_runtime="crun")
+    require_device_access(_engine.info(), devices, 54321, 54321)
+    for changes, id in (({"is_desktop": True}, "remote-engine"), ({"rootless": True}, "no-gpu")):
+        engine(**changes)
+        with pytest.raises(MachineError) as refusal:
+            require_device_access(_engine.info(), devices, 54321, 54321)
+        assert refusal.value.id == id
+
+
+@pytest.mark.parametrize("kind", [{}, {"is_podman": True, "oci_runtime": "runc"}])
+def test_a_rootless_engine_needs_more_than_a_group(tmp_path, monkeypatch, engine, kind):
     machine(tmp_path, rx580())
-    engine = dataclasses.replace(_engine.info(), rootless=True)
-    monkeypatch.setattr(_engine, "info", lambda: engine)
+    engine(rootless=True, **kind)
     assert problems(tmp_path) == []
     monkeypatch.setattr(os, "getuid", lambda: 54321)
     monkeypatch.setattr(os, "getgid", lambda: 54321)

@@ -1,0 +1,78 @@
+"""What doctor says that a card can do."""
+
+import json
+import shlex
+
+import pytest
+
+from rocmbuild import _engine
+from rocmbuild.catalog import shipped_applications
+from rocmbuild.host import Published, run_doctor
+from rocmbuild.plan import Request, resolve
+from tests.host.machines import Card, machine, rx580
+from tests.host.test_doctor import doctor
+
+
+@pytest.fixture(scope="module")
+def pytorch():
+    return resolve(Request(gfx="gfx803", framework="pytorch")).plan
+
+
+def steps(root, **options):
+    return {step.goal: step for step in run_doctor(root, **options).goals}
+
+
+def holding(plan, size):
+    release = Published(plan=plan, size=size, evidence="built", flags=("--registry", "a.test"))
+    return lambda gfx: ({"pytorch": release}, ())
+
+
+def test_each_command_plans_the_build_whose_cost_is_shown(tmp_path, command):
+    report = json.loads(doctor("--json", "--sysroot", machine(tmp_path, rx580()))[1])
+    assert [step["goal"] for step in report["goals"]] == list(shipped_applications().goals)
+    for step in report["goals"]:
+        _, verb, *flags = shlex.split(step["command"])
+        assert (verb, command("plan", *flags, "--json").json["needs"]) == ("build", step["needs"])
+    hours = {step["command"]: step["needs"]["cpu_hours"] for step in report["goals"]}
+    assert hours[report["next"]] == min(hours.values())
+
+
+def test_no_command_is_given_for_a_build_that_does_not_fit(tmp_path, engine):
+    sizes = {step.needs.disk_gb for step in steps(machine(tmp_path, rx580())).values()}
+    for free in (*sizes, min(sizes) - 0.1, max(sizes) - 0.1):
+        engine(disk_gb=free)
+        report = run_doctor(tmp_path)
+        fitting = [step.command for step in report.goals if step.needs.disk_gb <= free]
+        assert [step.command for step in report.goals if step.command] == fitting
+        assert (report.next in fitting) if fitting else ("build" not in report.next.split())
+        assert bool(report.problems) == (not fitting)
+
+
+def test_a_published_build_is_pulled_if_it_fits(tmp_path, engine, pytorch):
+    engine(disk_gb=5)
+    found = steps(machine(tmp_path, rx580()), ask_registry=holding(pytorch, 10**9))
+    pull = "rocmbuild pull --gfx gfx803 --framework pytorch --registry a.test"
+    assert (found["speech"].command, found["training"].command) == (pull, None)
+    assert steps(tmp_path, ask_registry=holding(pytorch, 3 * 10**9))["speech"].command is None
+
+
+def test_an_image_that_is_here_is_extended(tmp_path, engine, monkeypatch, pytorch):
+    engine(images=[pytorch.image])
+    monkeypatch.setattr(_engine, "inspect_image", lambda name: None)
+    speech = steps(machine(tmp_path, rx580()))["speech"]
+    assert speech.command.startswith(f"rocmbuild extend {pytorch.image} --tag whisper --pip ")
+
+
+def test_cards_that_no_one_build_serves_get_advice_on_the_first(tmp_path):
+    assert "--gfx gfx803 " in run_doctor(machine(tmp_path, rx580(), Card(0x7550, 120001))).next
+
+
+def test_podman_is_never_told_to_build(tmp_path, engine):
+    engine(is_podman=True)
+    assert not any(step.command for step in steps(machine(tmp_path, rx580())).values())
+
+
+def test_a_build_that_needs_avx_is_not_offered_without_it(tmp_path):
+    found = steps(machine(tmp_path, rx580(), flags="sse2"))
+    assert "AVX" in found["training"].obstacle
+    assert found["chat"].command
