@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
-_PARTIAL = re.compile(r"\.[0-9a-f]{12}\.partial")
+PARTIAL_NAME = re.compile(r"\.[0-9a-f]{12}\.partial")
 
 
 @contextmanager
@@ -30,10 +30,10 @@ def _locked(folder: Path, how: int, attempts: int) -> Iterator[bool]:
         yield held
 
 
-def lock_folder_shared(folder: Path) -> AbstractContextManager[bool]:
+def lock_folder_shared(folder: Path, attempts: int = 8) -> AbstractContextManager[bool]:
     """Mark the folder as in use, without waiting long: under `flock FOLDER rocmbuild ...` the lock
     never comes."""
-    return _locked(folder, fcntl.LOCK_SH, attempts=8)
+    return _locked(folder, fcntl.LOCK_SH, attempts)
 
 
 def try_lock_folder(folder: Path) -> AbstractContextManager[bool]:
@@ -44,7 +44,7 @@ def try_lock_folder(folder: Path) -> AbstractContextManager[bool]:
 def remove_partial_files(folder: Path) -> None:
     """Remove the files that ``atomic_path`` left there when its process was killed."""
     with try_lock_folder(folder) as idle, suppress(OSError):
-        for name in filter(_PARTIAL.fullmatch, os.listdir(folder) if idle else ()):
+        for name in filter(PARTIAL_NAME.fullmatch, os.listdir(folder) if idle else ()):
             (folder / name).unlink()
 
 

@@ -23,13 +23,21 @@ _SHOWN = 8
 
 
 def require_no_secret(
-    secrets: Secrets, reporter: Reporter, image_id: str | None = None, files: Iterable[Path] = ()
+    secrets: Secrets,
+    reporter: Reporter,
+    image_id: str | None = None,
+    files: Iterable[Path] = (),
+    named: Iterable[tuple[str, bytes | Path]] = (),
 ) -> None:
-    """Raise ``secret-leaked`` if the image, or any of the files and folders, holds a secret."""
+    """Raise ``secret-leaked`` if a secret is in the image, in any of the files and folders, or in
+    the ``named`` contents, which are not unpacked."""
     if not (patterns := secrets.search_patterns()):
         return
     reporter.step("Search for passwords")
     places = [place for path in files for place in in_artifact(path, patterns)]
+    for name, content in named:
+        with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as file:
+            places += [name] if holds(file, patterns) else []
     if image_id:
         with _engine.save(image_id) as saved:
             places += in_saved_image(saved, patterns)
@@ -39,8 +47,8 @@ def require_no_secret(
             "secret-leaked",
             secrets.redact(f"A password or token that rocmbuild was given has ended up in:{listed}")
             + "\nNothing has been tagged or exported.",
-            "Fix what writes it there. Layers that hold it stay in Docker's build cache, for other "
-            "builds too, until `rocmbuild cache --clear`.",
+            "Take it out of there; a login that a download needs belongs in --mirror. Layers that "
+            "hold it stay in Docker's build cache until `rocmbuild cache --clear`.",
         )
 
 

@@ -8,7 +8,7 @@ class Reporter:
         """Report that one of the build's few main parts begins."""
 
     def step(self, title: str) -> None:
-        """Report that a command begins."""
+        """Report that a command begins, or with an empty title that none is running."""
 
     def progress(self, done: str) -> None:
         """Report that the running command has reached ``12/66`` or ``40%``."""

@@ -1,6 +1,7 @@
 """Keep the passwords and tokens that rocmbuild is given out of what it writes."""
 
 import base64
+import hashlib
 import json
 import os
 import re
@@ -29,6 +30,19 @@ _SHORTEST_HIDDEN = 6
 def strip_credentials(text: str) -> str:
     """Return ``text`` without the logins of any addresses in it."""
     return _LOGIN.sub("", text)
+
+
+def mask_tokens(url: str) -> str:
+    """Return the address with a hash in place of each token, so that two of them still differ."""
+
+    def mask(found: re.Match[str]) -> str:
+        if found[1].startswith(("***", "masked-")):
+            return found[0]
+        digest = hashlib.sha256(os.fsencode(unquote(found[1]))).hexdigest()
+        return f"{found[0].removesuffix(found[1])}masked-{digest[:8]}"
+
+    scheme, separator, rest = url.partition("://")
+    return scheme + separator + _TOKEN.sub(mask, rest)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import zipfile
 import pytest
 
 from rocmbuild._leaks import in_artifact, in_saved_image
+from tests.stack import write_files, write_stack
 
 PATTERNS = {b"hunter2-42"}
 
@@ -44,3 +45,17 @@ def test_wheels_and_libraries_are_searched_unpacked(tmp_path):
     (tmp_path / "b.tar.gz").write_bytes(gzip.compress(tar({"b.cmake": b"hunter2-42"})))
     found = [place for path in sorted(tmp_path.iterdir()) for place in in_artifact(path, PATTERNS)]
     assert found == ["a.whl: a/config.py", "b.tar.gz: b.cmake"]
+
+
+@pytest.mark.parametrize("place", ["Dockerfile", "local/tiny/.env"])
+def test_render_writes_no_secret(tmp_path, cli, place):
+    login = "http://me:hunter2-42@127.0.0.1:1"
+    source = {"url": f"{login}/a.tar.gz"} if place == "Dockerfile" else {"path": "../../tree"}
+    write_files(tmp_path, {"tree/.env": f"ftp_proxy={login}"})
+    recipes = write_stack(tmp_path / "recipes", source)
+    stack = ["--recipes", recipes, "--rocm=5.7-tiny", "--framework=tiny", "--gfx=gfx803"]
+    proxy = {} if place == "Dockerfile" else {"ftp_proxy": login}
+    result = cli("render", *stack, "--out", tmp_path / "out", "--json", env=proxy)
+    assert result.json["error"]["id"] == "secret-leaked"
+    assert place in result.err
+    assert not (tmp_path / "out").exists()

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rocmbuild import _engine, _network
@@ -19,6 +19,26 @@ from rocmbuild.build._transcript import Transcript
 from rocmbuild.errors import DockerError, MachineError, RocmbuildError, StepFailedError
 from rocmbuild.plan import templates
 from rocmbuild.records import Lock
+
+# BuildKit does not say whose a COPY's layer is. In a stage from scratch, `cache --clear` knows ours
+# by this layer on top of them. The stage may hold no programs, so it borrows the base image's.
+_MARKER = """
+FROM ${{BASE_IMAGE}} AS marker-tools
+FROM {stage} AS marked
+RUN --mount=from=marker-tools,target=/mnt ["/mnt/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2", \\
+    "--library-path", "/mnt/lib/x86_64-linux-gnu", "/mnt/bin/true", "rocmbuild-layer"]
+"""
+
+
+@dataclass(frozen=True)
+class FailedStep:
+    """Says where a RUN instruction failed, and with which resources."""
+
+    dockerfile: str
+    stage: str
+    instruction: str
+    jobs: int
+    memory: int
 
 
 @contextmanager
@@ -40,6 +60,7 @@ class BuildKit:
         self.log = scratch / "build.log"
         self.log.touch()
         self.cpu_seconds = 0.0
+        self.failed_step: FailedStep | None = None
         self._logs_waiting = False
         trusted = job.proxied.proxy.certificate if job.proxied else _network.certificates()
         (scratch / "ca-bundle").write_bytes(trusted)
@@ -51,11 +72,14 @@ class BuildKit:
         self._run(replace(self._stage(target), output=target, dockerfile=dockerfile), jobs, memory)
         return self.scratch / target
 
-    def image(self, target: str, dockerfile: str | None = None) -> _engine.Image:
+    def image(
+        self, target: str, dockerfile: str | None = None, jobs: int = 1, memory: int = 0
+    ) -> _engine.Image:
         """Build a stage as an image, which goes with the scratch space unless it gets a tag."""
         name = _scratch.image_name(self.scratch, target)
-        cache_to = self.job.options.cache_to if target == "image" else ()
-        self._run(replace(self._stage(target), tag=name, cache_to=cache_to, dockerfile=dockerfile))
+        cache_to = self.job.options.cache_to if target == "image" and not dockerfile else ()
+        build = replace(self._stage(target), tag=name, cache_to=cache_to, dockerfile=dockerfile)
+        self._run(build, jobs, memory)
         image = _engine.inspect_image(name)
         if image is None:
             raise _engine.command_error("build", f"{name} is not in the engine after its build.")
@@ -78,7 +102,7 @@ class BuildKit:
                 "BASE_IMAGE": self._base_image,
                 # Mirrors are in no cache key, so this keeps stand-ins' layers from real builds.
                 "REFRESHED": self.lock.refreshed + ("rehearsal" if options.rehearsal else ""),
-                **self._proxies(),
+                **self.proxies(),
             },
             secrets=("settings", "ca-bundle", "progress"),
             network=self.lock.network,
@@ -86,7 +110,8 @@ class BuildKit:
             cache_from=options.cache_from,
         )
 
-    def _proxies(self) -> dict[str, str | None]:
+    def proxies(self) -> dict[str, str | None]:
+        """Return the steps' proxy variables. None stands for the environment's value."""
         if (proxied := self.job.proxied) is None:
             return dict.fromkeys(_network.proxy_variables())
         return {
@@ -106,11 +131,11 @@ class BuildKit:
         write_settings(self.scratch, self.job.mirrors, settings)
         (self.scratch / "progress").write_text(progress_script(self.job.resolution.spec))
         transcript = Transcript(self.job.reporter)
-        self._logs_waiting = True
+        self._logs_waiting, self.failed_step = True, None
         with (
             self.log.open("a") as log,
             suppress(DockerError),
-            closing(_engine.run_build(build)) as output,
+            closing(_engine.run_build(_marked(build))) as output,
         ):
             for line in map(self.job.secrets.redact, output):
                 if transcript.read(line):
@@ -121,6 +146,9 @@ class BuildKit:
             return
         # An engine that goes away ends a step in many ways, so ask whether it is still there.
         _engine.info()
+        if transcript.failed_run:
+            dockerfile = build.dockerfile or "Dockerfile"
+            self.failed_step = FailedStep(dockerfile, *transcript.failed_run, jobs, memory)
         step_log = self.collect_logs() / (transcript.failed_log or "none")
         shown = _failure.excerpt(self._lines(step_log) if step_log.is_file() else transcript.recent)
         raise _failure.explain(transcript.failed_title or build.target or "", shown)
@@ -147,13 +175,14 @@ class BuildKit:
         )
         last_lines: deque[str] = deque(maxlen=12)
         try:
-            last_lines.extend(_engine.run_build(build))
+            last_lines.extend(_engine.run_build(_marked(build)))
         except DockerError:
             raise _engine.command_error("build", "\n".join(last_lines)) from None
         return self.scratch / str(build.output)
 
-    def keep_log(self, path: Path, error: RocmbuildError) -> None:
-        """Copy the log of a failure to ``path``, and add its likely causes to the error."""
+    def keep_log(self, error: RocmbuildError) -> None:
+        """Copy the log of a failure beside the results, and add its likely causes to the error."""
+        path = self.job.failed_log
         with suppress(OSError, MachineError):
             self.collect_logs()
         with suppress(OSError), self.log.open("rb") as log:
@@ -176,3 +205,13 @@ class BuildKit:
             for path in sorted(folder.glob("*.log")):
                 log.writelines(self._lines(path))
         return folder
+
+
+def _marked(build: _engine.Build) -> _engine.Build:
+    """Return the build, with a marker on top if its target starts from scratch."""
+    context = build.folder / build.context
+    text = (context / (build.dockerfile or "Dockerfile")).read_text()
+    if f"\nFROM scratch AS {build.target}\n" not in text:
+        return build
+    (context / "marked.Dockerfile").write_text(text + _MARKER.format(stage=build.target))
+    return replace(build, dockerfile="marked.Dockerfile", target="marked")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from rocmbuild import _engine, _labels
+from rocmbuild import _engine
 from rocmbuild._files import remove_path
 from rocmbuild._paths import cache_dir
 from rocmbuild.build import _scratch
@@ -16,7 +16,7 @@ from rocmbuild.records import local_records
 _OUR_COMMAND = re.compile(
     r"from exec /bin/sh -c (?:step \S.*? -- +\S|.*list-packages /(?:opt/rocmbuild/)?facts "
     r"|mkdir -p /facts && /opt/venv/|mkdir -p /logs \"/cache/logs/"
-    r"|bash /given/compiler-cache\.sh )"
+    r"|bash /given/compiler-cache\.sh |: rocmbuild-layer;)|/mnt/bin/true rocmbuild-layer$"
     # Newer engines also name the COPY lines of the stages that start from scratch.
     r"|\] COPY --from=collect /logs/ /$|^\[artifacts \S+ COPY --from=prepared / /facts/$"
     r"|^\[export-\S+ \S+ COPY --from=(?:wheels|library-\S+) "
@@ -59,12 +59,11 @@ def _ours(entries: list[_engine.CacheEntry]) -> list[_engine.CacheEntry]:
 
 
 def _images() -> dict[str, int]:
-    """Return ours by name, since an image that a user builds on one inherits its labels."""
     return _engine.image_sizes("rocmbuild/*")
 
 
-def _is_working_name(name: str) -> bool:
-    return name.startswith((f"{_scratch.IMAGES}:", "rocmbuild/base:locked-", "rocmbuild/empty:"))
+def _is_alias(name: str) -> bool:
+    return name.startswith(("rocmbuild/base:locked-", "rocmbuild/empty:"))
 
 
 def _kept_paths() -> list[Path]:
@@ -93,21 +92,25 @@ def cache_usage() -> Usage:
         layers=sum(entry.size for entry in entries if not entry.is_mount and not entry.in_image),
         compiler_and_downloads=sum(entry.size for entry in entries if entry.is_mount),
         files=sum(path.stat().st_size for path in files),
-        images={name: size for name, size in _images().items() if not _is_working_name(name)},
+        images={name: size for name, size in _images().items() if not _is_alias(name)},
     )
 
 
 def clear_cache(images: bool) -> None:
     """Free the caches, but not results or whatever a running build holds."""
     building = _clear_files(_engine.info())
-    for name in _images():
+    names = _images()
+    # A scratch image that is left is that of a run with another cache folder.
+    building |= any(name.startswith(f"{_scratch.IMAGES}:") for name in names)
+    records = list(local_records())
+    # Labels prove nothing: an image that a user builds on one of ours inherits them.
+    built = {(record.image, record.image_id) for record in records if images}
+    for name in names:
         image = _engine.inspect_image(name)
-        made_here = image is not None and _labels.DIGEST in image.labels
-        unwanted = not building if _is_working_name(name) else images and made_here
-        if unwanted:
+        if (_is_alias(name) and not building) or (image and (name, image.id) in built):
             _engine.untag(name)
     # An image that a later build took the name from is known as ours by its record.
-    recorded = {record.image_id for record in local_records()}
+    recorded = {record.image_id for record in records}
     for nameless in _engine.untagged_images():
         if nameless in recorded:
             _engine.untag(nameless)

@@ -11,9 +11,10 @@ from rocmbuild.build._buildkit import open_buildkit
 from rocmbuild.build._compiler_cache import restore_and_save_cache
 from rocmbuild.build._job import Job
 from rocmbuild.build._reuse import with_stored_verdicts
+from rocmbuild.build._shell import handling_failure
 from rocmbuild.build._stages import Stages
 from rocmbuild.container import emulation_failed_error, remove_tag
-from rocmbuild.errors import FailedError, MachineError, RocmbuildError
+from rocmbuild.errors import FailedError, MachineError
 from rocmbuild.plan import EvidenceLevel
 from rocmbuild.records import (
     Lock,
@@ -33,17 +34,14 @@ def compile_plan(job: Job) -> Record:
     # A record that cannot be read must stop the build now, not after its compile.
     for folder in (job.folder, job.rejected_folder):
         find_record(folder)
-    failed_log = job.folder.with_name(f"{job.name}.failed.log")
-    with open_buildkit(job, prepare(job)) as kit:
+    with open_buildkit(job, prepare(job)) as kit, handling_failure(kit):
         stages = Stages(kit)
-        try:
-            with restore_and_save_cache(kit):
-                stages.run()
-            record = _check_and_tag(job, stages)
-        except RocmbuildError as error:
-            kit.keep_log(failed_log, error)
-            raise
-    failed_log.unlink(missing_ok=True)
+        with restore_and_save_cache(kit):
+            stages.run()
+            record = _record(job, stages)
+            _require_no_secret(job, record)
+        record = _check_and_tag(job, stages, record)
+    job.failed_log.unlink(missing_ok=True)
     return record
 
 
@@ -90,20 +88,26 @@ def _require_base_in_reach(builder: str, lock: Lock) -> None:
         )
 
 
-def _check_and_tag(job: Job, stages: Stages) -> Record:
-    """Tag the image after the search for secrets, the audit and the emulated smoke test."""
-    record = _record(job, stages)
+def _require_no_secret(job: Job, record: Record) -> None:
     files = [Path(artifact.path) for artifact in record.artifacts]
     try:
         _leaks.require_no_secret(job.secrets, job.reporter, record.image_id, files)
     except FailedError:
         # Mirrors and proxies are in no cache key: a build without them would get the same layers,
         # and not know what to look for.
-        lock = structs.replace(stages.kit.lock, refreshed=utc_now())
+        lock = structs.replace(record.lock, refreshed=utc_now())
         save_lock(job.plan, lock, job.options.rehearsal)
         raise
-    files += [stages.kit.log, stages.kit.scratch / "context" / "Dockerfile"]
 
+
+def _check_and_tag(job: Job, stages: Stages, record: Record) -> Record:
+    """Tag the image if it passes the audit and does not fail the emulated smoke test."""
+    dockerfile = stages.kit.scratch / "Dockerfile"
+    # A recipe's addresses can hold logins.
+    dockerfile.write_text(
+        job.secrets.redact((dockerfile.parent / "context/Dockerfile").read_text())
+    )
+    files = [*(Path(artifact.path) for artifact in record.artifacts), stages.kit.log, dockerfile]
     aside = f"The image has not been tagged, and its wheels are kept aside in {job.rejected_folder}"
     if not record.passed_audit:
         replace_result_folder(

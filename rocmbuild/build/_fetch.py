@@ -9,6 +9,7 @@ import msgspec
 from msgspec import structs
 
 from rocmbuild import __version__, _engine, _network, emulator
+from rocmbuild._leaks import require_no_secret
 from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
 from rocmbuild.build import _lock, _offline, _resources
@@ -45,30 +46,43 @@ def fetch(
     with job.secrets.redacting_errors():
         _engine.require_buildkit()
         _offline.require_loopback(job)
-        folder.prepare()
-        _network.require_reachable(job.hosts)
-        lock = _lock.make_lock(job, None)
-        # To the microsecond: a fetch that shared another's layers would record nothing.
-        lock = structs.replace(lock, refreshed=datetime.now(timezone.utc).isoformat())
-        _require_disk(job, lock, folder.path)
-        software_gpu = _software_gpu(job, folder)
-        with Proxy(folder, job.secrets.redact) as proxy:
-            _download(replace(job, proxied=Downloads(proxy, lock)), proxy, lock)
-        job.reporter.step("Save the base image")
-        with _engine.save(_lock.locked_name(lock)) as saved:
-            base_image = folder.add(iter(partial(saved.read, _BLOCK), b""))
-    contents = FetchManifest(
+        with folder.filling():
+            contents = _fill(job, folder)
+            files = [
+                (answer.url, folder.file(answer.sha256)) for answer in contents.answers.values()
+            ]
+            files.append(("the base image", folder.file(contents.base_image)))
+            named: list[tuple[str, bytes | Path]] = [
+                *files,
+                ("offline.json", msgspec.json.encode(contents)),
+            ]
+            require_no_secret(job.secrets, job.reporter, named=named)
+            size = folder.finish(contents)
+    return FetchResult(
+        plan=job.plan, folder=str(folder.path), files=len(contents.checksums), size=size
+    )
+
+
+def _fill(job: Job, folder: OfflineFolder) -> FetchManifest:
+    _network.require_reachable(job.hosts)
+    lock = _lock.make_lock(job, None)
+    # To the microsecond: a fetch that shared another's layers would record nothing.
+    lock = structs.replace(lock, refreshed=datetime.now(timezone.utc).isoformat())
+    _require_disk(job, lock, folder.path)
+    software_gpu = _software_gpu(job, folder)
+    with Proxy(folder, job.secrets) as proxy:
+        _download(replace(job, proxied=Downloads(proxy, lock)), proxy, lock)
+    job.reporter.step("Save the base image")
+    with _engine.save(_lock.locked_name(lock)) as saved:
+        base_image = folder.add(iter(partial(saved.read, _BLOCK), b""))
+    return FetchManifest(
         rocmbuild=__version__,
         plan=job.plan,
         lock=lock,
-        rehearsal=options.rehearsal,
+        rehearsal=job.options.rehearsal,
         base_image=base_image,
         software_gpu=software_gpu,
         answers=proxy.answers,
-    )
-    size = folder.finish(contents)
-    return FetchResult(
-        plan=job.plan, folder=str(folder.path), files=len(contents.checksums), size=size
     )
 
 

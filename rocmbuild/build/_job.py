@@ -58,28 +58,25 @@ class Job:
         return user_path(self.options.out).absolute() / self.name
 
     @property
+    def failed_log(self) -> Path:
+        return self.folder.with_name(f"{self.name}.failed.log")
+
+    @property
     def rejected_folder(self) -> Path:
         return self.folder.parent / "rejected" / self.name
 
     @property
-    def downloads(self) -> list[str]:
-        """Return the addresses that the recipes name, without those of apt, pip and conda."""
-        spec = self.resolution.spec
-        urls = [url for repo in spec.repositories for url in (repo.key, repo.url)]
-        for source in spec.sources:
-            if source.origin and source.name not in self.resolution.local_sources:
-                urls += filter(None, [source.origin.url, source.origin.git])
-        return urls
-
-    @property
     def hosts(self) -> list[str]:
         """Return an address on each host that can be tried before the build starts."""
-        return [*self.mirrors.pairs.values(), *map(self.mirrors.apply, self.downloads)]
+        return [
+            *self.mirrors.pairs.values(),
+            *map(self.mirrors.apply, download_addresses(self.resolution)),
+        ]
 
     @cached_property
     def secrets(self) -> Secrets:
         caches = (*self.options.cache_from, *self.options.cache_to)
-        return Secrets([*mirror_addresses(self.options.mirrors), *self.downloads, *caches])
+        return plan_secrets(self.resolution, *mirror_addresses(self.options.mirrors), *caches)
 
     def require_time(self) -> None:
         if self.options.deadline is not None and time.time() > self.options.deadline:
@@ -88,6 +85,22 @@ class Job:
                 f"The time was up before {self.name} was finished.",
                 "Run the same command again: it goes on from the compiler cache.",
             )
+
+
+def download_addresses(resolution: Resolution) -> list[str]:
+    """Return the addresses that the recipes name, without those of apt, pip and conda."""
+    spec = resolution.spec
+    urls = [url for repo in spec.repositories for url in (repo.key, repo.url)]
+    for source in spec.sources:
+        if source.origin and source.name not in resolution.local_sources:
+            urls += filter(None, [source.origin.url, source.origin.git])
+    return urls
+
+
+def plan_secrets(resolution: Resolution, *addresses: str) -> Secrets:
+    """Return the secrets in the recipes' addresses, in ``addresses`` and in the proxies."""
+    fallbacks = (source.origin.fallback_url for source in resolution.spec.sources if source.origin)
+    return Secrets([*download_addresses(resolution), *filter(None, fallbacks), *addresses])
 
 
 def new_job(resolution: Resolution, options: Options, reporter: Reporter) -> Job:

@@ -25,6 +25,11 @@ def offline_job(job: Job) -> Iterator[Job]:
     """Yield the job with the folder's lock and mirrors, and a proxy that serves the folder."""
     folder = OfflineFolder(user_path(job.options.offline or "").absolute())
     require_loopback(job)
+    with folder.in_use():
+        yield from _serve(job, folder)
+
+
+def _serve(job: Job, folder: OfflineFolder) -> Iterator[Job]:
     contents = folder.read()
     _require_fit(job, folder, contents)
     lock = _with_base_image(folder, contents)
@@ -34,7 +39,7 @@ def offline_job(job: Job) -> Iterator[Job]:
         library.chmod(0o755)
     mirrors = tuple(map("=".join, lock.mirrors.items()))
     options = replace(job.options, network="host", mirrors=mirrors, registry=None)
-    with Proxy(folder, job.secrets.redact, contents.answers) as proxy:
+    with Proxy(folder, job.secrets, contents.answers) as proxy:
         try:
             yield replace(
                 job, options=options, mirrors=Mirrors(mirrors), proxied=Downloads(proxy, lock)

@@ -27,6 +27,7 @@ class Options:
     smoke: bool = True
     offline: str | Path | None = None
     compiler_cache: str | None = None
+    shell_on_failure: bool = False
     sign: str | None = None
     deadline: float | None = None
 

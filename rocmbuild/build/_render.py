@@ -5,10 +5,12 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
+from rocmbuild._leaks import require_no_secret
 from rocmbuild._migrations import stored
 from rocmbuild._outputs import LIST_FILE, Entry, update_listed, write_entries
 from rocmbuild._paths import PAYLOAD, user_path
-from rocmbuild.build._job import Job
+from rocmbuild._reporter import Reporter
+from rocmbuild.build._job import Job, plan_secrets
 from rocmbuild.errors import InputError
 from rocmbuild.plan import Resolution, Spec, context_files, dockerfile_text, tree_entries
 from rocmbuild.records import Lock
@@ -40,6 +42,8 @@ def render(resolution: Resolution, folder: str | Path) -> Path:
     if os.path.lexists(folder) and not folder.is_dir():
         raise InputError("bad-out", f"{folder} is not a folder.", "Choose a new or empty folder.")
     entries = _entries(resolution, dockerfile(resolution))
+    contents = ((name, entry.content) for name, entry in entries.items() if _is_file(entry))
+    require_no_secret(plan_secrets(resolution), Reporter(), named=contents)
     unlisted: list[str] = []
     if folder.is_dir() and any(folder.iterdir()) and not (folder / LIST_FILE).is_file():
         unlisted += stored.context_files(folder, entries)
@@ -51,6 +55,11 @@ def render(resolution: Resolution, folder: str | Path) -> Path:
             )
     update_listed(folder, entries, unlisted)
     return folder / "Dockerfile"
+
+
+def _is_file(entry: Entry) -> bool:
+    content = entry.content
+    return isinstance(content, bytes) or (content.is_file() and not content.is_symlink())
 
 
 def write_context(job: Job, folder: Path, lock: Lock, template: str = "Dockerfile.j2") -> None:

@@ -11,6 +11,7 @@ from rocmbuild.build._compile import prepare
 from rocmbuild.build._compiler_cache import restore_and_save_cache
 from rocmbuild.build._job import new_job
 from rocmbuild.build._options import Options
+from rocmbuild.build._shell import handling_failure
 from rocmbuild.errors import InputError
 from rocmbuild.plan import Resolution
 
@@ -36,7 +37,7 @@ def compile_shard(
     main = resolution.spec.components[0].name
     with job.secrets.redacting_errors():
         job.folder.parent.mkdir(parents=True, exist_ok=True)
-        with open_buildkit(job, prepare(job), "shard.j2") as kit:
+        with open_buildkit(job, prepare(job), "shard.j2") as kit, handling_failure(kit):
             capacity = _resources.capacity(job.engine)
             jobs = options.jobs or capacity.jobs(resolution.needs.job_memory_gb[main])
             with restore_and_save_cache(kit, number):

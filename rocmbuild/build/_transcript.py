@@ -7,6 +7,8 @@ from rocmbuild._reporter import Reporter
 
 _OUTPUT = re.compile(r"#(\d+) \d+\.\d+ (.*)")
 _DONE = re.compile(r"#(\d+) DONE ")
+_RUN = re.compile(r"#(\d+) \[(\S+) +\d+/\d+\] (RUN .*)")
+_ERROR = re.compile(r"#(\d+) ERROR: (?!.*context canceled)")
 _EXPORT = re.compile(r"#\d+ exporting to (?:\w+ )?image")
 
 
@@ -15,6 +17,8 @@ class Transcript:
         self.reporter = reporter
         self.recent: deque[str] = deque(maxlen=60)
         self.failed_log = self.failed_title = ""
+        self.failed_run: tuple[str, str] | None = None  # Its stage, and its instruction.
+        self._runs: dict[str, tuple[str, str]] = {}
         self.cpu_seconds = 0.0
         self._exporting = False
         self._running: dict[str, str] = {}
@@ -37,6 +41,10 @@ class Transcript:
             self.reporter.step(self._running[vertex])
         elif mark == "::failed" and not self.failed_log:
             self.failed_log, self.failed_title = rest, self._running.get(vertex, "")
+        elif run := _RUN.match(line):
+            self._runs[run[1]] = run[2], run[3]
+        elif error := _ERROR.match(line):
+            self.failed_run = self.failed_run or self._runs.get(error[1])
         elif done := _DONE.match(line):
             self._finish(done[1])
         elif _EXPORT.match(line) and not self._exporting:

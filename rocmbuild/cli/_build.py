@@ -16,6 +16,7 @@ from rocmbuild.plan import EVIDENCE_LABELS, format_stale
 @select_options
 @shape_options
 @click.option("--offline", metavar="DIR", help="Download nothing: use what `fetch` put in DIR.")
+@click.option("--shell-on-failure", is_flag=True, help="Open a shell in a step that fails.")
 @build_options
 @output_options
 def command(options: Options, as_json: bool, **selection: Any) -> None:

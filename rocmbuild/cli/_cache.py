@@ -8,7 +8,7 @@ from rocmbuild.cli._output import note, print_json, print_table, say
 
 
 @click.command("cache")
-@click.option("--clear", is_flag=True, help="Free the caches. The next build compiles everything.")
+@click.option("--clear", is_flag=True, help="Free the caches. Finished results stay in use.")
 @click.option("--images", is_flag=True, help="With --clear: remove the built images too.")
 @output_options
 def command(clear: bool, images: bool, as_json: bool) -> None:

@@ -49,7 +49,8 @@ class Progress(Reporter):
         with self._lock:
             self._step, self._done, self._step_start = title, "", time.monotonic()
             self._estimate = Estimate()
-            self._line(f"      {title}")
+            if title:
+                self._line(f"      {title}")
 
     def progress(self, done: str) -> None:
         with self._lock:

@@ -21,7 +21,7 @@ def command(bootstrap: bool, mirrors: tuple[str, ...], as_json: bool) -> None:
     }
     with Progress() as progress:
         ensure_buildkit(progress, mirrors)
-        names = sorted({ensure_base_image(base, bootstrap, progress) for base in bases})
+        names = sorted({ensure_base_image(base, bootstrap, progress, mirrors) for base in bases})
     if as_json:
         print_json({"schema": 1, "engine": engine.version, "base_images": names})
     else:

@@ -2,13 +2,23 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import filterfalse
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from rocmbuild._files import lock_folder_shared, remove_partial_files, sha256_of, write_atomic
+from rocmbuild._files import (
+    PARTIAL_NAME,
+    lock_folder_shared,
+    remove_partial_files,
+    sha256_of,
+    try_lock_folder,
+    write_atomic,
+)
 from rocmbuild._outputs import Checksums, Update, foreign_file
 from rocmbuild._reporter import Reporter
 from rocmbuild.errors import InputError
@@ -16,6 +26,7 @@ from rocmbuild.plan import Plan
 from rocmbuild.records import Lock, encode_json
 
 _LIST = "offline.json"
+_CHECKSUM = re.compile(r"[0-9a-f]{64}")
 _FETCH_AGAIN = "Copy the folder again, or make it anew with `rocmbuild fetch`."
 
 
@@ -81,29 +92,50 @@ class OfflineFolder:
                 f"Upgrade rocmbuild if a newer one wrote it. {_FETCH_AGAIN}",
             ) from error
 
-    def prepare(self) -> None:
-        """Raise if filling it could replace or remove a file that is not rocmbuild's."""
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Keep any other fetch from removing files."""
+        with lock_folder_shared(self._files, attempts=200):
+            yield
+
+    @contextmanager
+    def filling(self) -> Iterator[None]:
+        """Let the block add files, and then drop those that the manifest does not name.
+
+        Raise first if the folder holds a user's files and no manifest.
+        """
         if (self.path / _LIST).exists():
             self._read_list()
         elif self.path.exists():
-            own = {self._files, *(self.path / name for name in self._written())}
             found = self.path.rglob("*") if self.path.is_dir() else [self.path]
-            if foreign := next((path for path in found if path not in own), None):
+            if foreign := next(filterfalse(self._is_own, found), None):
                 raise foreign_file(foreign, "bad-out")
         self._files.mkdir(parents=True, exist_ok=True)
+        try:
+            with self.in_use():
+                yield
+        finally:
+            self._remove_unused()
 
-    def _written(self) -> Checksums:
-        """Return the files that are named by their checksums, after clearing a killed run's."""
+    def _is_own(self, path: Path) -> bool:
+        is_content = path.parent == self._files and _CHECKSUM.fullmatch(path.name)
+        return bool(path == self._files or is_content or PARTIAL_NAME.fullmatch(path.name))
+
+    def _remove_unused(self) -> None:
+        """Remove unneeded files, unless another run uses the folder: the last to end does it."""
         remove_partial_files(self._files)
-        names = (path.name for path in self._files.glob("[0-9a-f]" * 64))
-        return {f"files/{name}": (name,) for name in names}
+        with try_lock_folder(self._files) as idle:
+            needed = self._read_list().checksums if (self.path / _LIST).exists() else set()
+            names = set(filter(_CHECKSUM.fullmatch, os.listdir(self._files))) if idle else set()
+            unused: Checksums = {name: (name,) for name in names - needed}
+            Update(self._files, unused, {}).remove(unused, Reporter())
 
     def add(self, blocks: Iterable[bytes]) -> str:
         """Store a file, and return its checksum."""
         digest = hashlib.sha256()
         scratch = self._files / f".{os.urandom(6).hex()}.partial"
         try:
-            with lock_folder_shared(self._files), scratch.open("wb") as file:
+            with scratch.open("wb") as file:
                 for block in blocks:
                     digest.update(block)
                     file.write(block)
@@ -113,10 +145,6 @@ class OfflineFolder:
         return digest.hexdigest()
 
     def finish(self, contents: FetchManifest) -> int:
-        """Put the list in place, drop the files of earlier runs, and return the size in bytes."""
+        """Put the manifest in place, and return the size of its files in bytes."""
         write_atomic(self.path / _LIST, encode_json(contents))
-        needed = contents.checksums
-        written = self._written()
-        unused = (name for name, (sha256,) in written.items() if sha256 not in needed)
-        Update(self.path, written, {}).remove(unused, Reporter())
-        return sum(self.file(sha256).stat().st_size for sha256 in needed)
+        return sum(self.file(sha256).stat().st_size for sha256 in contents.checksums)

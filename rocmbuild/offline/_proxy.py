@@ -6,15 +6,20 @@ to know. It opens TLS with an authority that lives only as long as it does.
 
 import hashlib
 import http.server
+import os
+import re
 import shutil
 import socket
 import ssl
 import threading
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from urllib.parse import urljoin
 
 from rocmbuild._network import ca_bundle
+from rocmbuild._secrets import Secrets, mask_tokens
 from rocmbuild.offline._folder import Answer, OfflineFolder
 
 # The same address can answer differently to these.
@@ -25,6 +30,7 @@ _SENT_HEADERS = (
     *("Authorization", "Content-Encoding", "Content-Type", "User-Agent"),
 )
 _KEPT_HEADERS = ("Content-Encoding", "Content-Type", "Last-Modified", "Location")
+_INDEX_TYPE = re.compile(r"text/html|application/vnd\.pypi\.simple")
 _SECONDS = 60
 
 
@@ -37,16 +43,18 @@ class Proxy:
     def __init__(
         self,
         folder: OfflineFolder,
-        redact: Callable[[str], str],
+        secrets: Secrets,
         answers: dict[str, Answer] | None = None,
     ) -> None:
         import trustme
 
         self.folder = folder
-        self.redact = redact
+        self.secrets = secrets
         self.is_recording = answers is None
         self.answers: dict[str, Answer] = answers or {}
         self.unanswered: dict[str, str] = {}
+        # While recording, a client needs these answers as the server gives them, with its secrets.
+        self.redacted: set[str] = set()
         self._authority = trustme.CA()
         self.tls_for = cache(self._tls_for)
 
@@ -66,6 +74,11 @@ class Proxy:
     @property
     def certificate(self) -> bytes:
         return self._authority.cert_pem.bytes()
+
+    def public(self, url: str) -> str:
+        """Return the address without the given secrets, or any token that a server has added."""
+        # pip quotes the stars that stand for a secret.
+        return mask_tokens(self.secrets.redact(url).replace("%2A%2A%2A", "***"))
 
     def _tls_for(self, host: str) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -115,10 +128,13 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
         proxy, url = self.server.proxy, self._origin + self.path
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        shown = proxy.redact(url)
-        request = [self.command, shown, *(self.headers.get(name, "") for name in _KEYED_HEADERS)]
-        key = hashlib.sha256("\n".join(request).encode() + body).hexdigest()
-        if answer := proxy.answers.get(key):
+        shown = proxy.public(url)
+        key = self._key(shown, body)
+        # Folders of 0.2.0 have their keys with the servers' tokens unmasked.
+        answer = proxy.answers.get(key) or proxy.answers.get(
+            self._key(proxy.secrets.redact(url), body)
+        )
+        if answer and key not in proxy.redacted:
             self._replay(answer)
         elif not proxy.is_recording:
             proxy.unanswered[shown] = "it was not fetched"
@@ -128,10 +144,14 @@ class _Handler(http.server.BaseHTTPRequestHandler):
                 self._record(url, body, key)
             except (OSError, urllib3.exceptions.HTTPError) as error:
                 # Every client tries again after a connection that ends.
-                proxy.unanswered[shown] = proxy.redact(str(error))
+                proxy.unanswered[shown] = proxy.secrets.redact(str(error))
                 self.close_connection = True
 
     do_HEAD = do_POST = do_GET
+
+    def _key(self, url: str, body: bytes) -> str:
+        request = [self.command, url, *(self.headers.get(name, "") for name in _KEYED_HEADERS)]
+        return hashlib.sha256("\n".join(request).encode() + body).hexdigest()
 
     def _replay(self, answer: Answer) -> None:
         path = self.server.proxy.folder.file(answer.sha256)
@@ -167,14 +187,37 @@ class _Handler(http.server.BaseHTTPRequestHandler):
                     held[:] = [block]
                     yield block
 
-            sha256 = proxy.folder.add(forward_blocks())
+            sha256 = proxy.folder.add(self._without_secrets(forward_blocks(), status, headers, key))
         if status < 400 or status in (404, 410):
-            shown = proxy.redact(url)
+            shown = proxy.public(url)
+            if "Location" in headers:
+                location = urljoin(url, headers["Location"])
+                headers["Location"] = proxy.public(location)
+                if headers["Location"] != location:
+                    proxy.redacted.add(key)
             proxy.answers[key] = Answer(url=shown, status=status, headers=headers, sha256=sha256)
             proxy.unanswered.pop(shown, None)
         self._send(*held)
         if self._is_chunked:
             self.wfile.write(b"0\r\n\r\n")
+
+    def _without_secrets(
+        self, blocks: Iterator[bytes], status: int, headers: dict[str, str], key: str
+    ) -> Iterable[bytes]:
+        """Return what to store of a body. Redirects, errors and indexes may repeat the address."""
+        proxy = self.server.proxy
+        if status >= 300:
+            deque(blocks, maxlen=0)
+            headers.pop("Content-Encoding", None)
+            return []
+        patterns = proxy.secrets.search_patterns()
+        if not patterns or not _INDEX_TYPE.search(headers.get("Content-Type", "")):
+            return blocks
+        page = b"".join(blocks)
+        if not any(pattern in page for pattern in patterns):
+            return [page]
+        proxy.redacted.add(key)
+        return [os.fsencode(proxy.secrets.redact(os.fsdecode(page)))]
 
     def _send_head(self, status: int, headers: dict[str, str], length: str | None) -> None:
         self._is_chunked = length is None and self.command != "HEAD"

@@ -24,6 +24,28 @@ def test_each_stage_from_scratch_is_known_and_a_foreign_one_is_not(tmp_path):
     assert _cache._ours([*foreign, *ours]) == ours
 
 
+def test_only_images_under_their_recorded_names_are_removed(tmp_path, monkeypatch):
+    ids = {"rocmbuild/a:1": "ours", "rocmbuild/a:keep": "ours", "rocmbuild/a:2": "derived"}
+    ids |= {"rocmbuild/scratch:0-image": "of another user", "rocmbuild/base:locked-0": "in use"}
+    records = [SimpleNamespace(image=f"rocmbuild/a:{tag}", image_id="ours") for tag in "12"]
+    removed = []
+    engine = SimpleNamespace(
+        info=lambda: SimpleNamespace(is_snap=False),
+        image_sizes=lambda pattern: ids,
+        inspect_image=lambda name: SimpleNamespace(id=ids[name]),
+        untagged_images=lambda: ["foreign"],
+        untag=removed.append,
+        cache_entries=list,
+    )
+    monkeypatch.setenv("ROCMBUILD_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(_cache, "_engine", engine)
+    monkeypatch.setattr(_cache, "local_records", lambda: records)
+    _cache.clear_cache(images=False)
+    assert removed == []
+    _cache.clear_cache(images=True)
+    assert removed == ["rocmbuild/a:1"]
+
+
 def test_clearing_removes_only_rocmbuilds_own_files(tmp_path, monkeypatch):
     theirs = [
         "scratch/thesis/ch1.tex",

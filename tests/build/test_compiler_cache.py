@@ -3,14 +3,20 @@ tests/matrix/test_real_night.py has the real one."""
 
 import os
 import tarfile
+import tempfile
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from rocmbuild._secrets import Secrets
 from rocmbuild.build import Options, Reporter, build
+from rocmbuild.build._compiler_cache import restore_and_save_cache
 from rocmbuild.catalog import load_catalog
-from rocmbuild.errors import MachineError
+from rocmbuild.errors import DockerError, FailedError, MachineError
 from rocmbuild.plan import Request, resolve
+from rocmbuild.publish import _caches
 from tests.build.conftest import script
 from tests.publish import servers
 from tests.stack import write_stack
@@ -56,6 +62,84 @@ def test_a_build_out_of_time_saves_its_cache_and_the_next_goes_on(tiny, tmp_path
     done = tiny("--library=tinylib", "--compiler-cache", folder, library_step=second_half)
     assert done.code == 0, done.err
     assert entries(saved) == ["first", "second"]
+
+
+class FakeKit:
+    """Stands in for the engine. It notes what it is given to unpack, and packs ``packed``."""
+
+    def __init__(self, tmp_path, place, packed=b"new"):
+        self.scratch = Path(tempfile.mkdtemp(dir=tmp_path))
+        self.packed, self.unpacked, self.notes = packed, [], []
+        reporter = Reporter()
+        reporter.note = self.notes.append
+        self.job = SimpleNamespace(
+            options=Options(compiler_cache=str(place)),
+            plan=SimpleNamespace(name="a", digest="0" * 64),
+            suffix="",
+            reporter=reporter,
+            secrets=Secrets(["http://me:hunter2-42@host"]),
+        )
+
+    def run_template(self, template, context, target, arguments=None):
+        if target == "unpacked":
+            self.unpacked = sorted(path.read_bytes() for path in context.glob("*.tar.gz"))
+            if b"damaged" in self.unpacked:
+                raise DockerError("docker-failed", "An archive is damaged.", "")
+        elif self.packed:
+            (self.scratch / "cache.tar.gz").write_bytes(self.packed)
+        return self.scratch
+
+
+def run_with_cache(kit, shard=None):
+    with restore_and_save_cache(kit, shard):
+        pass
+    return kit
+
+
+@pytest.mark.parametrize("failing", ["list", "get"])
+def test_a_cache_that_an_outage_hid_is_not_replaced(tmp_path, address, monkeypatch, failing):
+    place = f"registry={address}"
+    run_with_cache(FakeKit(tmp_path, place, b"main"))
+    run_with_cache(FakeKit(tmp_path, place, b"shard"), 1)
+    get = _caches.CacheRegistry.get
+
+    def outage(store, name="", path=None):
+        if "shard" not in name:
+            raise MachineError("registry-error", "503", "")
+        get(store, name, path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(_caches.CacheRegistry, {"list": "names", "get": "get"}[failing], outage)
+        kit = run_with_cache(FakeKit(tmp_path, place, b"smaller"))
+    assert kit.unpacked == ([b"shard"] if failing == "get" else [])
+    assert "will not be replaced" in kit.notes[-1]
+    assert run_with_cache(FakeKit(tmp_path, place)).unpacked == [b"main", b"shard"]
+
+
+@pytest.mark.parametrize("packed", [b"", b"with hunter2-42"], ids=["nothing", "a secret"])
+def test_a_shard_that_saves_nothing_fails(tmp_path, packed):
+    with pytest.raises(FailedError):
+        run_with_cache(FakeKit(tmp_path, tmp_path / "caches", packed), 1)
+    assert list((tmp_path / "caches").iterdir()) == []
+
+
+@pytest.mark.long
+def test_a_shard_saves_on_a_rerun_and_a_damaged_archive_stays(tiny, tmp_path):
+    cache, folder = f"/cache/ccache/test-{os.urandom(4).hex()}", tmp_path / "caches"
+    share = {"name": "Share", "run": ["sh", "-c", f"mkdir -p {cache}; touch {cache}/entry"]}
+    block = {"steps": [{"name": "Link", "run": ["false"]}], "shard_steps": [share]}
+
+    def shard():
+        return tiny("--compiler-cache", folder, "--compile-shard=1/2", build=[block])
+
+    assert shard().code == 0
+    (saved,) = folder.iterdir()
+    saved.write_bytes(damaged := saved.read_bytes()[:-5])
+    assert shard().json["error"]["id"] == "cache-not-saved"
+    assert saved.read_bytes() == damaged
+    saved.unlink()
+    assert shard().code == 0
+    assert entries(saved) == ["entry"]
 
 
 @pytest.mark.long

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from rocmbuild import _engine
 from rocmbuild._engine import _client
+from rocmbuild.build import _cache
 from tests.build.conftest import running, script, start, wait_until
 from tests.build.engine import Engine
 from tests.stack import write_files
@@ -55,11 +57,16 @@ def test_clearing_frees_ours_and_spares_a_foreign_cache(own_engine, tiny, cli, t
 
     after = cli("cache", "--clear", "--json").json
     assert (after["layers"], after["compiler_and_downloads"]) == (0, 0)
-    assert "step " not in _client.call("system", "df", "-v", "--format={{json .BuildCache}}")
+    left = [entry.description for entry in _engine.cache_entries()]
+    assert not any("step " in description for description in left)
+    # Of the layers that only copy, none is left but that of the other project.
+    assert sum(bool(_cache._COPY.match(description)) for description in left) == 1, left
     assert tiny.base_image in after["images"]
     assert Path(built.json["libraries"][0]["path"]).is_file()
     # Its layer is not made again, and its cache mount still holds the first visit.
     assert foreign_build("second") == ["ran", "again"]
+    shutil.rmtree(tiny.out)
+    assert "tinylib: Make" in tiny("--library", "tinylib").err
 
 
 def test_a_full_disk_and_a_stopped_engine_are_exit_3_and_lose_nothing(own_engine, tiny, server):

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 
 from rocmbuild.errors import InputError
@@ -7,15 +9,53 @@ from rocmbuild.records import Lock
 
 
 def fill(folder, image):
-    folder.prepare()
+    with folder.filling():
+        return finish(folder, folder.add([image]))
+
+
+def finish(folder, base_image):
     contents = FetchManifest(
         rocmbuild="0",
         plan=resolve(Request(gfx="gfx803", framework="cupy")).plan,
         lock=Lock(base_image="debian:13", base_id="sha256:0"),
-        base_image=folder.add([image]),
+        base_image=base_image,
         answers={},
     )
     return contents, folder.finish(contents)
+
+
+def test_two_fetches_at_once_keep_each_others_files_until_the_last_ends(tmp_path):
+    slow = OfflineFolder(tmp_path)
+
+    def blocks():
+        yield b"half"
+        fill(OfflineFolder(tmp_path), b"quick")
+        yield b" and half"
+
+    with slow.filling():
+        early = slow.add([b"early"])
+        late = slow.add(blocks())
+        assert slow.file(early).read_bytes() == b"early"
+        contents, _ = finish(slow, late)
+    assert slow.read() == contents
+    assert [path.read_bytes() for path in tmp_path.glob("files/*")] == [b"half and half"]
+
+
+def test_a_fetch_spares_the_files_of_a_running_build(tmp_path):
+    folder = OfflineFolder(tmp_path)
+    first, _ = fill(folder, b"first")
+    with folder.in_use():
+        fill(folder, b"second")
+    assert folder.file(first.base_image).read_bytes() == b"first"
+
+
+def test_a_failed_fetch_leaves_only_the_earlier_one(tmp_path):
+    folder = OfflineFolder(tmp_path)
+    fill(folder, b"first")
+    with suppress(KeyboardInterrupt), folder.filling():
+        folder.add([b"may hold a secret"])
+        raise KeyboardInterrupt
+    assert [path.read_bytes() for path in tmp_path.glob("files/*")] == [b"first"]
 
 
 def test_a_second_fetch_replaces_only_its_own_files(tmp_path):
@@ -26,12 +66,12 @@ def test_a_second_fetch_replaces_only_its_own_files(tmp_path):
     assert folder.read() == first
     second, size = fill(folder, b"second")
     assert (folder.read(), size) == (second, 6)
-    assert {one.name for one in tmp_path.glob("files/*")} == {"notes.txt", second.base_image}
+    assert {path.name for path in tmp_path.glob("files/*")} == {"notes.txt", second.base_image}
 
 
 def test_an_unfinished_folder_can_be_filled_but_not_read(tmp_path):
     folder = OfflineFolder(tmp_path / "new")
-    folder.prepare()
+    (folder.path / "files").mkdir(parents=True)
     folder.add([b"part"])
     with pytest.raises(InputError, match="no `rocmbuild fetch` has finished"):
         folder.read()
@@ -43,7 +83,7 @@ def test_a_folder_with_other_files_is_refused(tmp_path, name):
     (tmp_path / "files").mkdir()
     (tmp_path / name).write_text("mine")
     with pytest.raises(InputError):
-        OfflineFolder(tmp_path).prepare()
+        fill(OfflineFolder(tmp_path), b"image")
     assert (tmp_path / name).read_text() == "mine"
 
 

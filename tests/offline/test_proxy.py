@@ -16,6 +16,7 @@ from rocmbuild._secrets import Secrets
 from rocmbuild.offline import OfflineFolder, Proxy
 
 LOGIN = "user:s3cret-Passw0rd"
+TOKEN = "tk-12345abc"
 
 
 @pytest.fixture
@@ -33,6 +34,12 @@ def site(tmp_path, monkeypatch):
             is_first = [path for path, _ in asked].count(self.path) == 1
             if self.path == "/flaky" and is_first:
                 self.send_error(503)
+            elif self.path in self.server.redirects:
+                location = self.server.redirects[self.path]
+                self.send_response(302)
+                self.send_header("Location", location)
+                self.end_headers()
+                self.wfile.write(location.encode())
             elif self.path == "/cut" and is_first:
                 self.send_response(200)
                 self.send_header("Content-Length", "10")
@@ -55,7 +62,7 @@ def site(tmp_path, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "site.pem"))
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.socket = tls.wrap_socket(server.socket, server_side=True)
-        server.root, server.asked = root, asked
+        server.root, server.asked, server.redirects = root, asked, {}
         server.url = f"https://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
@@ -65,8 +72,9 @@ def site(tmp_path, monkeypatch):
 @pytest.fixture
 def proxy(tmp_path):
     folder = OfflineFolder(tmp_path / "kept")
-    folder.prepare()
-    return lambda answers=None: Proxy(folder, Secrets([f"https://{LOGIN}@host"]).redact, answers)
+    secrets = Secrets([f"https://{LOGIN}@host", f"https://host/t/{TOKEN}/"])
+    with folder.filling():
+        yield lambda answers=None: Proxy(folder, secrets, answers)
 
 
 def trust_file(proxy):
@@ -110,6 +118,36 @@ def test_what_was_recorded_is_replayed_without_the_server(site, proxy):
     assert site.asked == []
 
 
+def stored(proxy):
+    files = proxy.folder.path.glob("files/*")
+    return repr(proxy.answers).encode() + b"".join(path.read_bytes() for path in files)
+
+
+@pytest.mark.parametrize(
+    "location",
+    [f"{{url}}/t/{TOKEN}/file", f"/t/{TOKEN}/file", "{url}/file?X-Amz-Signature=tk-12345xyz"],
+    ids=["absolute", "relative", "the server's own"],
+)
+def test_a_redirects_token_is_not_stored_and_the_redirect_still_works(site, proxy, location):
+    (site.root / "t" / TOKEN).mkdir(parents=True)
+    for folder in (site.root, site.root / "t" / TOKEN):
+        (folder / "file").write_text("content")
+    site.redirects[f"/t/{TOKEN}/moved"] = location.format(url=site.url)
+    with proxy() as recording:
+        for _ in range(2):
+            assert ask(recording, f"{site.url}/t/{TOKEN}/moved").text == "content"
+    assert b"tk-12345" not in stored(recording)
+    with proxy(recording.answers) as replaying:
+        assert ask(replaying, f"{site.url}/t/***/moved").text == "content"
+
+
+def test_addresses_that_differ_only_in_a_token_keep_their_own_answers(site, proxy):
+    with proxy() as recording:
+        for page in "12":
+            (site.root / "list").write_text(page)
+            assert ask(recording, f"{site.url}/list?page_token={page}").text == page
+
+
 def test_a_file_that_changes_during_the_recording_keeps_its_first_content(site, proxy):
     with proxy() as recording:
         for content in ("first", "second"):
@@ -126,7 +164,7 @@ def test_a_failure_is_not_recorded(site, proxy):
             with pytest.raises(requests.RequestException):
                 ask(recording, url)
         assert recording.answers == {}
-        assert [ask(recording, f"{site.url}/{one}").text for one in ("flaky", "cut")] == [
+        assert [ask(recording, f"{site.url}/{name}").text for name in ("flaky", "cut")] == [
             "whole"
         ] * 2
     assert list(recording.unanswered) == ["http://127.0.0.1:1/closed"]
@@ -139,9 +177,12 @@ def test_a_server_that_this_machine_does_not_trust_is_refused(site, proxy, tmp_p
     assert "CERTIFICATE_VERIFY_FAILED" in recording.unanswered[f"{site.url}/"]
 
 
-def test_pip_installs_from_the_record_without_the_login(site, proxy, tmp_path):
-    (site.root / "tiny").mkdir()
-    with zipfile.ZipFile(site.root / "tiny/tiny-1-py3-none-any.whl", "w") as wheel:
+def test_pip_installs_from_the_record_without_the_login_or_the_token(site, proxy, tmp_path):
+    page = site.root / "t" / TOKEN / "tiny"
+    page.mkdir(parents=True)
+    link = f"{site.url}/t/{TOKEN}/tiny/tiny-1-py3-none-any.whl"
+    (page / "index.html").write_text(f'<!DOCTYPE html><a href="{link}">tiny</a>')
+    with zipfile.ZipFile(page / "tiny-1-py3-none-any.whl", "w") as wheel:
         wheel.writestr("tiny-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1")
         wheel.writestr("tiny-1.dist-info/WHEEL", "Wheel-Version: 1.0\n")
 
@@ -154,8 +195,9 @@ def test_pip_installs_from_the_record_without_the_login(site, proxy, tmp_path):
         return os.listdir(tmp_path / name)
 
     with proxy() as recording:
-        download(recording, site.url.replace("://", f"://{LOGIN}@"), "first")
+        download(recording, site.url.replace("://", f"://{LOGIN}@") + f"/t/{TOKEN}", "first")
     assert all(login for _, login in site.asked)
-    assert "s3cret" not in repr(recording.answers)
+    assert b"s3cret" not in stored(recording)
+    assert TOKEN.encode() not in stored(recording)
     with proxy(recording.answers) as replaying:
-        assert download(replaying, site.url, "second") == ["tiny-1-py3-none-any.whl"]
+        assert download(replaying, f"{site.url}/t/***", "second") == ["tiny-1-py3-none-any.whl"]
