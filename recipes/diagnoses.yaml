@@ -282,16 +282,18 @@ causes:
     clues:
       - needs: [rocm-6-0, invalid-argument]
         any_of: &vega [gfx900, gfx902, gfx909, gfx90c, vega-apu]
-        unless: [sdma-off]
+        unless: [sdma-off, names-card]
         lines: ['hipMemGetInfo|mem_get_info']
       - needs: [rocm-6-0, stalled]
         any_of: *vega
-        unless: [sdma-off]
+        unless: [sdma-off, names-card]
         lines: ['hipMemcpy|hsa_amd_memory_async_copy|HSA Async Copy|\.(?:to\(\W?(?:cuda|device)|cuda\(\)|cpu\(\))']
       - needs: [rocm-6-0]
         any_of: *vega
-        unless: [sdma-off]
-        lines: ['HSA copy.{0,40}failed with code|hsa_amd_memory_async_copy\S* failed|ring sdma\d timeout']
+        unless: [sdma-off, names-card]
+        lines:
+          - 'HSA copy.{0,40}failed with code|hsa_amd_memory_async_copy\S* failed|ring sdma\d timeout'
+          - 'timed out waiting for llama runner'
       # Ollama brought its own ROCm 6.0, and its log need not say so.
       - needs: [gfx900, invalid-argument]
         unless: [sdma-off, other-rocm]
@@ -811,13 +813,15 @@ causes:
     severity: fatal
     message: This source needs a newer ROCm than the one that is installed.
     remedy: Use a newer ROCm, or an older release of the program. For llama.cpp, `rocmbuild build {gfx}
-      --framework llama.cpp` builds a pair that fits.
+      --framework llama.cpp` builds a pair that fits. If a newer ROCm is in /opt, check that your
+      distribution's older headers in /usr/include/hip do not hide it.
     clues:
       - lines:
           - 'At least ROCM/HIP V\d[\d.]* is required'
           - '(?:unknown type name|undeclared identifier) \W{1,3}__hip_fp8_e[45]m[23]\b'
       - needs: [llama-cpp]
         lines:
+          - 'no matching function for call to \W{1,3}__shfl_xor\b'
           - 'hip/hip_(?:fp8|fp4|bf16)\.h\W{1,3} (?:file not found|No such file)'
           - '(?:unknown type name|undeclared identifier) \W{1,3}(?:hipblasComputeType_t|HIPBLAS_COMPUTE_\d\d|__hip_bfloat16|__hip_fp8|__hip_cvt_\w*fp8)'
 

@@ -53,6 +53,7 @@ FAULTY = {
     "gfx900-sdma": [
         f"[cpu rocm_v60002]\nDevice 0: Radeon RX Vega, compute capability 9.0\n{MEM_INFO}",
         f"gpu_type=gfx900\n{MEM_INFO}",
+        "rocm_v60002 gpu_type=gfx900\nError: timed out waiting for llama runner to start",
         "Ryzen 7 5700G, /opt/rocm-6.0.2\n#3 InterruptSignal::WaitRelaxed\n#9 hipMemcpy ()",
         "2.3.0+rocm6.0 on a Vega 56\n    x = x.to('cuda')\nKeyboardInterrupt",
     ],
@@ -74,6 +75,7 @@ FAULTY = {
         "numpy==2.2.6\nRuntimeError: Numpy is not available",
     ],
     "rocm-too-old": [
+        "ggml-cuda/common.cuh:374:31: error: no matching function for call to '__shfl_xor'",
         "CMake Error at CMakeLists.txt:47 (message):\n  At least ROCM/HIP V6.1 is required",
         "hip.h:9:9: error: unknown type name '__hip_fp8_e4m3'",
         "ggml-cuda/vendors/hip.h:7:10: fatal error: 'hip/hip_bf16.h' file not found",
@@ -307,6 +309,8 @@ FAULTY = {
 
 # Each comes close to some rule.
 NO_KNOWN_CAUSE = [
+    f"Ryzen 7 5700G, Radeon RX 6600, /opt/rocm-6.0.2\n{MEM_INFO}",
+    "ggml-cuda/common.cuh:534:27: error: use of undeclared identifier '__shfl_up_sync'",
     "kfd: amdgpu: OLAND  not supported in kfd\nkfd kfd: amdgpu: added device 1002:73ff",
     "Radeon RX 580\nkfd2kgd: kfd not supported on this ASIC",
     f"NVIDIA GeForce GTX 1060\nRuntimeError: CUDA failed with error {INSUFFICIENT}",
