@@ -53,8 +53,8 @@ def hip_program(gpu_library, compiler_image, tmp_path_factory):
         attached = emulator.attach(container(*command, env=env), target, gpu_library)
         return _engine.run_container(attached, timeout=300)
 
-    def build(name, targets):
-        flags = [f"--offload-arch={target}" for target in targets]
+    def build(name, targets, *options):
+        flags = [*options, *(f"--offload-arch={target}" for target in targets)]
         hipcc = container("hipcc", "-O2", *flags, f"/source/{name}.hip", "-o", f"/out/{name}")
         done = _engine.run_container(hipcc)
         assert done.returncode == 0, done.stderr

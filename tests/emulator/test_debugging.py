@@ -1,0 +1,132 @@
+"""A stop leads to its cause, and loses nothing of the program's."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+from rocmbuild import _engine, emulator
+from rocmbuild._paths import PAYLOAD
+from tests.emulator import runtime
+from tests.emulator.runtime import Queue
+from tests.emulator.stops import assert_broke, assert_stopped
+
+needs_gpu = [pytest.mark.docker, pytest.mark.network]
+BOUNDS = ["ROCMBUILD_EMULATE_BOUNDS=1"]
+SOURCE = Path(__file__).with_name("inside") / "debugging.hip"
+
+
+def line_of(mark):
+    lines = SOURCE.read_text().splitlines()
+    number = next(n for n, line in enumerate(lines, 1) if line.endswith(f"mark: {mark}"))
+    return f"/source/debugging.hip:{number}:"
+
+
+@pytest.fixture(scope="module")
+def run(hip_program):
+    start = hip_program("debugging", ["gfx803"], "-gline-tables-only")
+    return lambda *arguments, env=(): start("gfx803", "/out/debugging", *arguments, env=env)
+
+
+class TestHipPrograms:
+    pytestmark = needs_gpu
+
+    def test_a_stop_names_the_line_the_thread_and_the_allocation(self, run):
+        done = run("read", str(1 << 28))
+        thread = "thread (5, 7, 0) of block (0, 2, 0)"
+        assert_stopped(done, "failed", "not mapped", "bytes past the end of an allocation of")
+        assert_stopped(done, "failed", f"{thread}, at {line_of('load')}")
+        assert_stopped(done, "failed", f"called from {line_of('call')}")
+        assert done.stdout == "before\n"
+
+    def test_only_the_check_of_bounds_stops_a_read_just_outside(self, run):
+        assert_broke(run("read", "1000"), None)
+        assert_broke(run("read", "999", env=BOUNDS), None)
+        words = "just past the end of an allocation of 4000 bytes"
+        assert_broke(run("read", "1000", env=BOUNDS), "bounds", words)
+        before = run("read", "-1", env=BOUNDS)
+        assert_stopped(before, "failed", "4 bytes before an allocation of 4000 bytes")
+
+    @pytest.mark.parametrize(
+        ("name", "code"),
+        [("frees", 0), ("launches", 1), ("allocates", 1), ("crashes", -signal.SIGSEGV)],
+    )
+    def test_a_forked_child_is_stopped_only_if_it_uses_the_gpu(self, run, name, code):
+        done = run(f"child-{name}")
+        assert (done.returncode, done.stdout.splitlines()[-1]) == (0, f"child {code}"), done.stderr
+        assert ("failed: a forked process used the GPU" in done.stderr) == (code == 1)
+
+
+def trap_after_printing(gpu):
+    print("before")
+    runtime.run_code(gpu, ["s_trap 2"])
+
+
+def interrupt_a_wait(gpu, presses):
+    import signal
+
+    signal.signal(signal.SIGINT, lambda *_: print("saving"))
+    waited_for = gpu.signal()
+
+    def press():
+        for _ in range(presses):
+            time.sleep(0.5)
+            os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(0.5)
+        if presses == 1:
+            waited_for.put("q", 8, 0)
+
+    Queue(gpu)
+    threading.Thread(target=press, daemon=True).start()
+    assert gpu.wait(waited_for)
+
+
+class TestPython:
+    pytestmark = needs_gpu
+
+    def test_a_stop_keeps_the_output_and_the_traceback(self, on_gpu):
+        done = on_gpu(trap_after_printing, PYTHONUNBUFFERED="")
+        assert_stopped(done, "failed", "trapped", "the wave of thread (0, 0, 0) of block (0, 0, 0)")
+        assert done.stdout == "before\n"
+        assert "in trap_after_printing\n" in done.stderr
+
+    def test_the_first_ctrl_c_is_left_to_the_program(self, on_gpu):
+        done = on_gpu(interrupt_a_wait, 1)
+        assert (done.returncode, done.stdout) == (0, "saving\n"), done.stderr
+
+    def test_another_ends_the_wait(self, on_gpu):
+        done = on_gpu(interrupt_a_wait, 10)
+        assert done.returncode == 130
+        assert "in interrupt_a_wait\n" in done.stderr
+        assert emulator.find_stop(done.stderr) is None
+
+
+def test_a_pool_is_switched_off_after_its_import_and_the_images_own_hook_still_runs(tmp_path):
+    (tmp_path / "framework").mkdir()
+    (tmp_path / "framework" / "__init__.py").write_text("from . import part\npool = 'on'\n")
+    (tmp_path / "framework" / "part.py").write_text("")
+    (tmp_path / "sitecustomize.py").write_text("print('own')\n")
+    settings = {
+        "PYTHONPATH": f"{PAYLOAD / 'pools'}:{tmp_path}",
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "ROCMBUILD_AFTER_IMPORT": json.dumps({"framework": "pool = 'off'", "absent": "1 / 0"}),
+    }
+    script = (
+        "import framework.part, importlib.util as u; print(framework.pool, u.find_spec('absent'))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], env=os.environ | settings)
+    assert printed == b"own\noff None\n"
+
+
+def test_the_check_of_bounds_keeps_the_users_python_path(monkeypatch):
+    monkeypatch.setattr(_engine, "inspect_image", lambda name: None)
+    container = emulator.checking_bounds(_engine.Container(image="any", env=["PYTHONPATH=/mine"]))
+    settings = dict(setting.split("=", 1) for setting in container.env)
+    assert settings["PYTHONPATH"] == f"{container.mounts[-1].target}:/mine"
+    assert "cupy" in json.loads(settings["ROCMBUILD_AFTER_IMPORT"])
