@@ -20,6 +20,10 @@ uint64_t delivery_cycles(const Wave& wave, uint64_t lanes, unsigned bytes) {
 // A bank serves one dword in a cycle, to all lanes that ask for it. A card splits a wide access
 // into groups of lanes, and no such split takes fewer cycles than the busiest bank needs.
 unsigned busiest_bank(const uint32_t* addresses, uint32_t offset, uint32_t lanes, unsigned dwords) {
+    // As a rule the lanes stay within one row of the banks, which is quick to see.
+    const auto [lowest, highest] = std::ranges::minmax(std::span(addresses, lds_lanes_at_once));
+    if (highest - lowest <= 4 * (lds_banks - dwords)) return lanes == 0 ? 0 : 1;
+
     std::array<std::array<uint32_t, lds_lanes_at_once>, lds_banks> asked;
     std::array<unsigned, lds_banks> sizes{};
     for_each_lane(lanes, [&](unsigned lane) {
