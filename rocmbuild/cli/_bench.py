@@ -10,36 +10,74 @@ from rocmbuild.cli._image import (
     emulate_options,
     gpu_option,
     timeout_option,
+    typed,
     worst_of,
 )
 from rocmbuild.cli._options import output_options
-from rocmbuild.cli._output import note, print_json, print_table, say
+from rocmbuild.cli._output import note, print_json
 from rocmbuild.cli._select import select_options
+from rocmbuild.cli._takes_command import TakesCommand
 
 if TYPE_CHECKING:
-    from rocmbuild.container import BenchResult, Measurement
+    from rocmbuild.container import BenchResult
 
 
-@click.command("bench")
+@click.command("bench", cls=TakesCommand)
 @click.argument("image", required=False)
 @select_options
 @gpu_option
 @click.option("--all-gpus", is_flag=True, help="Measure each card that the image serves, in turn.")
 @emulate_options
+@click.option(
+    "--sample",
+    type=click.IntRange(1, 1 << 30),
+    metavar="N",
+    help="With a COMMAND: run only N work-groups of each launch. Its results are then wrong.",
+)
+@click.option("-v", "--volume", multiple=True, metavar="PATH:PATH", help="As in docker run.")
+@click.option("-e", "--env", multiple=True, metavar="NAME[=VALUE]", help="As in docker run.")
 @timeout_option
 @output_options
 def command(image: str | None, as_json: bool, **options: Any) -> int:
-    """Time matrix products and a small CNN, after checking their results."""
+    """Time matrix products and a small CNN, after checking their results.
+
+    With --emulate, work out bounds instead: the most that a card could do with that work, or with
+    each kernel of a COMMAND.
+    """
+    from rocmbuild.cli._bench_text import print_result
+
     if sum(bool(options[name]) for name in ("gpus", "all_gpus", "emulate")) > 1:
         raise click.UsageError("Give only one of --gpu, --all-gpus and --emulate.")
-    results = _measure(image, options)
+    if options["words"] and not options["emulate"]:
+        raise click.UsageError("Only the software GPU can count a command's work: give --emulate.")
+    if options["words"] and typed("timeout"):
+        raise click.UsageError("--timeout is for the built-in work, not for a command.")
+    if not options["words"] and (options["sample"] or options["volume"] or options["env"]):
+        raise click.UsageError("--sample, --volume and --env need a command, after --.")
+    results = _count_program(image, options) if options["words"] else _measure(image, options)
     status = worst_of(results).status
     if as_json:
         print_json({"schema": 1, "status": status, "results": results})
     else:
         for result in results:
-            _print_result(result)
+            print_result(result)
     return EXIT_CODES[status]
+
+
+def _count_program(image: str | None, options: dict[str, Any]) -> list["BenchResult"]:
+    from rocmbuild.container import Session, bench_program, session_container
+
+    choice = choose_image(image, options)
+    found = choice.inspect()
+    session = Session(
+        image=choice.name,
+        selection=None,
+        command=options["words"],
+        volumes=options["volume"],
+        variables=options["env"],
+    )
+    request = device_request(options, bool(image))
+    return bench_program(session_container(session), found, request, options["sample"] or 0, note)
 
 
 def _measure(image: str | None, options: dict[str, Any]) -> list["BenchResult"]:
@@ -52,23 +90,3 @@ def _measure(image: str | None, options: dict[str, Any]) -> list["BenchResult"]:
     choice.inspect()
     settings = SmokeOptions(timeout=options["timeout"], progress=note)
     return bench(choice.name, device_request(options, bool(image)), settings, catalog)
-
-
-def _row(one: "Measurement") -> tuple[str, ...]:
-    share = f"{one.value / one.peak:.0%} of {one.peak:,.0f}" if one.peak else "-"
-    return one.name, f"{one.value:,.1f} {one.unit}", share
-
-
-def _print_result(result: "BenchResult") -> None:
-    card = result.card
-    place = f"{card.name}, at {card.pci_address}" if card else f"the software {result.emulated_gfx}"
-    if card or result.emulated_gfx:
-        say(f"{result.framework or 'The image'} on {place}")
-    if result.measurements:
-        print_table(("WORK", "SPEED", "OF THE PEAK"), list(map(_row, result.measurements)))
-    if result.emulated_gfx:
-        say("These figures are meaningless for speed: the CPU computed them, not a card.")
-    for check in result.checks:
-        if not check.ok:
-            say(f"wrong: {check.name}: {check.detail}")
-    say(f"{result.status}: {result.message}\n{result.remedy}".rstrip() + "\n")

@@ -1,6 +1,8 @@
 """Runs images on this machine's cards or on the software GPU, and tests and measures them there."""
 
-from rocmbuild.container._bench import BenchResult, bench, no_gpu_bench
+from rocmbuild.container._bench import bench, no_gpu_bench
+from rocmbuild.container._bench_program import bench_program
+from rocmbuild.container._bench_result import BenchResult, BoundMeasurement, KernelBound
 from rocmbuild.container._device import DeviceRequest, select_devices
 from rocmbuild.container._emulation import emulatable_targets, targets_to_emulate, with_software_gpu
 from rocmbuild.container._foreground import run_in_foreground

@@ -110,11 +110,12 @@ def test_extend_adds_packages_and_keeps_the_gpu_build(stock, cli, tmp_path):
     assert (refused.code, "numpy==1.0" in refused.err) == (1, True)
 
 
-def test_bench_on_the_software_gpu_calls_its_figures_meaningless(stock, cli):
+def test_bench_on_the_software_gpu_reports_bounds(stock, cli):
     done = cli("bench", stock["image"], "--emulate")
     assert done.code == 0, done.out + done.err
-    assert re.findall("GFLOPS|images a second", done.out) == ["GFLOPS"] * 2 + ["images a second"]
-    assert "meaningless for speed" in done.out
+    assert re.findall("GFLOPS|images a second", done.out) == ["GFLOPS"] * 3 + ["images a second"]
+    assert re.search(r"single precision product .* (8|9)\d\.\d% +vector ALU", done.out)
+    assert "not speeds" in done.out
 
 
 def test_run_on_the_software_gpu(stock, cli, tmp_path):

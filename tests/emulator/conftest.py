@@ -60,4 +60,5 @@ def hip_program(gpu_library, compiler_image, tmp_path_factory):
         assert done.returncode == 0, done.stderr
         return run
 
+    build.folder = mounts[1].source
     return build

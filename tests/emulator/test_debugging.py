@@ -130,3 +130,60 @@ def test_the_check_of_bounds_keeps_the_users_python_path(monkeypatch):
     settings = dict(setting.split("=", 1) for setting in container.env)
     assert settings["PYTHONPATH"] == f"{container.mounts[-1].target}:/mine"
     assert "cupy" in json.loads(settings["ROCMBUILD_AFTER_IMPORT"])
+
+
+class TestBenchOfAProgram:
+    pytestmark = needs_gpu
+
+    @pytest.fixture
+    def bench(self, run, hip_program, cli, compiler_image, gpu_library, monkeypatch):
+        monkeypatch.setenv("ROCMBUILD_EMULATE_LIBRARY", str(gpu_library))
+        start = (
+            "bench",
+            compiler_image,
+            "--emulate",
+            "--gfx=gfx803",
+            f"-v{hip_program.folder}:/out",
+        )
+        return lambda line: cli(*start, *line.split())
+
+    def test_each_kernel_has_a_bound_and_the_programs_output_stays_out_of_the_json(self, bench):
+        done = bench("--json -- /out/debugging read 0")
+        (result,) = done.json["results"]
+        assert (done.code, result["status"], result["meaningful"]) == (0, "emulated", False)
+        assert (result["reference_card"], result["sampled"]) == ("RX 580", False)
+        (kernel,) = result["kernels"]
+        assert (kernel["name"], kernel["launches"]) == ("copy(float const*, float*, long)", 1)
+        assert (kernel["limited_by"], kernel["bound"]) == ("too few waves", 0)
+        assert kernel["least_seconds"] == result["least_seconds"] > 0
+        assert "before\n" in done.err
+
+    def test_a_sample_is_marked_as_wrong(self, bench):
+        done = bench("--sample 2 -- /out/debugging read 0")
+        assert done.code == 0
+        assert "results are wrong" in " ".join(done.out.split())
+
+    @pytest.mark.parametrize(
+        ("line", "code", "words"),
+        [
+            ("-- /out/debugging read 268435456", 1, "failed: The software GPU stopped the program"),
+            ("-- false", 1, "failed: The program ended with exit code 1"),
+            ("-- true", 3, "inconclusive: The program ran no kernel"),
+        ],
+    )
+    def test_a_program_that_goes_wrong_is_no_success(self, bench, line, code, words):
+        done = bench(line)
+        assert (done.code, words in done.out) == (code, True), done.out
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("any -- python x.py", "give --emulate"),
+        ("any --emulate python x.py", "Put -- before the command"),
+        ("any --emulate --sample 4", "need a command"),
+    ],
+)
+def test_bench_refuses_a_command_that_it_cannot_count(cli, line, words):
+    done = cli("bench", *line.split())
+    assert (done.code, words in done.err) == (2, True), done.err

@@ -107,7 +107,7 @@ def bench_on_the_cpu(stack, downloads, folder):
 def test_the_benchmark_checks_and_times_its_work(stack, downloads, tmp_path):
     report, log = bench_on_the_cpu(stack, downloads, tmp_path)
     assert report["status"] == "self-test", log
-    assert [item["unit"] for item in report["measurements"]] == ["GFLOPS"] * 2 + ["images a second"]
+    assert [item["unit"] for item in report["measurements"]] == ["GFLOPS"] * 3 + ["images a second"]
 
 
 def test_a_profiler_that_sees_no_gpu_kernel_fails(downloads):

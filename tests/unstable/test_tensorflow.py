@@ -46,7 +46,7 @@ def test_the_slimmed_image_trains_mnist_on_the_software_gpu(record, cli):
 
 def test_its_benchmark_gives_right_results(record, cli):
     (result,) = cli("bench", record["image"], "--emulate", "--json").json["results"]
-    assert (result["status"], len(result["measurements"])) == ("emulated", 3), result["message"]
+    assert (result["status"], len(result["measurements"])) == ("emulated", 4), result["message"]
 
 
 def test_the_fix_lets_batch_norm_train_on_the_first_navi(record, gpu_library):

@@ -12,9 +12,10 @@ def _wait(backend: Any) -> None:
         backend.xp.cuda.Device().synchronize()
 
 
-def product(backend: Any, a: Array, b: Array) -> Work:
+def product(backend: Any, a: Array, b: Array, transposed: bool) -> Work:
     xp = backend.xp
     a, b, c = xp.asarray(a), xp.asarray(b), xp.zeros(a.shape, a.dtype)
+    a = a.T if transposed else a
     return Work(lambda: xp.dot(a, b, c), lambda: _wait(backend), lambda: [backend.to_numpy(c)])
 
 

@@ -1,31 +1,17 @@
-"""Check each piece of work against the CPU, and only then time it."""
+"""Check each piece of work against the CPU, and only then time it or have it counted."""
 
-import functools
 import importlib
 import os
 import time
-from typing import Any, Dict, List, NamedTuple, Tuple
-
-import numpy as np
+from typing import Any, Dict, List, Tuple
 
 from ..smoke import _driver
-from ..smoke._compare import compare, noise
 from ..smoke._interface import Tell, WrongResultError
-from . import _arrays
+from ._counters import count_one_run
+from ._jobs import FULL, SMALL, Cnn, Job, Product
 from ._work import Work
 
-
-class Sizes(NamedTuple):
-    side: int
-    batch: int
-    seconds: float
-
-
-ON_A_GPU = Sizes(side=4096, batch=128, seconds=2)
-ON_A_CPU = Sizes(side=256, batch=4, seconds=0.1)
-# Some of rocBLAS's kernels add up thousands of half precision terms in half precision.
-PRECISIONS = {"single": (np.float32, 1e-4), "half": (np.float16, 5e-2)}
-CNN_TOLERANCE = 1e-2
+SECONDS_ON_A_GPU, SECONDS_ON_A_CPU = 2, 0.1
 
 
 def runs_per_second(work: Work, seconds: float) -> float:
@@ -42,32 +28,20 @@ def runs_per_second(work: Work, seconds: float) -> float:
         count *= 2
 
 
-def product(framework: Any, backend: Any, sizes: Sizes, precision: str) -> float:
-    kind, tolerance = PRECISIONS[precision]
-    a, b = noise(2, sizes.side, sizes.side).astype(kind)
-    expected = a.astype(np.float32) @ b.astype(np.float32)
-    work = framework.product(backend, a, b)
-    work.run()
-    compare("the product", work.fetch()[0], expected, tolerance)
-    rate = runs_per_second(work, sizes.seconds)
-    compare("the product, after it was timed,", work.fetch()[0], expected, tolerance)
-    return rate * 2 * sizes.side**3 / 1e9
+def timed(job: Job, cpu: bool) -> float:
+    """Return the job's speed, in its unit."""
+    sizes = SMALL if cpu else FULL
+    work, check_again = job.checked(sizes)
+    rate = runs_per_second(work, SECONDS_ON_A_CPU if cpu else SECONDS_ON_A_GPU)
+    check_again()
+    return rate * job.amount(sizes)
 
 
-def cnn(framework: Any, backend: Any, sizes: Sizes) -> float:
-    start = [noise(32, 3, 3, 3) / 4, noise(64, 32, 3, 3) / 12, noise(64, 10) / 8]
-    images = noise(sizes.batch, 3, 32, 32)
-    one_hot = np.eye(10, dtype=np.float32)[np.arange(sizes.batch) % 10]
-    expected = [weight.astype(np.float64) for weight in start]
-    _arrays.train(np, expected, images, one_hot)
-    work = framework.cnn(backend, start, images, one_hot)
-    work.run()
-    for layer, (before, got, wanted) in enumerate(zip(start, work.fetch(), expected), 1):
-        compare(f"the update of layer {layer}", got - before, wanted - before, CNN_TOLERANCE)
-    rate = runs_per_second(work, sizes.seconds)
-    if not all(np.isfinite(weight).all() for weight in work.fetch()):
-        raise WrongResultError("the weights hold NaN or infinity after the timed steps")
-    return rate * sizes.batch
+def counted(job: Job) -> float:
+    """Return the work of one run, which rocmbuild divides by the least time that it can take."""
+    job.checked(SMALL)
+    count_one_run(job.unchecked(FULL), job.name)
+    return job.amount(FULL)
 
 
 def measure(name: str, cpu: bool, tell: Tell) -> Tuple[str, str]:
@@ -75,32 +49,26 @@ def measure(name: str, cpu: bool, tell: Tell) -> Tuple[str, str]:
     os.environ["NVIDIA_TF32_OVERRIDE"] = "0"
     tell(step="loading the framework")
     backend = importlib.import_module(f"..smoke._backend_{name}", __package__).Backend(cpu)
-    given = (importlib.import_module(f"._{name}", __package__), backend)
+    framework = importlib.import_module(f"._{name}", __package__)
     tell(framework=backend.framework, **backend.device._asdict())
-    sizes = ON_A_CPU if cpu or _driver.emulated_target() else ON_A_GPU
-    jobs = {
-        f"{precision} precision product": (
-            functools.partial(product, *given, sizes, precision),
-            precision,
-        )
-        for precision in PRECISIONS
-        if precision == "single" or backend.has_half
-    }
-    jobs["CNN training"] = (functools.partial(cnn, *given, sizes), "")
+    jobs: List[Job] = [Product(framework, backend, "single")]
+    if backend.has_half:
+        jobs += [Product(framework, backend, "half", transposed) for transposed in (False, True)]
+    jobs.append(Cnn(framework, backend))
     measured: List[Dict[str, Any]] = []
     wrong = []
-    for title, (job, precision) in jobs.items():
-        tell(step=f"measuring the {title}")
+    for job in jobs:
+        tell(step=f"measuring the {job.name}")
         try:
-            value = job()
+            value = counted(job) if _driver.emulated_target() and not cpu else timed(job, cpu)
         except WrongResultError as error:
             ok, detail = False, str(error)
-            wrong.append(title)
+            wrong.append(job.name)
         else:
             ok, detail = True, "agrees with the CPU"
-            unit = "GFLOPS" if precision else "images a second"
-            measured.append({"name": title, "value": value, "unit": unit, "precision": precision})
-        check = {"name": title, "library": backend.framework, "ok": ok, "detail": detail}
+            facts = {"name": job.name, "unit": job.unit, "precision": job.precision}
+            measured.append({**facts, "value": value})
+        check = {"name": job.name, "library": backend.framework, "ok": ok, "detail": detail}
         tell(check=check, measurements=measured)
     if wrong:
         return "failed", f"Wrong results, which have no speed: {', '.join(wrong)}."

@@ -11,9 +11,10 @@ def _wait(backend: Any) -> None:
         torch.cuda.synchronize()
 
 
-def product(backend: Any, a: Array, b: Array) -> Work:
+def product(backend: Any, a: Array, b: Array, transposed: bool) -> Work:
     a, b = backend.put(a), backend.put(b)
     c = torch.zeros_like(a)
+    a = a.t() if transposed else a
     return Work(lambda: torch.mm(a, b, out=c), lambda: _wait(backend), lambda: [backend.fetch(c)])
 
 

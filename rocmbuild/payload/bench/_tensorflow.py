@@ -17,10 +17,10 @@ def _variables(session: Any, *arrays: Array) -> List[Any]:
     return variables
 
 
-def product(backend: Any, a: Array, b: Array) -> Work:
+def product(backend: Any, a: Array, b: Array, transposed: bool) -> Work:
     with backend.new_session() as session:
         a, b, c = _variables(session, a, b, a * 0)
-        multiply = tf.group(c.assign(tf.matmul(a, b)))
+        multiply = tf.group(c.assign(tf.matmul(a, b, transpose_a=transposed)))
     return Work(lambda: session.run(multiply), lambda: None, lambda: [session.run(c)])
 
 

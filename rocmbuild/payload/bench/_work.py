@@ -1,5 +1,5 @@
-"""Define what is asked of a framework. Its module has ``product(backend, a, b)`` and ``cnn(backend,
-weights, images, one_hot)``, which each return a ``Work``.
+"""Define what is asked of a framework. Its module has ``product(backend, a, b, transposed)`` and
+``cnn(backend, weights, images, one_hot)``, which each return a ``Work``.
 
 The CNN is two unpadded 3x3 convolutions with ReLU, a mean over the pixels and a dense layer, under
 cross-entropy and plain SGD. Images are NCHW, and filters OIHW.
