@@ -28,10 +28,15 @@ struct Job {
 
     bool has_work() const { return next_workgroup.load(std::memory_order_relaxed) < workgroups; }
 
-    // A sample is spread evenly, from the grid's first work-group to its last.
+    // A sample has the grid's first work-group, its last, and one from each equal part between.
+    // The place in a part follows the golden ratio: an even stride could hit only the grid's edge.
     uint64_t number_in_grid(uint64_t turn) const {
         if (workgroups == grid_workgroups || turn == 0) return turn;
-        return static_cast<__uint128_t>(turn) * (grid_workgroups - 1) / (workgroups - 1);
+        if (turn == workgroups - 1) return grid_workgroups - 1;
+        constexpr uint64_t golden_fraction = 0x9e3779b97f4a7c15;
+        const uint64_t first = __uint128_t{turn} * grid_workgroups / workgroups;
+        const uint64_t end = __uint128_t{turn + 1} * grid_workgroups / workgroups;
+        return first + (__uint128_t{turn * golden_fraction} * (end - first) >> 64);
     }
 };
 

@@ -20,8 +20,10 @@ _TUNING = tuple(
 def attach(
     container: _engine.Container, target: str, library: Path, report_folder: Path | None = None
 ) -> _engine.Container:
-    """The same container with the software GPU as ``target``. What the image or the container
-    preloads is kept. With a ``report_folder``, ``read_stop`` can later say why a process ended."""
+    """Return the container with the software GPU as ``target``, keeping what it preloads.
+
+    With a ``report_folder``, ``read_stop`` can later say why a process ended.
+    """
     if target not in TARGETS:
         raise InputError(
             "not-emulated",

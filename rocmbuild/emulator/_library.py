@@ -23,8 +23,10 @@ _MOST_JOBS = 8
 
 
 def library(mirrors: Sequence[str] = (), note: Callable[[str], None] = lambda text: None) -> Path:
-    """The compiled library. ``mirrors`` are ``FROM=TO`` pairs, and ``note`` is told before a wait.
-    ROCMBUILD_EMULATE_LIBRARY names one that was built with ``make -C emulator`` instead."""
+    """Return the compiled library, or the one that ROCMBUILD_EMULATE_LIBRARY names.
+
+    ``mirrors`` are ``FROM=TO`` pairs, and ``note`` is called before a wait.
+    """
     import filelock
 
     if named := os.environ.get("ROCMBUILD_EMULATE_LIBRARY"):
@@ -57,7 +59,7 @@ def library(mirrors: Sequence[str] = (), note: Callable[[str], None] = lambda te
 
 
 def cached_library() -> Path:
-    """Where this source's library is kept. Its folder is named by the source's digest."""
+    """Return where this source's library is kept, in a folder named by the source's digest."""
     return cache_dir().resolve() / "emulator" / _digest(SOURCE) / _NAME
 
 

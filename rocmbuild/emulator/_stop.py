@@ -1,4 +1,4 @@
-"""The line with which the software GPU ends a process."""
+"""Reads the line with which the software GPU ends a process."""
 
 import re
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Stop:
 
 
 def find_stop(text: str) -> Stop | None:
-    """The first stop line in a process's output."""
+    """Return the first stop line in a process's output."""
     match = _LINE.search(text)
     if match is None:
         return None
@@ -26,7 +26,7 @@ def find_stop(text: str) -> Stop | None:
 
 
 def read_stop(report_folder: Path) -> Stop | None:
-    """The first stop of any process in the container that was attached with this folder."""
+    """Return the first stop of any process in the container that was attached with this folder."""
     try:
         return find_stop((report_folder / REPORT_NAME).read_text(errors="replace"))
     except FileNotFoundError:

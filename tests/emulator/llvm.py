@@ -40,4 +40,6 @@ def disassemble(target, codes):
     """The opcodes among these instructions, and the instructions that LLVM does not know."""
     lines = ["[" + " ".join(f"{byte:#x}" for byte in code) + "]" for code in codes]
     found, refused = _llvm_mc(target, lines, "-disassemble")
-    return {one.opcode for one in found}, [codes[number - 1] for number in sorted(refused)]
+    return {instruction.opcode for instruction in found}, [
+        codes[number - 1] for number in sorted(refused)
+    ]

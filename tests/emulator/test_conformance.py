@@ -58,7 +58,7 @@ def test_instructions_agree_with_the_host(gpu_library, target, wave, lanes):
 def test_every_known_instruction_has_a_case(gpu_library, target):
     tested = {
         opcode
-        for wave in (wave for one, wave in WAVES if one == target)
+        for wave in (wave for name, wave in WAVES if name == target)
         for kernel in runnable(gpu_library, target, wave)
         for opcode in kernel.tested
     }

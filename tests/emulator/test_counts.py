@@ -55,6 +55,7 @@ class TestCounters:
         [
             (4, "ds_read_b32 v4, v2", 2, 0),
             (0, "ds_read_b32 v4, v2", 2, 0),
+            (8, "ds_read_b32 v4, v2", 4, 2),
             (128, "ds_write_b32 v2, v1", 64, 62),
             (132, "ds_read2_b32 v[2:3], v2 offset1:1", 4, 0),
             (32, "ds_read_b128 v[4:7], v2", 16, 8),
@@ -82,9 +83,11 @@ class TestCounters:
             "s_mov_b32 s16, 0x10000; buffer_load_dword v4, v1, s[12:15], s16 offen; "
             "v_mov_b32 v5, 1; s_lshl_b32 s16, s8, 2; buffer_store_dword v5, off, s[12:15], s16"
         )
-        launch, ran = count(text, 1000, 64, 4)
-        assert ran == ["0", "333", "666", "999"]
-        assert (launch.fetched_bytes, launch.written_bytes) == (256, 4000)
+        launch, ran = count(text, 7 * 40, 64, 8)
+        assert ([int(number) // 35 for number in ran], ran[0], ran[-1]) == ([*range(8)], "0", "279")
+        # In a grid of 40 by 7, an even stride would pick the last column seven times.
+        assert len({int(number) % 40 for number in ran}) >= 6
+        assert (launch.fetched_bytes, launch.written_bytes) == (256, 4 * 280)
         assert emulator.bound([launch], RX_580).sampled
 
     def test_counts_that_cannot_be_written_stop_the_run(self, on_gpu, tmp_path):

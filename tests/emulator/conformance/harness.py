@@ -85,10 +85,10 @@ def kernels(cases, target, wave):
     for case, texts in parts.items():
         instructions = [known.get(line) for lines in texts for line in lines]
         if all(instructions):
-            code = b"".join(one.code for one in instructions)
+            code = b"".join(instruction.code for instruction in instructions)
             code = runtime.kernel(code, wave == 32, case.mode.register, case.mode.ieee)
             tested = {known[line].opcode for line in texts[2]}
-            used = {one.opcode for one in instructions}
+            used = {instruction.opcode for instruction in instructions}
             found.append(Kernel(case, code, case.workgroup or wave, tested, used))
     return found
 
@@ -99,7 +99,9 @@ def faults(library, target, lanes, to_run):
     waiting = list(to_run)
     settings = {"ROCMBUILD_EMULATE": target, "ROCMBUILD_EMULATE_LANES": lanes}
     while waiting:
-        jobs = [(one.code, one.workgroup, one.case.outcome.rows.packed) for one in waiting]
+        jobs = [
+            (kernel.code, kernel.workgroup, kernel.case.outcome.rows.packed) for kernel in waiting
+        ]
         done = subprocess.run(
             [sys.executable, "-m", "tests.emulator.conformance.worker", str(library)],
             input=pickle.dumps((target in GFX10, ROW_BYTES, jobs)),

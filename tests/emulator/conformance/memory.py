@@ -166,7 +166,7 @@ def _transfer_cases(routes):
         result = _registers("D", bits)
         cases = [route.case(f"load_{name}", at, outcome, result=result) for route in routes]
         for case in (*cases, _lds_case(f"ds_read_{lds_name} {result}, v2", at, outcome)):
-            targets = [one for one in case.targets if one in only.get(outcome, EVERY_TARGET)]
+            targets = [name for name in case.targets if name in only.get(outcome, EVERY_TARGET)]
             yield replace(case, targets=tuple(targets))
     for name, lds_name, bits, at, outcome in stores:
         data = _registers("A", bits)

@@ -171,7 +171,7 @@ def _sdwa_case(operation, sources, extends, destination, unused):
 
     names = [f"sext({name})" if extends else name for name in operand_names(operation)]
     suffix = f"dst_sel:{destination} dst_unused:UNUSED_{unused} "
-    suffix += " ".join(f"src{index}_sel:{one}" for index, one in enumerate(sources))
+    suffix += " ".join(f"src{index}_sel:{select}" for index, select in enumerate(sources))
     rows = rows_for(*(F16 if kind is F16 else U32 for kind in operation.operands))
     if sources[0] == "DWORD":
         rows = rows_for(*operation.operands)

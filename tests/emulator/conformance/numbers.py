@@ -112,11 +112,11 @@ class Float:
         self.quiet = self.smallest_normal >> 1
         self.bias = ones(bits - fraction_bits - 2)
         self.nan = Loose(self.infinity | self.quiet, self.is_nan)
-        one, sign = self.encode(1), self.sign
+        unit, sign = self.encode(1), self.sign
         self.edges = [
-            *(0, sign, one, self.infinity, int(self.nan), 1, sign | self.infinity - 1),
+            *(0, sign, unit, self.infinity, int(self.nan), 1, sign | self.infinity - 1),
             *(sign | self.infinity, self.infinity | 1, sign | self.smallest_normal - 1),
-            *(self.smallest_normal, self.infinity - 1, one + 1, one - 1, sign | one),
+            *(self.smallest_normal, self.infinity - 1, unit + 1, unit - 1, sign | unit),
             *map(self.encode, (0.5, -1.5, 2.5, 3, Fraction(1, 2 << fraction_bits))),
         ]
 

@@ -85,7 +85,7 @@ def leading_signs(number, width):
 
 def parts(number, width, is_signed=False):
     fields = [field(number, start, width) for start in range(0, 32, width)]
-    return [signed(one, width) for one in fields] if is_signed else fields
+    return [signed(part, width) for part in fields] if is_signed else fields
 
 
 def joined(values, width):
@@ -123,40 +123,42 @@ def _dot(width, is_signed):
 
 
 def _define_bit_operations():
-    one, two, three = (like("b32", count) for count in (1, 2, 3))
-    define("v_mov_b32", one, lambda a: a)
-    define("v_not_b32", one, operator.invert)
-    define("v_bfrev_b32", one, lambda a: reversed_bits(a, 32))
-    define("v_ffbl_b32", one, lowest_one)
-    define("v_ffbh_u32", one, lambda a: leading_zeros(a, 32))
+    unary, binary, ternary = (like("b32", count) for count in (1, 2, 3))
+    define("v_mov_b32", unary, lambda a: a)
+    define("v_not_b32", unary, operator.invert)
+    define("v_bfrev_b32", unary, lambda a: reversed_bits(a, 32))
+    define("v_ffbl_b32", unary, lowest_one)
+    define("v_ffbh_u32", unary, lambda a: leading_zeros(a, 32))
     define("v_ffbh_i32", "b32 i32", lambda a: leading_signs(a, 32))
-    define("v_and_b32", two, operator.and_)
-    define("v_or_b32", two, operator.or_)
-    define("v_xor_b32", two, operator.xor)
-    define("v_xnor_b32", two, lambda a, b: ~(a ^ b))
-    define("v_bcnt_u32_b32", two, lambda a, b: a.bit_count() + b)
-    define("v_bfm_b32", two, lambda a, b: ones(a & 31) << (b & 31))
-    define("v_or3_b32", three, lambda a, b, c: a | b | c)
-    define("v_xor3_b32", three, lambda a, b, c: a ^ b ^ c)
-    define("v_and_or_b32", three, lambda a, b, c: a & b | c)
-    define("v_xad_u32", three, lambda a, b, c: (a ^ b) + c)
-    define("v_lshl_or_b32", three, lambda a, b, c: a << (b & 31) | c)
-    define("v_lshl_add_u32", three, lambda a, b, c: (a << (b & 31)) + c)
-    define("v_add_lshl_u32", three, lambda a, b, c: a + b << (c & 31))
-    define("v_bfi_b32", three, lambda a, b, c: a & b | ~a & c)
-    define("v_bfe_u32", three, lambda a, b, c: field(a, b & 31, c & 31))
+    define("v_and_b32", binary, operator.and_)
+    define("v_or_b32", binary, operator.or_)
+    define("v_xor_b32", binary, operator.xor)
+    define("v_xnor_b32", binary, lambda a, b: ~(a ^ b))
+    define("v_bcnt_u32_b32", binary, lambda a, b: a.bit_count() + b)
+    define("v_bfm_b32", binary, lambda a, b: ones(a & 31) << (b & 31))
+    define("v_or3_b32", ternary, lambda a, b, c: a | b | c)
+    define("v_xor3_b32", ternary, lambda a, b, c: a ^ b ^ c)
+    define("v_and_or_b32", ternary, lambda a, b, c: a & b | c)
+    define("v_xad_u32", ternary, lambda a, b, c: (a ^ b) + c)
+    define("v_lshl_or_b32", ternary, lambda a, b, c: a << (b & 31) | c)
+    define("v_lshl_add_u32", ternary, lambda a, b, c: (a << (b & 31)) + c)
+    define("v_add_lshl_u32", ternary, lambda a, b, c: a + b << (c & 31))
+    define("v_bfi_b32", ternary, lambda a, b, c: a & b | ~a & c)
+    define("v_bfe_u32", ternary, lambda a, b, c: field(a, b & 31, c & 31))
     define("v_bfe_i32", "i32 i32 u32 u32", _signed_field)
-    define("v_alignbit_b32", three, lambda a, b, c: (a << 32 | b) >> (c & 31))
+    define("v_alignbit_b32", ternary, lambda a, b, c: (a << 32 | b) >> (c & 31))
     # The manuals differ on whether the bits of c above the lowest two count.
     define(
         "v_alignbyte_b32",
-        three,
+        ternary,
         lambda a, b, c: ANY if c & 28 else (a << 32 | b) >> 8 * (c & 3),
     )
     define(
         "v_perm_b32",
-        three,
-        lambda a, b, c: joined([_permuted_byte(a << 32 | b, one) for one in parts(c, 8)], 8),
+        ternary,
+        lambda a, b, c: joined(
+            [_permuted_byte(a << 32 | b, selector) for selector in parts(c, 8)], 8
+        ),
     )
     for bits in (16, 32, 64):
         count = "u16" if bits == 16 else "u32"
@@ -168,14 +170,14 @@ def _define_bit_operations():
 
 def _define_integer_arithmetic():
     for kind in ("u16", "i16", "u32", "i32"):
-        two, three = like(kind, 2), like(kind, 3)
-        define(f"v_add_{kind} v_add_nc_{kind}", two, operator.add)
-        define(f"v_sub_{kind} v_sub_nc_{kind}", two, operator.sub)
-        define(f"v_min_{kind}", two, min)
-        define(f"v_max_{kind}", two, max)
-        define(f"v_min3_{kind}", three, min)
-        define(f"v_max3_{kind}", three, max)
-        define(f"v_med3_{kind}", three, median)
+        binary, ternary = like(kind, 2), like(kind, 3)
+        define(f"v_add_{kind} v_add_nc_{kind}", binary, operator.add)
+        define(f"v_sub_{kind} v_sub_nc_{kind}", binary, operator.sub)
+        define(f"v_min_{kind}", binary, min)
+        define(f"v_max_{kind}", binary, max)
+        define(f"v_min3_{kind}", ternary, min)
+        define(f"v_max3_{kind}", ternary, max)
+        define(f"v_med3_{kind}", ternary, median)
     define("v_subrev_u16", like("u16", 2), lambda a, b: b - a)
     define("v_subrev_u32 v_subrev_nc_u32", like("u32", 2), lambda a, b: b - a)
     define("v_add3_u32", like("u32", 3), lambda a, b, c: a + b + c)
@@ -196,15 +198,15 @@ def _define_integer_arithmetic():
         for count in (2, 4, 8):
             name = f"v_dot{count}_{word}_{letter}{32 // count}"
             define(name, f"{word} b32 b32 {word}", _dot(32 // count, letter == "i"))
-    three = like("u32", 3)
-    define("v_sad_u8", three, lambda a, b, c: _differences(a, b, 8) + c)
-    define("v_sad_hi_u8", three, lambda a, b, c: (_differences(a, b, 8) << 16) + c)
-    define("v_sad_u16", three, lambda a, b, c: _differences(a, b, 16) + c)
-    define("v_sad_u32", three, lambda a, b, c: abs(a - b) + c)
-    define("v_msad_u8", three, lambda a, b, c: _masked_differences(a, b) + c)
+    ternary = like("u32", 3)
+    define("v_sad_u8", ternary, lambda a, b, c: _differences(a, b, 8) + c)
+    define("v_sad_hi_u8", ternary, lambda a, b, c: (_differences(a, b, 8) << 16) + c)
+    define("v_sad_u16", ternary, lambda a, b, c: _differences(a, b, 16) + c)
+    define("v_sad_u32", ternary, lambda a, b, c: abs(a - b) + c)
+    define("v_msad_u8", ternary, lambda a, b, c: _masked_differences(a, b) + c)
     define(
         "v_lerp_u8",
-        three,
+        ternary,
         lambda *words: joined(
             [a + b + (c & 1) >> 1 for a, b, c in zip(*(parts(w, 8) for w in words), strict=True)], 8
         ),
@@ -265,58 +267,58 @@ def _legacy(function):
 
 def _define_float_arithmetic(name):
     kind = KINDS[name]
-    one, two, three = (like(name, count) for count in (1, 2, 3))
+    unary, binary, ternary = (like(name, count) for count in (1, 2, 3))
     exponent = "i16" if name == "f16" else "i32"
     below_one = kind.decode(kind.encode(1) - 1)
-    define(f"v_add_{name}", two, add)
-    define(f"v_mul_{name}", two, multiply)
-    define(f"v_fma_{name}", three, fused)
-    define(f"v_min_{name}", two, smaller)
-    define(f"v_max_{name}", two, larger)
-    define(f"v_floor_{name}", one, _integral(math.floor))
-    define(f"v_ceil_{name}", one, _integral(math.ceil))
-    define(f"v_trunc_{name}", one, _integral(math.trunc))
-    define(f"v_rndne_{name}", one, _integral(round))
+    define(f"v_add_{name}", binary, add)
+    define(f"v_mul_{name}", binary, multiply)
+    define(f"v_fma_{name}", ternary, fused)
+    define(f"v_min_{name}", binary, smaller)
+    define(f"v_max_{name}", binary, larger)
+    define(f"v_floor_{name}", unary, _integral(math.floor))
+    define(f"v_ceil_{name}", unary, _integral(math.ceil))
+    define(f"v_trunc_{name}", unary, _integral(math.trunc))
+    define(f"v_rndne_{name}", unary, _integral(round))
     define(
         f"v_fract_{name}",
-        one,
+        unary,
         lambda a: (
             min(Fraction(a) - math.floor(a), Fraction(below_one)) if math.isfinite(a) else math.nan
         ),
     )
     define(f"v_ldexp_{name}", f"{name} {name} {exponent}", _scaled)
-    define(f"v_frexp_mant_{name}", one, lambda a: math.frexp(a)[0])
+    define(f"v_frexp_mant_{name}", unary, lambda a: math.frexp(a)[0])
     define(f"v_frexp_exp_{exponent}_{name}", f"{exponent} {name}", lambda a: math.frexp(a)[1])
 
     ulps = 1 << 29 if name == "f64" else 1
     rough = {"always_flushes": name == "f32"}
-    define(f"v_rcp_{name}", one, lambda a: Near(_reciprocal(a), ulps), **rough)
-    define(f"v_sqrt_{name}", one, lambda a: Near(_root(a), ulps), **rough)
-    define(f"v_rsq_{name}", one, lambda a: Near(_reciprocal(_root(a)), ulps), **rough)
+    define(f"v_rcp_{name}", unary, lambda a: Near(_reciprocal(a), ulps), **rough)
+    define(f"v_sqrt_{name}", unary, lambda a: Near(_root(a), ulps), **rough)
+    define(f"v_rsq_{name}", unary, lambda a: Near(_reciprocal(_root(a)), ulps), **rough)
     if name == "f64":
         return
-    define(f"v_exp_{name} v_exp_legacy_{name}", one, lambda a: Near(_power(a)), **rough)
-    define(f"v_log_{name} v_log_legacy_{name}", one, lambda a: Near(_logarithm(a)), **rough)
-    define(f"v_sin_{name}", one, _wave(math.sin, 2.0**-kind.fraction_bits))
-    define(f"v_cos_{name}", one, _wave(math.cos, 2.0**-kind.fraction_bits))
-    define(f"v_sub_{name}", two, lambda a, b: add(a, -b))
-    define(f"v_subrev_{name}", two, lambda a, b: add(b, -a))
-    define(f"v_min3_{name}", three, lambda *values: reduce(smaller, values))
-    define(f"v_max3_{name}", three, lambda *values: reduce(larger, values))
-    define(f"v_med3_{name}", three, _float_median)
+    define(f"v_exp_{name} v_exp_legacy_{name}", unary, lambda a: Near(_power(a)), **rough)
+    define(f"v_log_{name} v_log_legacy_{name}", unary, lambda a: Near(_logarithm(a)), **rough)
+    define(f"v_sin_{name}", unary, _wave(math.sin, 2.0**-kind.fraction_bits))
+    define(f"v_cos_{name}", unary, _wave(math.cos, 2.0**-kind.fraction_bits))
+    define(f"v_sub_{name}", binary, lambda a, b: add(a, -b))
+    define(f"v_subrev_{name}", binary, lambda a, b: add(b, -a))
+    define(f"v_min3_{name}", ternary, lambda *values: reduce(smaller, values))
+    define(f"v_max3_{name}", ternary, lambda *values: reduce(larger, values))
+    define(f"v_med3_{name}", ternary, _float_median)
 
     def unfused(a, b, c):
         return add(kind.rounded(multiply(a, b), FLUSHING), c)
 
     if name == "f16":
-        define("v_mad_f16 v_mad_legacy_f16", three, unfused, mode=FLUSHING)
-        define("v_fma_legacy_f16", three, fused)
+        define("v_mad_f16 v_mad_legacy_f16", ternary, unfused, mode=FLUSHING)
+        define("v_fma_legacy_f16", ternary, fused)
     else:
-        define("v_mad_f32", three, unfused, always_flushes=True)
-        define("v_mad_legacy_f32", three, _legacy(unfused), always_flushes=True)
-        define("v_fma_legacy_f32", three, _legacy(fused))
-        define("v_mul_legacy_f32", two, _legacy(multiply))
-        define("v_rcp_iflag_f32", one, lambda a: Near(_reciprocal(a)), **rough)
+        define("v_mad_f32", ternary, unfused, always_flushes=True)
+        define("v_mad_legacy_f32", ternary, _legacy(unfused), always_flushes=True)
+        define("v_fma_legacy_f32", ternary, _legacy(fused))
+        define("v_mul_legacy_f32", binary, _legacy(multiply))
+        define("v_rcp_iflag_f32", unary, lambda a: Near(_reciprocal(a)), **rough)
 
 
 def _normalised(kind):

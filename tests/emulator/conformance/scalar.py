@@ -115,20 +115,22 @@ def _arithmetic_cases():
 def _bit_cases(bits):
     plain, with_sign = f"b{bits}", f"i{bits}"
     kind = KINDS[plain]
-    one, two, shift = f"{plain} {plain}", f"{plain} {plain} {plain}", f"{plain} {plain} u32"
+    unary, binary, shift = f"{plain} {plain}", f"{plain} {plain} {plain}", f"{plain} {plain} u32"
     quads = range(0, bits, 4)
     for name, function in _LOGIC.items():
-        yield _operation(f"s_{name}_{plain}", two, function, _not_zero)
-    yield _operation(f"s_cselect_{plain}", two, lambda a, b, scc: a if scc else b, takes_scc=True)
-    yield _operation(f"s_mov_{plain}", one, lambda a: a)
-    yield _operation(f"s_not_{plain}", one, operator.invert, _not_zero)
-    yield _operation(f"s_brev_{plain}", one, lambda a: reversed_bits(a, bits))
+        yield _operation(f"s_{name}_{plain}", binary, function, _not_zero)
     yield _operation(
-        f"s_wqm_{plain}", one, lambda a: sum(15 << n for n in quads if field(a, n, 4)), _not_zero
+        f"s_cselect_{plain}", binary, lambda a, b, scc: a if scc else b, takes_scc=True
+    )
+    yield _operation(f"s_mov_{plain}", unary, lambda a: a)
+    yield _operation(f"s_not_{plain}", unary, operator.invert, _not_zero)
+    yield _operation(f"s_brev_{plain}", unary, lambda a: reversed_bits(a, bits))
+    yield _operation(
+        f"s_wqm_{plain}", unary, lambda a: sum(15 << n for n in quads if field(a, n, 4)), _not_zero
     )
     yield _operation(
         f"s_quadmask_{plain}",
-        one,
+        unary,
         lambda a: sum(1 << n // 4 for n in quads if field(a, n, 4)),
         _not_zero,
     )

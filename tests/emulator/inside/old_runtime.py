@@ -16,7 +16,7 @@ def call(name, *arguments):
 def listed(name, *owner):
     found = []
     note = ctypes.CFUNCTYPE(ctypes.c_int, Handle, ctypes.c_void_p)
-    call(name, *owner, note(lambda one, _: found.append(Handle(one)) or 0), None)
+    call(name, *owner, note(lambda handle, _: found.append(Handle(handle)) or 0), None)
     return found
 
 
