@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from rocmbuild import _engine, emulator
 from rocmbuild.container._bench_result import BenchResult, KernelBound
 from rocmbuild.container._device import DeviceRequest
 from rocmbuild.container._emulation import targets_to_emulate
-from rocmbuild.container._run import run_in_foreground
+from rocmbuild.container._foreground import run_in_foreground
 from rocmbuild.container._selection import image_targets
 from rocmbuild.records import SmokeStatus
 
@@ -36,6 +37,8 @@ def bench_program(
             attached = emulator.attach(container, target, library, folder)
             with _output_to_stderr():
                 code = run_in_foreground(emulator.counting(attached, folder, sample))
+            if code == 128 + signal.SIGINT:
+                raise KeyboardInterrupt
             results.append(_program_result(code, folder, target))
     return results
 
