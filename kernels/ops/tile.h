@@ -38,8 +38,8 @@ struct Side {
         INLINE void put(uint32_t at, const float* from) {
             Pack<Width> pack;
             for (uint32_t i = 0; i < Width; ++i) pack.at[i] = from[i];
-            __builtin_memcpy(__builtin_assume_aligned(values + at, sizeof pack), &pack,
-                             sizeof pack);
+            __builtin_memcpy(__builtin_assume_aligned(static_cast<void*>(values + at), sizeof pack),
+                             &pack, sizeof pack);
         }
 
         // Reads a lane's values, of which the first is `at`.
@@ -47,7 +47,7 @@ struct Side {
 #pragma unroll
             for (uint32_t i = 0; i < Each; i += width) {
                 Pack<width> pack;
-                const float* from = values + at + i * lanes;
+                const void* from = values + at + i * lanes;
                 __builtin_memcpy(&pack, __builtin_assume_aligned(from, sizeof pack), sizeof pack);
 #pragma unroll
                 for (uint32_t j = 0; j < width; ++j) found[i + j] = pack.at[j];
