@@ -2,8 +2,8 @@
 
 import os
 import pwd
-import stat
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from rocmbuild import _engine
 from rocmbuild.catalog import OVERRIDE
 from rocmbuild.container._selection import GpuSelection
 from rocmbuild.errors import MachineError
-from rocmbuild.host import default_sysroot
+from rocmbuild.host import default_sysroot, require_device_access
 
 # A limit, not a reservation. Docker's 64 MB is too little for data loaders.
 _SHARED_MEMORY = "16g"
@@ -36,13 +36,10 @@ def real_user() -> User:
         return User(uid, gid, "user")
 
 
-def _kind_of_engine() -> tuple[bool, bool]:
-    """Return whether the engine is rootless, and whether it is Podman."""
-    try:
-        engine = _engine.info()
-    except MachineError:
-        return False, False  # `run --print` needs no engine.
-    return engine.rootless, engine.is_podman
+def _engine_info() -> _engine.EngineInfo | None:
+    with suppress(MachineError):  # `run --print` needs no engine.
+        return _engine.info()
+    return None
 
 
 def _devices(selection: GpuSelection) -> dict[str, Path]:
@@ -51,42 +48,18 @@ def _devices(selection: GpuSelection) -> dict[str, Path]:
     return {name: default_sysroot().absolute() / name[1:] for name in ("/dev/kfd", *nodes)}
 
 
-def _device_files(path: Path) -> list[Path]:
-    if path.is_dir():
-        return sorted(path.glob("renderD*"))
-    return [path] if path.exists() else []
-
-
-def _needs_extra_group(device: Path, user: User) -> bool:
-    facts = device.stat()
-    if facts.st_mode & stat.S_IWOTH or facts.st_uid == user.uid or facts.st_gid == user.gid:
-        return False
-    return "system.posix_acl_access" not in os.listxattr(device)
-
-
-def _require_rootless_access(files: list[Path], user: User) -> None:
-    if closed := [str(file) for file in files if _needs_extra_group(file, user)]:
-        raise MachineError(
-            "no-gpu",
-            f"Only a group may open {' and '.join(closed)}, "
-            "and a rootless engine's containers are in none of your groups.",
-            f"Run `sudo setfacl -m u:{user.name}:rw {' '.join(closed)}`, or make that last with "
-            'the udev rules KERNEL=="kfd", MODE="0666" and KERNEL=="renderD*", MODE="0666".',
-        )
-
-
 def base_container(image: str, selection: GpuSelection | None) -> _engine.Container:
     """Return a container that runs as the user, with the selected cards and no others."""
-    user, (rootless, is_podman) = real_user(), _kind_of_engine()
+    user, engine = real_user(), _engine_info()
     devices = _devices(selection) if selection else {}
-    files = [file for path in devices.values() for file in _device_files(path)]
+    files = [path for path in devices.values() if path.exists() and not path.is_dir()]
+    files += [file for path in devices.values() for file in path.glob("renderD*")]
     # By number, since a name would be looked up in the image.
     groups: Sequence[int | str] = sorted({file.stat().st_gid for file in files})
-    if rootless and is_podman:
-        groups = ["keep-groups"] if files else []
-    elif rootless:
-        _require_rootless_access(files, user)
-        groups = []
+    if engine and files:
+        require_device_access(engine, files, user.uid, user.gid)
+        if engine.rootless:
+            groups = ["keep-groups"] if engine.keeps_groups else []
     # The image has no account of that number, and Python's getpass then needs a name.
     env = [f"USER={user.name}"]
     if selection and selection.override:
@@ -96,10 +69,8 @@ def base_container(image: str, selection: GpuSelection | None) -> _engine.Contai
         init=True,
         devices=[name if str(path) == name else f"{path}:{name}" for name, path in devices.items()],
         groups=groups,
-        # SELinux would keep the container from the card, and from the user's folders.
-        security_options=["label=disable"] if is_podman else [],
         # A rootless engine maps its root to the user.
-        user="0:0" if rootless else f"{user.uid}:{user.gid}",
+        user="0:0" if engine and engine.rootless else f"{user.uid}:{user.gid}",
         shared_memory=_SHARED_MEMORY,
         env=env,
     )

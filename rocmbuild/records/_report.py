@@ -56,7 +56,7 @@ def format_report(report: SmokeReport) -> str:
         ("Host", ", ".join(filter(None, (host.system, f"Linux {host.kernel}", host.engine))))
     )
     rows += [("Card", card) for card in host.cards]
-    rows += [(_device(result), f"{result.status}: {result.message}") for result in report.results]
+    rows += [(f"On {_device(run)}", f"{run.status}: {run.message}") for run in report.results]
     outcomes = ", ".join(f"{result.status} on {_device(result)}" for result in report.results)
     data = printable_json(json.dumps(msgspec.to_builtins(report), indent=1))
     return "\n".join(

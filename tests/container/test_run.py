@@ -3,11 +3,13 @@ import os
 import re
 import shlex
 import shutil
+import socket
 
 import click
 import pytest
 from click.testing import CliRunner
 
+from rocmbuild import _engine
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._image import choose_image
 from rocmbuild.cli._run import command
@@ -21,7 +23,7 @@ from tests.host.machines import raphael, rx580, rx5700, rx6700, rx6800
 
 @pytest.fixture
 def printed(monkeypatch):
-    monkeypatch.setattr(_options, "_kind_of_engine", lambda: (False, False))
+    monkeypatch.setattr(_options, "_engine_info", lambda: None)
 
     def run(*arguments):
         chosen = ["--print", "--framework", "cupy", "--gfx", "gfx1030"]
@@ -190,17 +192,41 @@ def test_a_runtime_without_the_override_serves_no_sibling(host):
         select_gpus(["gfx1030"], rocm=old)
 
 
-def test_a_rootless_engine_needs_devices_that_are_open_to_the_user(host, monkeypatch):
+@pytest.fixture
+def container_on(host, monkeypatch):
+    """Return a function that makes a card's container, for an engine and a mode of the devices."""
     root = host(rx580())
-    monkeypatch.setattr(_options, "_kind_of_engine", lambda: (True, False))
     monkeypatch.setattr(_options, "real_user", lambda: _options.User(54321, 54321, "ada"))
-    devices = [root / "dev/kfd", *root.glob("dev/dri/renderD*")]
-    for device in devices:
-        device.chmod(0o660)
+
+    def make(mode, **facts):
+        usual = {"version": "", "cpus": 1, "memory": 1, "root_dir": "", "architecture": ""}
+        engine = _engine.EngineInfo(**usual | {"name": socket.gethostname()} | facts)
+        monkeypatch.setattr(_options, "_engine_info", lambda: engine)
+        for device in (root / "dev/kfd", *root.glob("dev/dri/renderD*")):
+            device.chmod(mode)
+        return _options.base_container("image", select_gpus(["gfx803"]))
+
+    return make
+
+
+@pytest.mark.parametrize("engine", [{}, {"is_podman": True, "oci_runtime": "runc"}])
+def test_a_rootless_engine_needs_devices_that_are_open_to_the_user(container_on, engine):
     with pytest.raises(MachineError, match="Only a group may open") as error:
-        _options.base_container("image", select_gpus(["gfx803"]))
-    assert "setfacl -m u:ada:rw" in error.value.remedy
-    for device in devices:
-        device.chmod(0o666)
-    container = _options.base_container("image", select_gpus(["gfx803"]))
+        container_on(0o660, rootless=True, **engine)
+    assert "setfacl" in error.value.remedy
+    container = container_on(0o666, rootless=True, **engine)
     assert (container.user, container.groups) == ("0:0", [])
+
+
+def test_rootless_podman_keeps_the_users_groups_with_crun(container_on):
+    container = container_on(0o660, rootless=True, is_podman=True, oci_runtime="crun")
+    assert container.groups == ["keep-groups"]
+    assert "--security-opt=label=disable" in _engine.command_line(container)
+
+
+@pytest.mark.parametrize("engine", [{"is_desktop": True}, {"name": "elsewhere"}])
+def test_an_engine_on_another_machine_gets_no_card(container_on, engine):
+    with pytest.raises(MachineError) as error:
+        container_on(0o666, **engine)
+    assert "docker context use default" in error.value.remedy
+    assert not _options.base_container("image", None).devices
