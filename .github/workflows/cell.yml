@@ -14,6 +14,8 @@ permissions: {}
 
 env:
   ROCMBUILD_REGISTRY: ghcr.io/${{ github.repository }}
+  # Releases and compiler caches count only if a job of cell.yml has signed them.
+  ROCMBUILD_TRUST: identity=${{ github.server_url }}/${{ github.repository }}/.github/workflows/cell.yml@${{ github.ref }}
 
 jobs:
   shard:
@@ -27,8 +29,9 @@ jobs:
     permissions:
       contents: read
       packages: write
+      id-token: write
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@93cb6efe18208431cddfb8368fd83d5badbf9bfd # v5.0.1
         with:
           persist-credentials: false
       - id: cell
@@ -51,7 +54,7 @@ jobs:
     outputs:
       unfinished: ${{ steps.cell.outputs.unfinished }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@93cb6efe18208431cddfb8368fd83d5badbf9bfd # v5.0.1
         with:
           persist-credentials: false
       - id: cell
@@ -72,7 +75,7 @@ jobs:
     outputs:
       unfinished: ${{ steps.cell.outputs.unfinished }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@93cb6efe18208431cddfb8368fd83d5badbf9bfd # v5.0.1
         with:
           persist-credentials: false
       - id: cell
@@ -91,7 +94,7 @@ jobs:
       packages: write
       id-token: write
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@93cb6efe18208431cddfb8368fd83d5badbf9bfd # v5.0.1
         with:
           persist-credentials: false
       - id: cell

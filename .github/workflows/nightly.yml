@@ -23,6 +23,8 @@ defaults:
 
 env:
   ROCMBUILD_REGISTRY: ghcr.io/${{ github.repository }}
+  # Releases and compiler caches count only if a job of cell.yml has signed them.
+  ROCMBUILD_TRUST: identity=${{ github.server_url }}/${{ github.repository }}/.github/workflows/cell.yml@${{ github.ref }}
 
 jobs:
   plan:
@@ -33,7 +35,7 @@ jobs:
     outputs:
       matrix: ${{ steps.cells.outputs.matrix }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@93cb6efe18208431cddfb8368fd83d5badbf9bfd # v5.0.1
         with:
           persist-credentials: false
       - uses: ./.github/actions/rocmbuild
@@ -72,7 +74,7 @@ jobs:
       contents: read
       packages: write
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@93cb6efe18208431cddfb8368fd83d5badbf9bfd # v5.0.1
         with:
           persist-credentials: false
       - uses: ./.github/actions/rocmbuild
@@ -81,7 +83,7 @@ jobs:
       - name: Test the releases that suit this runner's cards
         run: exec rocmbuild matrix run --smoke-only --results results
       - if: always()
-        uses: actions/upload-artifact@v7
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: result-smoke-${{ strategy.job-index }}
           path: results
@@ -97,7 +99,7 @@ jobs:
       contents: read
       packages: read
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@93cb6efe18208431cddfb8368fd83d5badbf9bfd # v5.0.1
         with:
           persist-credentials: false
       - run: .github/free-disk
@@ -124,24 +126,24 @@ jobs:
     outputs:
       artifact: pages-${{ github.run_attempt }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@93cb6efe18208431cddfb8368fd83d5badbf9bfd # v5.0.1
         with:
           persist-credentials: false
       - uses: ./.github/actions/rocmbuild
         with:
           token: ${{ github.token }}
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: result-*
           path: results
       - id: pages
-        uses: actions/configure-pages@v6
+        uses: actions/configure-pages@45bfe0192ca1faeb007ade9deae92b16b8254a0d # v6.0.0
       - name: Report on the night, and write the index
         env:
           GH_TOKEN: ${{ github.token }}
           SITE_URL: ${{ steps.pages.outputs.base_url }}
         run: .github/write-site
-      - uses: actions/upload-pages-artifact@v5
+      - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         with:
           # Deploying refuses two of one name, as a second attempt would leave.
           name: pages-${{ github.run_attempt }}
@@ -160,6 +162,6 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v5
+        uses: actions/deploy-pages@cd2ce8fcbc39b97be8ca5fce6e763baed58fa128 # v5.0.0
         with:
           artifact_name: ${{ needs.site.outputs.artifact }}

@@ -1,31 +1,40 @@
 """The workflows cannot run here, but they can be linted and held against the command line."""
 
+import json
 import os
 import re
 import shlex
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import click
 import pytest
 import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from ci.compiler_tests.run import parse_options
 from rocmbuild.cli._main import group
 from tests.conda import conda_package
 from tests.conftest import ROOT
+from tests.publish.servers import serving
 from tests.stack import write_files
 
 GITHUB = ROOT / ".github"
 SCRIPTS = [GITHUB / "free-disk", GITHUB / "run-cell", GITHUB / "write-site"]
+ACTION = GITHUB / "actions/rocmbuild"
 
 
 @pytest.mark.network
 def test_actionlint_and_shellcheck_find_nothing(downloads):
     tool = conda_package(downloads, "actionlint") / "bin/actionlint"
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    for words in ([tool, *GITHUB.glob("workflows/*.yml")], ["shellcheck", *SCRIPTS]):
+    for words in (
+        [tool, *GITHUB.glob("workflows/*.yml")],
+        ["shellcheck", *SCRIPTS, ACTION / "install", ACTION / "log-in"],
+    ):
         done = subprocess.run(words, cwd=ROOT, env=env, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
 
@@ -39,7 +48,7 @@ def test_only_what_publishes_may_write():
             writers[name] = [scope for scope, level in permissions.items() if level == "write"]
     assert {name: scopes for name, scopes in writers.items() if scopes} == {
         **{name: ["packages", "id-token"] for name in ("build", "first", "second", "third")},
-        "shard": ["packages"],
+        "shard": ["packages", "id-token"],
         "smoke": ["packages"],
         "site": ["contents"],
         "deploy": ["pages", "id-token"],
@@ -59,8 +68,54 @@ def test_the_commands_and_flags_exist():
         command.make_context("rocmbuild", words)
 
 
+def test_every_action_is_pinned_to_a_commit():
+    text = "".join(path.read_text() for path in GITHUB.rglob("*.yml"))
+    used = re.findall(r"uses: (?!\./)(.*)", text)
+    assert used
+    assert [line for line in used if not re.fullmatch(r"\S+@[0-9a-f]{40} # v[\d.]+", line)] == []
+
+
+def test_the_action_pins_every_dependency():
+    lock = (ACTION / "requirements.txt").read_text()
+    pins = re.findall(r"^([\w-]+)==(\S+).*\n +--hash=sha256:", lock, re.MULTILINE)
+    project = (ROOT / "pyproject.toml").read_text()
+    lists = re.findall(
+        r"^(?:requires|dependencies) = \[(.*?)\]$", project, re.MULTILINE | re.DOTALL
+    )
+    for wanted in map(Requirement, re.findall(r'"(.+?)"', "".join(lists))):
+        versions = [version for name, version in pins if name == canonicalize_name(wanted.name)]
+        assert versions, f"{wanted} is not pinned; see {ACTION / 'build.in'}"
+        assert all(version in wanted.specifier for version in versions), wanted
+
+
+def test_the_login_keeps_the_runners_own_and_leaves_no_token_behind(tmp_path):
+    """A script stands in for `docker login`."""
+    auths = {"https://index.docker.io/v1/": {"auth": "YTpi"}}
+    config = json.dumps({"auths": auths, "credsStore": "pass"})
+    write_files(tmp_path, {"bin/docker": "#!/bin/sh\ncat >token", "own/config.json": config})
+    (tmp_path / "bin/docker").chmod(0o755)
+    env = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "DOCKER_CONFIG": "own", "TOKEN": "t"}
+    env |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_ENV": "env", "GITHUB_ACTOR": "owner"}
+    subprocess.run(ACTION / "log-in", env=env, check=True)
+    assert json.loads(Path("docker/config.json").read_text()) == {"auths": auths}
+    assert Path("env").read_text() == f"DOCKER_CONFIG={tmp_path}/docker\n"
+
+
+@pytest.fixture
+def pages():
+    """Serves the published site, of which only the catalogue can exist."""
+    site = SimpleNamespace(status=404)
+
+    def answer(request):
+        is_absent = site.status == 200 and "catalogue" not in request.path
+        return 404 if is_absent else site.status, {}, b"{}"
+
+    with serving(answer) as site.host:
+        yield site
+
+
 @pytest.mark.docker
-def test_the_site_script_uploads_only_new_files(command, built, address, tmp_path):
+def test_the_site_script_uploads_only_new_files(command, built, address, pages, tmp_path):
     """A script stands in for GitHub's `gh`."""
     fake = 'echo "$*" >>calls; [ "$1" != api ] || cat assets'
     write_files(tmp_path, {"bin/gh": f"#!/bin/sh\n{fake}", "assets": "", "calls": ""})
@@ -71,7 +126,7 @@ def test_the_site_script_uploads_only_new_files(command, built, address, tmp_pat
         "GITHUB_SERVER_URL": "http://127.0.0.1:1",
         "GITHUB_REPOSITORY": "owner/repo",
         "GITHUB_STEP_SUMMARY": "summary",
-        "SITE_URL": "http://127.0.0.1:1/site",
+        "SITE_URL": f"http://{pages.host}/site",
     }
 
     def write_site(registry):
@@ -80,13 +135,20 @@ def test_the_site_script_uploads_only_new_files(command, built, address, tmp_pat
 
     assert (write_site(address), write_site("127.0.0.1:1")) == (0, 1)
     assert "1 missing" in Path("summary").read_text()
+    # Neither an outage of the site nor an empty registry takes the catalogue away.
+    for pages.status in (403, 200):
+        assert write_site(address) == 1
+    pages.status = 404
     record = built()
     command("push", record.folder, "--registry", address)
     Path("assets").write_text(record.wheels[0].name.replace("-py3", "-20260102030405-py3"))
     assert write_site(address) == 0
-    (uploaded,) = re.findall(r"release upload wheels wheels/(\S+)", Path("calls").read_text())
+    (uploaded,) = re.findall(
+        r"release upload wheels-\d{4}-q[1-4] wheels/(\S+)", Path("calls").read_text()
+    )
     assert uploaded.endswith(record.libraries[0].name)
-    assert f"owner/repo/releases/download/wheels/{uploaded}" in Path("site/index.html").read_text()
+    page = Path("site/index.html").read_text()
+    assert re.search(rf"owner/repo/releases/download/wheels-\d{{4}}-q[1-4]/{uploaded}", page)
 
 
 def test_each_night_tests_the_compiler_with_a_new_seed():

@@ -22,7 +22,6 @@ runs:
     - uses: ./.github/actions/rocmbuild
       with:
         token: ${{ github.token }}
-    - uses: sigstore/cosign-installer@v4.0.0
     - id: run
       shell: bash
       env:
@@ -33,7 +32,7 @@ runs:
         TIME_LIMIT: ${{ runner.environment == 'github-hosted' && '340m' || '1170m' }}
       run: .github/run-cell
     - if: always() && inputs.shard == ''
-      uses: actions/upload-artifact@v7
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: result-build-${{ inputs.name }}
         path: results

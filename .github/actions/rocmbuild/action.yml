@@ -1,25 +1,19 @@
 name: rocmbuild
-description: Installs this checkout's rocmbuild, and logs in to GitHub's registry.
+description: Installs the rocmbuild that this action is part of, in any repository's workflow.
 inputs:
   token:
-    description: Without one, there is no login.
+    description: With one, it also logs in to GitHub's registry and installs cosign.
     default: ""
 runs:
   using: composite
   steps:
     - shell: bash
-      run: |
-        python3 -m venv "$RUNNER_TEMP/venv"
-        "$RUNNER_TEMP/venv/bin/pip" install --quiet .
-        echo "$RUNNER_TEMP/venv/bin" >>"$GITHUB_PATH"
+      run: '"$GITHUB_ACTION_PATH/install"'
     - if: inputs.token != ''
       shell: bash
       env:
         TOKEN: ${{ inputs.token }}
-      # The runner empties its temporary folder after the job, and the login goes with it.
-      run: |
-        mkdir -m 700 "$RUNNER_TEMP/docker"
-        if [ -d ~/.docker/cli-plugins ]; then cp -RL ~/.docker/cli-plugins "$RUNNER_TEMP/docker/"; fi
-        export DOCKER_CONFIG=$RUNNER_TEMP/docker
-        echo "DOCKER_CONFIG=$DOCKER_CONFIG" >>"$GITHUB_ENV"
-        docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
+      run: '"$GITHUB_ACTION_PATH/log-in"'
+    # It holds the checksum of the cosign that it downloads.
+    - if: inputs.token != ''
+      uses: sigstore/cosign-installer@faadad0cce49287aee09b3a48701e75088a2c6ad # v4.0.0
