@@ -102,6 +102,7 @@ def _list_published(as_json: bool, options: dict[str, Any]) -> None:
     for match in matches:
         release = match.release
         remarks = [*release.deviations, *(f"FAILED on {card}" for card in release.failed_on)]
+        remarks += [f"reported by {name}" for name in release.reporters]
         if release.plan.cpu_flags:
             remarks.append(f"needs {release.plan.cpu_level}")
         rows.append(

@@ -135,7 +135,6 @@ def run(
     time_limit: str | None,
     compile_shard: tuple[int, int] | None,
     smoke_only: bool,
-    sign: str | None,
     options: Options,
     as_json: bool,
 ) -> int:
@@ -159,7 +158,7 @@ def run(
         registry = None
         if options.registry or smoke_only:
             address = require_registry(options.registry)
-            signer = None if smoke_only else sign
+            signer = None if smoke_only else options.sign
             registry = stack.enter_context(
                 Registry(address, writing=True, reporter=progress, sign=signer)
             )

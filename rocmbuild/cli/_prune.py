@@ -12,14 +12,14 @@ from rocmbuild.cli._registry import registry_option, require_registry
 @output_options
 def command(registry: str | None, yes: bool, as_json: bool) -> None:
     """List a registry's old releases; the newest of each name stays."""
-    from rocmbuild.publish import Registry, old_releases, remove_releases
+    from rocmbuild.publish import Registry, old_releases, remove_releases, unfinished_removals
 
     address = require_registry(registry)
     with Progress() as progress, Registry(address, deleting=yes, reporter=progress) as place:
         old = old_releases(place)
+        tags = [*(release.fixed_tag for release in old), *unfinished_removals(place)]
         if yes:
             remove_releases(place, old)
-    tags = [release.fixed_tag for release in old]
     if as_json:
         print_json({"schema": 1, "old": tags, "removed": tags if yes else []})
         return

@@ -3,13 +3,20 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from rocmbuild._paths import user_path
 from rocmbuild._text import format_size, printable_line
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._image import typed
 from rocmbuild.cli._options import output_options, setting
 from rocmbuild.cli._output import note, print_json, say
 from rocmbuild.cli._progress import Progress
-from rocmbuild.cli._registry import print_record, registry_option, require_registry
+from rocmbuild.cli._registry import (
+    print_record,
+    registry_option,
+    require_registry,
+    trust_option,
+    typed_trust,
+)
 from rocmbuild.cli._select import request_from, select_options, shape_options
 from rocmbuild.plan import EVIDENCE_LABELS, Request
 
@@ -22,12 +29,7 @@ if TYPE_CHECKING:
 @select_options
 @shape_options
 @registry_option
-@setting(
-    "--trust",
-    multiple=True,
-    metavar="KEY|identity=WORKFLOW",
-    help="Take only a release that this cosign key, or this workflow, has signed.",
-)
+@trust_option
 @setting("--out", default="dist", metavar="DIR", help="Where results go. Default: dist.")
 @click.option(
     "--wheels", "folder", metavar="DIR", help="Fetch no image, only the files. Needs no Docker."
@@ -39,7 +41,7 @@ def command(
 ) -> None:
     """Fetch the best published build for a card, or the one of that TAG."""
     from rocmbuild.host import kernel_warning
-    from rocmbuild.publish import Registry, find, pull, pull_files
+    from rocmbuild.publish import Registry, find, pull, pull_files, require_replaceable
     from rocmbuild.records import INSTALL_FILE
 
     if folder is not None and image_only:
@@ -48,7 +50,7 @@ def command(
     catalog = load_catalog(options["recipes"])
     with (
         Progress() as progress,
-        Registry(address, reporter=progress, trust=options["trust"]) as registry,
+        Registry(address, reporter=progress, trust=typed_trust(options["trust"])) as registry,
     ):
         match = find(registry, request, catalog, tag=tag)
         release = match.release
@@ -56,9 +58,12 @@ def command(
         if warning := kernel_warning(release.plan, catalog):
             note(warning)
         if folder is not None:
+            require_replaceable(user_path(folder), release, registry)
             record = pull_files(release, registry, folder, match.overrides)
         else:
             out = None if image_only else options["out"]
+            if out is not None:
+                require_replaceable(user_path(out) / release.plan.name, release, registry)
             record = pull(release, registry, out, match.overrides, catalog)
     if as_json:
         print_json(
@@ -103,6 +108,8 @@ def _announce(match: "Match", *, image: bool, files: bool) -> None:
         sizes.append(f"files {format_size(sum(file.size for file in release.artifacts))}")
     note(f"Pulling {release.plan.name}, built on {release.created[:10]} ({', '.join(sizes)})")
     note(f"Evidence: {match.evidence} ({EVIDENCE_LABELS[match.evidence]})")
+    if release.reporters:
+        note(printable_line(f"Its results include reports from {', '.join(release.reporters)}."))
     if release.plan.image:
         failed = any(result.status == "failed" for result in release.emulation)
         note(f"{'warning: it' if failed else 'It'} is {release.emulation_summary}.")

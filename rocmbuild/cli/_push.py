@@ -1,9 +1,10 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
 from rocmbuild._paths import user_path
 from rocmbuild._text import format_size, printable_line
+from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._build_options import mirror_option
 from rocmbuild.cli._image import typed
 from rocmbuild.cli._options import output_options, setting
@@ -12,6 +13,9 @@ from rocmbuild.cli._progress import Progress
 from rocmbuild.cli._registry import print_evidence, registry_option, require_registry, sign_option
 from rocmbuild.cli._select import request_from, resolve_options, select_options, shape_options
 from rocmbuild.errors import InputError
+
+if TYPE_CHECKING:
+    from rocmbuild.records import Record
 
 
 @click.command("push")
@@ -25,36 +29,44 @@ from rocmbuild.errors import InputError
 @click.option(
     "--smoke-only", is_flag=True, help="Add smoke results, also failures, to a published release."
 )
+@click.option(
+    "--report",
+    type=click.File("rb"),
+    help="Check someone's `smoke --report` against its release, and attach it. - reads stdin.",
+)
+@click.option("--reporter", metavar="NAME", help="Who sent the --report.")
 @output_options
-def command(result: str | None, smoke_only: bool, as_json: bool, **options: Any) -> None:
+def command(
+    result: str | None,
+    smoke_only: bool,
+    report: BinaryIO | None,
+    reporter: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Publish a build's image, wheels, libraries and record."""
     from rocmbuild import publish
-    from rocmbuild.records import emulation_failures
+    from rocmbuild.records import emulation_failures, read_report
 
-    if result is not None and (clash := list(filter(typed, vars(request_from(options))))):
-        raise click.UsageError(f"Name a result or select one by its {clash[0]}, not both.")
+    selectors = list(filter(typed, vars(request_from(options))))
+    if result is not None and selectors:
+        raise click.UsageError(f"Name a result or select one by its {selectors[0]}, not both.")
+    if (report is None) != (reporter is None) or (report and (result or selectors)):
+        raise click.UsageError("Give --report FILE with --reporter NAME, and name no build.")
     address = require_registry(options["registry"])
-    sign = None if smoke_only else options["sign"]
+    sign = None if smoke_only or report else options["sign"]
     with (
         Progress() as progress,
         publish.Registry(address, writing=True, reporter=progress, sign=sign) as registry,
     ):
-        if result is not None:
-            record = publish.record_by_name(result)
+        if report:
+            sent = read_report(report.read(), "the report")
+            catalog = load_catalog(options["recipes"])
+            release = publish.attach_report(sent, reporter or "", registry, catalog)
+        elif smoke_only:
+            release = publish.attach(_require_results(_record(result, options)), registry)
         else:
-            plan, out = resolve_options(options).plan, user_path(options["out"])
-            line = publish.command_line("build", request_from(options))
-            record = publish.record_for_plan(plan, out, line)
-        if smoke_only and not (record.emulation or any(result.card for result in record.smoke)):
-            raise InputError(
-                "no-smoke-result",
-                f"{record.plan.name} has not been tested on a card here.",
-                "Run `rocmbuild smoke` first.",
-            )
-        if smoke_only:
-            release = publish.attach(record, registry)
-        else:
-            release = publish.push(record, registry, options["mirrors"])
+            release = publish.push(_record(result, options), registry, options["mirrors"])
     tags = [registry.reference(release.tag), registry.reference(release.fixed_tag)]
     if as_json:
         image = tags[1] if release.plan.image else None
@@ -69,8 +81,28 @@ def command(result: str | None, smoke_only: bool, as_json: bool, **options: Any)
     for artifact in release.artifacts:
         say(f"file      {artifact.name}  {format_size(artifact.size)}")
     for test in release.smoke:
-        card = printable_line(test.card.name if test.card else "")
-        say(f"smoke     {test.status} on {card}, {test.date:.10}")
+        card = test.card.name if test.card else ""
+        sender = f", reported by {test.reported_by}" if test.reported_by else ""
+        say(printable_line(f"smoke     {test.status} on {card}, {test.date:.10}{sender}"))
     print_evidence(release.evidence, release.emulated if release.plan.image else None)
     if emulation_failures(release.emulation):
         note(f"warning: it is {release.emulation_summary}.")
+
+
+def _record(result: str | None, options: dict[str, Any]) -> "Record":
+    from rocmbuild.publish import command_line, record_by_name, record_for_plan
+
+    if result is not None:
+        return record_by_name(result)
+    plan, out = resolve_options(options).plan, user_path(options["out"])
+    return record_for_plan(plan, out, command_line("build", request_from(options)))
+
+
+def _require_results(record: "Record") -> "Record":
+    if not (record.emulation or any(result.card for result in record.smoke)):
+        raise InputError(
+            "no-smoke-result",
+            f"{record.plan.name} has not been tested on a card here.",
+            "Run `rocmbuild smoke` first.",
+        )
+    return record

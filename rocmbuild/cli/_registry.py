@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rocmbuild._text import format_size
+from rocmbuild.cli._image import typed
 from rocmbuild.cli._options import setting
 from rocmbuild.cli._output import say
 from rocmbuild.errors import InputError
@@ -18,6 +19,17 @@ registry_option = setting(
 sign_option = setting(
     "--sign", metavar="KEY|identity", help="Sign with this cosign key, or as the running workflow."
 )
+trust_option = setting(
+    "--trust",
+    multiple=True,
+    metavar="KEY|identity=WORKFLOW",
+    help="Take only what this cosign key, or this workflow, has signed; '' verifies nothing.",
+)
+
+
+def typed_trust(given: tuple[str, ...]) -> tuple[str, ...] | None:
+    """Return --trust if it was typed. ``Registry`` applies the settings itself."""
+    return given if typed("trust") else None
 
 
 def require_registry(address: str | None) -> str:

@@ -6,10 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from rocmbuild._files import copy_atomic
-from rocmbuild._network import mirror_addresses
 from rocmbuild._paths import cache_dir, state_dir, user_path
-from rocmbuild._secrets import Secrets
 from rocmbuild.build import Options
 from rocmbuild.diagnose import Finding, diagnose
 from rocmbuild.errors import FailedError, MachineError, RocmbuildError
@@ -22,27 +19,27 @@ _ADDED = re.compile(r"\n(Likely cause,|The full log is) .*")
 
 
 def failed_by_error(
-    cell: Cell, cause: Exception, options: Options, log: Path, start: float
-) -> Outcome:
-    """Diagnose the error, and copy the build's log, if this attempt left one, to ``log``."""
+    cell: Cell, cause: Exception, options: Options, start: float
+) -> tuple[Outcome, Path | None]:
+    """Return the diagnosed failure, and the build's log if this attempt left one."""
     error: RocmbuildError = FailedError("internal-error", repr(cause), "Please report this.")
     if isinstance(cause, RocmbuildError):
         error = cause
     elif isinstance(cause, OSError):
         error = MachineError("machine-error", str(cause), "Check the disk and its permissions.")
-    out, secrets = user_path(options.out).absolute(), Secrets(mirror_addresses(options.mirrors))
+    out, log = user_path(options.out).absolute(), None
     findings: list[Finding] = []
     with suppress(OSError):
         written = out / f"{cell.plan.name}.failed.log"
         if written.stat().st_mtime >= int(start):
             with written.open("rb") as file:
                 findings = diagnose(file, gfx=cell.plan.gfx)
-            copy_atomic(written, log)
+            log = written
 
     def public(text: str) -> str:
         for folder, word in ((out, "OUT"), (cache_dir(), "CACHE"), (state_dir(), "STATE")):
             text = text.replace(f"{folder}/", f"{word}/")
-        return secrets.redact(text)
+        return text
 
     failure = Failure(
         id=error.id,
@@ -54,13 +51,11 @@ def failed_by_error(
             if finding.severity != "harmless"
         ),
     )
-    return outcome_of(cell, "failed", public(error.message), failure)
+    return outcome_of(cell, "failed", public(error.message), failure), log
 
 
-def failed_by_smoke(cell: Cell, result: SmokeResult, log: Path) -> Outcome:
-    if result.log:
-        with suppress(OSError):
-            copy_atomic(Path(result.log), log)
+def failed_by_smoke(cell: Cell, result: SmokeResult) -> tuple[Outcome, Path | None]:
+    """Return the failure, and the test's log if it ran here."""
     card = f"the software GPU ({result.emulated_gfx})" if result.emulated_gfx else "the CPU"
     if result.card:
         card = f"{result.card.name} ({result.card.gfx})"
@@ -69,4 +64,4 @@ def failed_by_smoke(cell: Cell, result: SmokeResult, log: Path) -> Outcome:
         id="smoke-failed", remedy=result.remedy, findings=findings, earlier=not result.log
     )
     message = f"It failed its smoke test on {card} on {result.date[:10]}: {result.message}"
-    return outcome_of(cell, "failed", message, failure)
+    return outcome_of(cell, "failed", message, failure), Path(result.log) if result.log else None

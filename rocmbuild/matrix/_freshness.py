@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from rocmbuild import _network
 from rocmbuild._paths import user_path
@@ -34,6 +35,9 @@ def must_refresh(
         for record in (find_record(folder), *local_records())
         if record and record.plan.digest == plan.digest and not record.rehearsal
     ]
+    # A record without a log was pulled, and a night signs only what it has built.
+    if options.sign and records and max(records, key=attrgetter("created")).log is None:
+        return True
     lock = previous_lock(plan, folder) or (records[0].lock if records else None)
     if lock and lock.commits != commits:
         return True

@@ -1,5 +1,6 @@
 """Stores each cell's result in a file of its own, so that shards merge by copying."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,7 +8,8 @@ from typing import Literal
 
 import msgspec
 
-from rocmbuild._files import write_atomic
+from rocmbuild._files import sha256_of, write_atomic
+from rocmbuild._secrets import Secrets
 from rocmbuild.diagnose import Finding
 from rocmbuild.errors import InputError
 from rocmbuild.matrix._cells import Cell
@@ -32,7 +34,8 @@ class Failure(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Outcome(msgspec.Struct, frozen=True, kw_only=True):
-    """Holds a cell's result. ``release`` is its fixed tag in the registry."""
+    """Holds a cell's result. ``release`` is its fixed tag in the registry, and ``log_sha256`` shows
+    that the log beside it is rocmbuild's own."""
 
     schema: Literal[1] = 1
     name: str
@@ -47,6 +50,7 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True):
     emulated: bool = False
     release: str | None = None
     failure: Failure | None = None
+    log_sha256: str | None = None
 
 
 def outcome_of(cell: Cell, status: Status, message: str, failure: Failure | None = None) -> Outcome:
@@ -75,8 +79,31 @@ def path_for(folder: Path, name: str, tester: str = "") -> Path:
     return folder / (name + (tester and "." + re.sub(r"\W", "-", tester)) + _ENDING)
 
 
-def write_outcome(path: Path, outcome: Outcome) -> None:
+def write_outcome(
+    path: Path, outcome: Outcome, secrets: Secrets, log: Path | None = None
+) -> Outcome:
+    """Replace the cell's earlier result and log, and return the result. Both get published, so
+    they are written without the ``secrets``."""
+    copy = path.with_name(path.name.removesuffix(_ENDING) + ".log")
+    if path.exists() and copy.is_file() and sha256_of(copy) == read_outcome(path).log_sha256:
+        copy.unlink()
+    outcome = msgspec.convert(_redacted(msgspec.to_builtins(outcome), secrets), Outcome)
+    if log and log.is_file() and os.path.lexists(copy):
+        message = f"{outcome.message}\nIts log was not copied, since {copy.name} is in the way."
+        outcome = msgspec.structs.replace(outcome, message=message)
+    elif log and log.is_file():
+        write_atomic(copy, secrets.redact(log.read_text(errors="replace")).encode())
+        outcome = msgspec.structs.replace(outcome, log_sha256=sha256_of(copy))
     write_atomic(path, encode_json(outcome))
+    return outcome
+
+
+def _redacted(value: object, secrets: Secrets, key: str = "") -> object:
+    if isinstance(value, dict):
+        return {key: _redacted(item, secrets, key) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_redacted(item, secrets) for item in value]
+    return secrets.redact(str(value)) if key in ("message", "remedy", "line") else value
 
 
 def read_outcome(path: Path) -> Outcome:
@@ -84,7 +111,7 @@ def read_outcome(path: Path) -> Outcome:
         return msgspec.json.decode(path.read_bytes(), type=Outcome)
     except (OSError, ValueError, msgspec.DecodeError) as error:
         raise InputError(
-            "bad-result", f"{path} is not a cell's result: {error}.", "Remove it, or run it again."
+            "bad-result", f"{path} is not a cell's result: {error}.", "Move or remove it."
         ) from error
 
 

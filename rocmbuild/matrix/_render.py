@@ -7,10 +7,11 @@ from pathlib import Path
 from rocmbuild._outputs import Checksums, Update, current_checksums
 from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
+from rocmbuild._secrets import Secrets
 from rocmbuild._text import format_duration, printable
 from rocmbuild.matrix._report import BAD, REPORT_FILE, Report, Row
 from rocmbuild.plan import EMULATED_LABELS
-from rocmbuild.publish import template_environment
+from rocmbuild.publish import require_no_secret, template_environment
 from rocmbuild.records import encode_json
 
 # How each file begins when rocmbuild wrote it.
@@ -42,6 +43,7 @@ def write_report(report: Report, folder: str | Path) -> None:
         "report.md": render_markdown(report).encode(),
         REPORT_FILE: encode_json(report),
     }
+    require_no_secret(Secrets(), files)
     Update(folder, _written(folder), files).apply(Reporter())
 
 

@@ -12,8 +12,9 @@ import filelock
 from msgspec import structs
 
 from rocmbuild._files import write_atomic
-from rocmbuild._network import Mirrors
+from rocmbuild._network import Mirrors, mirror_addresses
 from rocmbuild._paths import user_path
+from rocmbuild._secrets import Secrets
 from rocmbuild.build import (
     BuildResult,
     Options,
@@ -36,6 +37,9 @@ from rocmbuild.records import Record, SmokeResult, emulation_failures, process_l
 _LONGEST_NIGHT = timedelta(hours=20)
 # Of a time limit, a tenth is kept for saving the cache or for testing and pushing, up to this.
 _LONGEST_SAVE = timedelta(minutes=20)
+
+# A cell's result, and the log of its failure.
+_Attempt = tuple[Outcome, Path | None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +67,8 @@ def run_cells(
         raise InputError("usage", "A matrix takes no --rehearsal.", "Use `rocmbuild build`.")
     if options.smoke_only and not options.build.smoke:
         raise InputError("usage", "--no-smoke leaves --smoke-only nothing to do.", "Drop one.")
+    if registry and registry.signer:
+        options = replace(options, build=_with_signed_caches(options.build, registry.signer))
     if (limit := options.time_limit) is not None:
         deadline = time.time() + (limit - min(limit / 10, _LONGEST_SAVE)).total_seconds()
         options = replace(options, build=replace(options.build, deadline=deadline))
@@ -72,14 +78,17 @@ def run_cells(
             raise no_gpu_error(())
         cells = [cell for cell in cells if _cards_for(cell)]
         tester = "+".join(sorted({str(gpu.gfx) for gpu in compatible_gpus(())}))
+    # A file that is not a result stops the night before any cell does.
+    paths = [_outcome.path_for(folder, cell.plan.name, tester) for cell in cells]
+    for path in filter(Path.exists, paths):
+        _outcome.read_outcome(path)
     what = repr((tester, str(registry), [cell.plan.digest for cell in cells]))
     marker = folder / f".running-{hashlib.sha256(what.encode()).hexdigest()[:12]}"
     try:
         with process_lock(hashlib.sha256(bytes(marker.absolute())).hexdigest()).acquire(0):
             started, resumed = _begin(marker)
             night = _Night(registry, options, reporter, started)
-            for number, cell in enumerate(cells, 1):
-                path = _outcome.path_for(folder, cell.plan.name, tester)
+            for number, (cell, path) in enumerate(zip(cells, paths, strict=True), 1):
                 reporter.note(f"Cell {number} of {len(cells)}: {cell.plan.name}")
                 outcome = _finished(path, started) if resumed else None
                 outcome = outcome or night.attempt(cell, path)
@@ -92,10 +101,21 @@ def run_cells(
         ) from None
 
 
+def _with_signed_caches(options: Options, signer: str) -> Options:
+    """Return options with which nobody but the signer can put anything into the build."""
+    if options.cache_from:
+        raise InputError(
+            "usage",
+            "--cache-from cannot be verified, so what is built from it is not signed.",
+            "Use --compiler-cache, or drop --sign.",
+        )
+    return replace(options, sign=signer)
+
+
 def _begin(marker: Path) -> tuple[str, bool]:
     """Return when the night began, and whether that was before this run."""
     # Those of other nights that were killed.
-    for other in marker.parent.glob(".running-" + "?" * 12):
+    for other in marker.parent.glob(".running-" + "[0-9a-f]" * 12):
         with suppress(OSError):
             if time.time() - other.stat().st_mtime > _LONGEST_NIGHT.total_seconds():
                 other.unlink()
@@ -135,18 +155,21 @@ class _Night:
         remedy = "Run it again; if it ran out of time, give the cell a faster runner."
         stopped = Failure(id=UNFINISHED, remedy=remedy)
         message = "It was stopped before it finished."
-        _outcome.write_outcome(path, outcome_of(cell, "failed", message, stopped))
-        log, start = path.with_name(path.name.removesuffix("result.json") + "log"), time.time()
-        log.unlink(missing_ok=True)
+        _outcome.write_outcome(path, outcome_of(cell, "failed", message, stopped), self._secrets())
+        start = time.time()
         try:
-            run = self._test_only if self.options.smoke_only else self._make
-            outcome = run(cell, log)
+            outcome, log = self._test_only(cell) if self.options.smoke_only else self._make(cell)
         # Not even a fault of rocmbuild's own may cost the other cells their night.
         except Exception as error:
-            outcome = failed_by_error(cell, error, self.options.build, log, start)
+            outcome, log = failed_by_error(cell, error, self.options.build, start)
         outcome = structs.replace(outcome, seconds=round(time.time() - start, 1))
-        _outcome.write_outcome(path, outcome)
-        return outcome
+        return _outcome.write_outcome(path, outcome, self._secrets(), log)
+
+    def _secrets(self) -> Secrets:
+        addresses = mirror_addresses(self.options.build.mirrors)
+        if self.registry is None:
+            return Secrets(addresses)
+        return self.registry.repository.connection.secrets(addresses)
 
     def _published(self, cell: Cell) -> Release | None:
         if self.registry is None:
@@ -154,21 +177,24 @@ class _Night:
         self.registry.refresh()
         return next(self.registry.made_from(cell.plan), None)
 
-    def _test_only(self, cell: Cell, log: Path) -> Outcome:
+    def _test_only(self, cell: Cell) -> _Attempt:
         if (release := self._published(cell)) is None:
-            return outcome_of(cell, "skipped", "There is no release of it to test.")
-        return self._keep(cell, release, log)
+            return outcome_of(cell, "skipped", "There is no release of it to test."), None
+        return self._keep(cell, release)
 
-    def _make(self, cell: Cell, log: Path) -> Outcome:
+    def _make(self, cell: Cell) -> _Attempt:
         # Whether a published release will do is decided here, by its age and its commits.
         options, resolution = replace(self.options.build, registry=None), cell.resolution
         if options.min_disk_gb is None and cell.stated_disk_gb:
             options = replace(options, min_disk_gb=cell.stated_disk_gb)
-        release = self._published(cell)
+        release, registry = self._published(cell), self.registry
+        # Whoever else can write to the registry must not be able to stand in for this build.
+        if release and registry and registry.signer:
+            release = release if registry.has_own_signature(release.fixed_tag) else None
         commits = current_commits(resolution, Mirrors(options.mirrors))
         aged = release is not None and (release.time <= self.cutoff or release.dated_in_future)
         if release and release.commits == commits and not aged and not options.refresh:
-            return self._keep(cell, release, log)
+            return self._keep(cell, release)
         if options.refresh or _freshness.must_refresh(
             resolution, options, commits, self.cutoff, aged
         ):
@@ -176,13 +202,15 @@ class _Night:
             options = replace(options, refresh=True)
         if shard := self.options.compile_shard:
             compile_shard(resolution, options, shard, self.reporter)
-            return outcome_of(cell, "skipped", f"Only shard {shard[0]}/{shard[1]} was compiled.")
+            return outcome_of(
+                cell, "skipped", f"Only shard {shard[0]}/{shard[1]} was compiled."
+            ), None
         if self.registry:
             self.registry.require_writable()
         tested = _require_verdicts(build_and_test(resolution, options, self.reporter))
         record = tested.record
         if failed := card_failures(record.smoke):
-            return failed_by_smoke(cell, failed[0], log)
+            return failed_by_smoke(cell, failed[0])
         pushed = push(record, self.registry, options.mirrors) if self.registry else None
         # The push may have emulated it.
         result, tag = pushed or record, pushed.fixed_tag if pushed else None
@@ -193,25 +221,27 @@ class _Night:
             outcome = outcome_of(cell, "gpu-tested", message)
         else:
             outcome = outcome_of(cell, "built" if fresh or tag else "skipped", message)
-        return structs.replace(outcome, release=tag, emulated=result.emulated)
+        return structs.replace(outcome, release=tag, emulated=result.emulated), None
 
-    def _keep(self, cell: Cell, release: Release, log: Path) -> Outcome:
+    def _keep(self, cell: Cell, release: Release) -> _Attempt:
         """Compile nothing, but test the release on any card here that has not passed it yet."""
         assert self.registry is not None
         results: Sequence[SmokeResult] = ()
         emulated_failures = emulation_failures(release.emulation)
-        untested = _cards_for(cell) - passed_targets(release.smoke)
+        own_results = [result for result in release.smoke if not result.reported_by]
+        untested = _cards_for(cell) - passed_targets(own_results)
         if self.options.build.smoke and untested and not emulated_failures:
             record = pull(release, self.registry, out=None, catalog=cell.resolution.catalog)
             tested = _require_verdicts(smoke_on_cards(record, self.reporter))
             results, release = tested.on_cards, attach(tested.record, self.registry)
         message = f"The registry holds it, {release.evidence}, from {release.created[:10]}"
+        log = None
         if failed := card_failures(results) or card_failures(release.smoke) or emulated_failures:
-            outcome = failed_by_smoke(cell, failed[0], log)
+            outcome, log = failed_by_smoke(cell, failed[0])
         else:
             status: _outcome.Status = "gpu-tested" if results else "skipped"
             outcome = outcome_of(cell, status, f"{message}{_emulation(release)}{_passes(results)}.")
-        return structs.replace(outcome, release=release.fixed_tag, emulated=release.emulated)
+        return structs.replace(outcome, release=release.fixed_tag, emulated=release.emulated), log
 
 
 def _cards_for(cell: Cell) -> set[str | None]:

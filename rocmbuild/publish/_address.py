@@ -5,6 +5,7 @@ import ipaddress
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from rocmbuild._paths import cache_dir
 from rocmbuild._secrets import strip_credentials
@@ -42,6 +43,10 @@ class Address:
     @property
     def cache_folder(self) -> Path:
         return cache_dir() / "registries" / hashlib.sha256(self.typed.encode()).hexdigest()[:16]
+
+    @property
+    def is_loopback(self) -> bool:
+        return is_loopback(urlsplit(f"//{self.host}").hostname or "")
 
     @property
     def api_host(self) -> str:

@@ -1,21 +1,30 @@
-"""Signs and verifies a release's index, whose digest covers the image, the files and the record."""
+"""Signs and verifies manifests with cosign. A release's index covers all of its parts."""
 
+import hashlib
 import os
 import re
 import subprocess
 from collections.abc import Sequence
 
+from rocmbuild._files import write_atomic
 from rocmbuild._paths import PACKAGE, user_path
 from rocmbuild._text import printable
 from rocmbuild.errors import FailedError, InputError, MachineError
+from rocmbuild.publish._documents import workflow_url
 from rocmbuild.publish._oci import Repository
 
 IDENTITY = "identity"
 SIGNATURE_TAG = r"sha256-[0-9a-f]{64}(\.sig)?"
-_TRUSTED_IDENTITY = re.compile(r"identity=(\S+?)(?:,issuer=(\S+))?")
+TRUSTED_IDENTITY = re.compile(r"identity=(\S+?)(?:,issuer=(\S+))?")
+PUBLIC_KEY = re.compile(r"-----BEGIN PUBLIC KEY-----[^-]+-----END PUBLIC KEY-----")
 _NO_SERVICES = f"--signing-config={PACKAGE}/publish/sigstore/no-services.json"
 _NO_ROOTS = f"--trusted-root={PACKAGE}/publish/sigstore/no-roots.json"
 _GITHUB = "https://token.actions.githubusercontent.com"
+# How Go's HTTP clients report a server that is down or busy.
+_OUTAGE = re.compile(
+    r"dial tcp|connection reset|i/o timeout|deadline exceeded|handshake timeout|\": EOF|"
+    r"unexpected EOF|TOOMANYREQUESTS|UNAVAILABLE|status(?: code)?[:=]? ?(?:429|5\d\d)\b"
+)
 
 
 def signing_options(signer: str) -> list[str]:
@@ -26,10 +35,10 @@ def signing_options(signer: str) -> list[str]:
 
 
 def _verifying_options(trusted: str) -> list[str]:
-    if found := _TRUSTED_IDENTITY.fullmatch(trusted):
+    if found := TRUSTED_IDENTITY.fullmatch(trusted):
         issuer = found[2] or _GITHUB
         return [f"--certificate-identity={found[1]}", f"--certificate-oidc-issuer={issuer}"]
-    return [f"--key={_key(trusted, '--trust')}", "--private-infrastructure", _NO_ROOTS]
+    return [f"--key={_key(trusted, '--trust')}", "--insecure-ignore-tlog", _NO_ROOTS]
 
 
 def _key(typed: str, flag: str) -> str:
@@ -75,58 +84,98 @@ def _run(words: Sequence[str], **variables: str) -> subprocess.CompletedProcess[
         raise _no_cosign("is not installed") from None
 
 
+def _failure(done: subprocess.CompletedProcess[str]) -> str:
+    """Return cosign's last line if it failed, or raise if a server was to blame."""
+    if not done.returncode:
+        return ""
+    line = done.stdout.strip().rpartition("\n")[2] or "no message"
+    # The line itself can quote a signed address.
+    if outage := _OUTAGE.search(line):
+        raise MachineError(
+            "registry-unavailable",
+            f"cosign cannot reach the registry or a signing service ({outage[0]}).",
+            "Try again later.",
+        )
+    return line
+
+
 def _run_on(repository: Repository, digest: str, words: list[str]) -> str:
-    """Run cosign on a manifest, and return its last line if it failed."""
     connection = repository.connection
     plain = ["--allow-http-registry"] if connection.origin().startswith("http:") else []
-    done = _run(
-        [*words, *plain, f"{repository.address}@{digest}"], SSL_CERT_FILE=connection.ca_file
+    reference = f"{repository.address}@{digest}"
+    return _failure(_run([*words, *plain, reference], SSL_CERT_FILE=connection.ca_file))
+
+
+def _announce(repository: Repository, signer: str, action: str) -> None:
+    needs_password = signer != IDENTITY and "COSIGN_PASSWORD" not in os.environ and os.isatty(0)
+    repository.reporter.note(action + ("; type the key's password" if needs_password else ""))
+
+
+def _signing_failed(reason: str) -> FailedError:
+    return FailedError(
+        "signing-failed",
+        f"cosign could not sign, so nothing has been published: {reason}",
+        "A key's password goes in COSIGN_PASSWORD. A workflow's identity needs the permission "
+        "`id-token: write`.",
     )
-    return (done.stdout.strip().rpartition("\n")[2] or "no message") if done.returncode else ""
 
 
 def sign(repository: Repository, digest: str, signer: str) -> None:
-    needs_password = signer != IDENTITY and "COSIGN_PASSWORD" not in os.environ and os.isatty(0)
-    prompt = "; type the key's password" if needs_password else ""
-    repository.reporter.note(f"Signing the release with cosign{prompt}")
-    if why := _run_on(repository, digest, ["sign", "--yes", *signing_options(signer)]):
-        raise FailedError(
-            "signing-failed",
-            f"cosign could not sign the release, so it has not been published: {why}",
-            "A key's password goes in COSIGN_PASSWORD. A workflow's identity needs the permission "
-            "`id-token: write`.",
-        )
+    _announce(repository, signer, "Signing with cosign")
+    if reason := _run_on(repository, digest, ["sign", "--yes", *signing_options(signer)]):
+        raise _signing_failed(reason)
+
+
+def public_side(repository: Repository, signer: str, trust: Sequence[str]) -> list[str]:
+    """Return what verifies the signer's own signatures, in the form of --trust."""
+    if signer == IDENTITY:
+        # A called workflow signs under its own name, which no variable gives.
+        running = workflow_url("WORKFLOW_REF")
+        identities = list(filter(TRUSTED_IDENTITY.fullmatch, trust))
+        return identities or ([f"identity={running}"] if running else [])
+    _announce(repository, signer, "Reading the signing key")
+    done = _run(["public-key", f"--key={_key(signer, '--sign')}"])
+    if (found := PUBLIC_KEY.search(done.stdout)) is None:
+        raise _signing_failed(_failure(done))
+    key = f"{found[0]}\n".encode()
+    path = repository.address.cache_folder / f".{hashlib.sha256(key).hexdigest()}.pub"
+    write_atomic(path, key)
+    return [str(path)]
 
 
 def signatures(repository: Repository, digest: str) -> list[str]:
     """Return the references of possible signatures: cosign's tags, or else the referrers."""
     tag = digest.replace(":", "-")
-    tags = [name for name in (tag, f"{tag}.sig") if repository.digest_under(name)]
+    tags = list(filter(repository.digest_under, (tag, f"{tag}.sig")))
     return tags or [referrer.digest for referrer in repository.referrers(digest)]
 
 
-def verify(repository: Repository, digest: str, name: str, trust: Sequence[str]) -> str | None:
-    """Returns which of ``trust`` has signed. With none to trust, it only says how things stand."""
-    options = {signer: _verifying_options(signer) for signer in trust}
-    is_signed = bool(signatures(repository, digest))
-    if not trust:
-        state = "signed, but not verified: no signer is trusted here" if is_signed else "unsigned"
-        repository.reporter.note(
-            f"warning: {name} is {state}. It is as trustworthy as its registry."
-        )
-        return None
-    reasons = []
-    if is_signed:
-        require_cosign()
+def find_signer(
+    repository: Repository, digest: str, trust: Sequence[str]
+) -> tuple[str | None, dict[str, str]]:
+    """Return which of ``trust`` has signed, or None with cosign's reason for each. An unsigned
+    manifest gives no reasons, and an outage raises."""
+    options = {trusted: _verifying_options(trusted) for trusted in trust}
+    reasons: dict[str, str] = {}
+    if not (references := signatures(repository, digest)):
+        return None, reasons
+    require_cosign()
+    for is_last in (False, True):
         for trusted, words in options.items():
-            if not (why := _run_on(repository, digest, ["verify", *words])):
-                repository.reporter.note(f"Verified: it is signed by {trusted}")
-                return trusted
-            reasons.append(f"\n  {trusted}: {why}")
-    raise FailedError(
-        "untrusted",
-        f"{name} is not signed by anyone that you trust:{''.join(reasons)}"
-        if is_signed
-        else f"{name} is unsigned, and you trust only signed releases.",
-        "Nothing was taken from it. Ask its publisher; `--trust ''` pulls without verifying.",
-    )
+            if not (reason := _run_on(repository, digest, ["verify", *words])):
+                return trusted, {}
+            reasons[trusted] = reason
+        if not is_last:
+            # cosign reports a signature that it could not download as absent. This waits for the
+            # registry to serve them all, or raises.
+            for reference in references:
+                _download(repository, reference)
+    return None, reasons
+
+
+def _download(repository: Repository, reference: str) -> None:
+    manifest = repository.required_manifest(reference, "a signature")
+    for part in manifest.manifests:
+        _download(repository, part.digest)
+    for blob in manifest.layers:
+        repository.get_bytes(blob, "A signature")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
+from rocmbuild._secrets import strip_credentials
 from rocmbuild.publish._release import software_of
 from rocmbuild.records import PROVENANCE_FILE, SBOM_FILE, Record
 
@@ -25,10 +26,17 @@ OCI = "org.opencontainers.image."
 _PACKAGE_TYPES = {"apt": "deb", "pip": "pypi", "conda": "conda"}
 
 
-def _workflow(*names: str) -> str:
+def workflow_url(*names: str) -> str:
     """Return an address on GitHub, or nothing outside its workflows."""
     parts = [os.environ.get(f"GITHUB_{name}") for name in ("SERVER_URL", *names)]
     return "/".join(map(str, parts)) if all(parts) else ""
+
+
+def source_url() -> str:
+    """Return the address of the publisher's repository, if it is set or a workflow is running."""
+    return strip_credentials(os.environ.get("ROCMBUILD_SOURCE_URL", "")) or workflow_url(
+        "REPOSITORY"
+    )
 
 
 def _without_empty(facts: Mapping[str, T | None]) -> dict[str, T]:
@@ -43,7 +51,7 @@ def annotations(record: Record) -> dict[str, str]:
         "version": software_of(plan)[1],
         "created": record.created,
         # By this GHCR links a package to its repository, whose workflows may then write to it.
-        "source": os.environ.get("ROCMBUILD_SOURCE_URL") or _workflow("REPOSITORY"),
+        "source": source_url(),
         "revision": os.environ.get("GITHUB_SHA"),
         "base.name": lock.base_image,
         "base.digest": (lock.base_digest or "").partition("@")[2],
@@ -141,7 +149,7 @@ def provenance(record: Record, image_digest: str | None) -> bytes:
             },
             "runDetails": {
                 "builder": {
-                    "id": _workflow("WORKFLOW_REF") or "urn:rocmbuild:unnamed-machine",
+                    "id": workflow_url("WORKFLOW_REF") or "urn:rocmbuild:unnamed-machine",
                     "version": {"rocmbuild": record.rocmbuild, "docker": record.engine},
                 },
                 "metadata": {"finishedOn": record.created.replace("+00:00", "Z")},

@@ -4,7 +4,7 @@ import random
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,7 @@ from rocmbuild._files import write_atomic
 from rocmbuild._network import ca_bundle
 from rocmbuild._paths import config_dir
 from rocmbuild._reporter import Reporter
+from rocmbuild._secrets import Secrets
 from rocmbuild.errors import FailedError, MachineError, RocmbuildError
 from rocmbuild.publish._address import Address, is_loopback
 from rocmbuild.publish._logins import IDENTITY_TOKEN, Login, login_for
@@ -69,6 +70,11 @@ class Connection:
         self._lock = threading.RLock()
         self._session = requests.Session()
         self._session.headers["User-Agent"] = f"rocmbuild/{__version__}"
+
+    def secrets(self, addresses: Iterable[str] = ()) -> Secrets:
+        """Return the secrets of ``addresses``, of the proxies, and of the login in use."""
+        login = self._login
+        return Secrets(addresses, [login.secret, login.encoded] if login else [])
 
     def close(self) -> None:
         self._closed = True
@@ -121,8 +127,10 @@ class Connection:
         headers: Mapping[str, str] | None = None,
         body: bytes | IO[bytes] | None = None,
         tolerated: tuple[int, ...] = (),
+        optional: bool = False,
     ) -> requests.Response:
-        """Request ``path``, which is below the repository or an address that the registry gave."""
+        """Request ``path``, which is below the repository or an address that the registry gave.
+        For an ``optional`` interface, any failure after a redirect is tolerated."""
         url = urljoin(f"{self.origin()}/v2/{self.address.repository}/", path)
         own = _origin_of(url) == _origin_of(self._base)
         for last in (False, True):
@@ -141,7 +149,7 @@ class Connection:
                 if self._authorization == used:
                     self._challenge = response.headers.get("WWW-Authenticate", self._challenge)
                     self._authenticate(self._challenge)
-        if response.ok or response.status_code in tolerated:
+        if response.ok or response.status_code in tolerated or (optional and response.history):
             return response
         raise self._refusal(response)
 
@@ -150,7 +158,7 @@ class Connection:
         with self._lock:
             if not self._base:
                 host, scheme = self.address.api_host, self.address.scheme
-                if scheme is None and is_loopback(urlsplit(f"//{host}").hostname or ""):
+                if scheme is None and self.address.is_loopback:
                     # A server that wants TLS answers plain HTTP with 400, or hangs up.
                     with (
                         suppress(TransientError),

@@ -21,6 +21,7 @@ class SiteUrls:
     files: str | None
     registry: str | None
     report: str | None = None
+    source: str | None = None
 
 
 def index_paths(release: Release) -> dict[str, str]:

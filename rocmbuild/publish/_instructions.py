@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Mapping
 
-from rocmbuild.plan import Request
+from rocmbuild.plan import Plan, Request
 from rocmbuild.publish._release import Release
 
 
@@ -11,9 +11,20 @@ def command_line(command: str, request: Request) -> str:
     return shlex.join(["rocmbuild", command, *request.arguments()])
 
 
-def pull_line(release: Release, registry: str, *, fixed: bool = False) -> str:
-    tag = release.fixed_tag if fixed else release.tag
-    return shlex.join(["rocmbuild", "pull", tag, "--registry", registry])
+def pull_line(release: Release, registry: str, signer: str | None = None) -> str:
+    trust = ["--trust", signer] if signer else []
+    return shlex.join(["rocmbuild", "pull", release.tag, "--registry", registry, *trust])
+
+
+def setup_lines(plan: Plan) -> str:
+    """Return the commands that prepare a host for the wheels."""
+    venv = [shlex.join([f"python{plan.python}", "-m", "venv", "venv"]), ". venv/bin/activate"]
+    if not (plan.host and plan.host.packages):
+        return "\n".join(venv)
+    install = ["apt-get", "install", "-y", "--no-install-recommends", *plan.host.packages]
+    # Root needs no sudo, and on a plain Debian has none.
+    apt = [f"$(command -v sudo) {line}" for line in ("apt-get update", shlex.join(install))]
+    return "\n".join([*apt, *venv])
 
 
 def docker_line(release: Release, registry: str, variables: Mapping[str, str]) -> str:

@@ -159,6 +159,26 @@ def find(
     raise _no_match(registry, request, tag, lines, buildable=plan is not None)
 
 
+def builds_for(registry: Registry, gfx: str, catalog: Catalog | None = None) -> list[Match]:
+    """Return what `pull` would take for these cards, one for each framework, the best first."""
+    catalog = catalog or load_catalog()
+    releases = registry.releases(tag_filter(Request(gfx=gfx), catalog))
+    matches = []
+    for name in sorted({release.title for release in releases if release.plan.framework}):
+        request = Request(gfx=gfx, framework=name)
+        criteria = Criteria(request, catalog, releases)
+        suitable = [
+            release
+            for release in releases
+            if release.plan.framework and not release.deviations
+            if not criteria.differences(release) and not criteria.obstacles(release, cpu_flags())
+        ]
+        if suitable:
+            rank = partial(preference, criteria, _plan_of(request, catalog))
+            matches.append(criteria.match(min(suitable, key=rank)))
+    return sorted(matches, key=lambda match: preference(criteria, None, match.release))
+
+
 def tag_filter(request: Request, catalog: Catalog) -> Callable[[str], bool]:
     """Return a test for the tags that can suit the request, so that no other is fetched."""
     cards = catalog.gpus.parse(request.gfx) if request.gfx is not None else ()

@@ -112,11 +112,13 @@ class Repository:
         """Return the body and the next page's address, or None after a 404."""
 
         def exchange() -> tuple[bytes, str | None] | None:
+            # GHCR has no referrers, and has redirected such requests to a page that answers 429.
+            optional = place.startswith("referrers/")
             response = self.connection.send(
-                "GET", place, headers={"Accept": accept}, tolerated=(404,)
+                "GET", place, headers={"Accept": accept}, tolerated=(404,), optional=optional
             )
             content = self.connection.read(response)
-            if response.status_code == 404:
+            if not response.ok:
                 # Any web server says 404, but only a registry says it in JSON.
                 if place.startswith("tags/") and b'"errors"' not in content:
                     raise bad_answer(self.address, "a page that is not a list of tags")

@@ -16,15 +16,17 @@ from rocmbuild._text import format_size
 from rocmbuild.audit import audit_built_image, format_problems
 from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.container import blocking_failures, emulation_failed_error
-from rocmbuild.errors import DockerError, FailedError, MachineError, RocmbuildError
+from rocmbuild.errors import DockerError, FailedError, InputError, MachineError, RocmbuildError
 from rocmbuild.publish import _documents, _verdicts
 from rocmbuild.publish._http import TransientError, bad_answer
+from rocmbuild.publish._leaks import require_no_secret
 from rocmbuild.publish._oci import Descriptor
-from rocmbuild.publish._parts import read_parts
+from rocmbuild.publish._parts import Parts, read_parts
 from rocmbuild.publish._registry import Registry
 from rocmbuild.publish._release import Release, release_of
 from rocmbuild.records import INSTALL_FILE, RECORD_FILE, Artifact, Record
 
+_STAGING_MARK = ".rocmbuild-staging"
 _TRANSIENT = re.compile(r"toomanyrequests|\b(429|50[0234])\b|unexpected EOF|connection reset")
 _DENIED = re.compile(r"unauthorized|denied|no basic auth credentials", re.IGNORECASE)
 
@@ -42,6 +44,7 @@ def pull(
         _engine.info()
     parts = read_parts(release, registry, overrides or {})
     record, image = parts.record, parts.image
+    _require_no_secret(parts, registry)
     parent = user_path(out).absolute() if out is not None else state_dir() / "pulled"
     folder = parent / release.plan.name
     with records.process_lock(release.plan.name), _staging(folder) as staging:
@@ -54,8 +57,10 @@ def pull(
         for name, content in parts.documents.items():
             files.append(staging / name)
             files[-1].write_bytes(content)
+        downloaded = None
         if image is not None:
-            record = _with_image(record, release, registry, image, catalog or load_catalog())
+            catalog = catalog or load_catalog()
+            record, downloaded = _with_image(record, release, registry, image, catalog)
         # Results of tests here are kept, and so are the files of a whole earlier copy.
         if record.image_id and (earlier := records.record_for_image(record.image_id)):
             both = structs.replace(record, smoke=earlier.smoke)
@@ -83,8 +88,8 @@ def pull(
         if record.image and record.image_id:
             _engine.tag(record.image_id, record.image)
         # While the registry's name for it stays, removing the image's own would free nothing.
-        if image is not None:
-            _engine.untag(f"{registry.address}@{image.digest}")
+        if downloaded:
+            _engine.untag(downloaded)
     return record
 
 
@@ -97,6 +102,7 @@ def pull_files(
     """Fetch the wheels, libraries, record and install note, without an engine."""
     folder = user_path(folder).absolute()
     parts = read_parts(release, registry, overrides or {})
+    _require_no_secret(parts, registry)
     bare = structs.replace(parts.record, image=None, image_id=None, image_size=None)
     record = records.relocate(bare, folder)
     with records.process_lock(f"files-{folder_key(folder)}"):
@@ -118,6 +124,23 @@ def pull_files(
     return record
 
 
+def require_replaceable(folder: Path, release: Release, registry: Registry) -> None:
+    """Raise if the folder holds a later build of this machine that the registry lacks."""
+    there = records.find_record(folder)
+    is_later = there and there.log and there.created > release.created
+    if there and is_later and release_of(there).fixed_tag not in registry.tags():
+        raise InputError(
+            "newer-build",
+            f"{folder} holds a build of {there.created}, which is newer and is not in {registry}.",
+            "Choose another folder, or remove that one.",
+        )
+
+
+def _require_no_secret(parts: Parts, registry: Registry) -> None:
+    texts = {RECORD_FILE: records.encode_json(parts.record), **parts.documents}
+    require_no_secret(registry.repository.connection.secrets(), texts)
+
+
 def _documents_of(record: Record, folder: Path) -> Iterator[str]:
     """Yield the files that describe that build, which another machine may have written."""
     if records.is_install_note(folder / INSTALL_FILE, record):
@@ -131,11 +154,12 @@ def _documents_of(record: Record, folder: Path) -> Iterator[str]:
 def _staging(folder: Path) -> Iterator[Path]:
     """Yield a folder that outlives a failure, so that whole files are not fetched again."""
     staging = folder.with_name(f".{folder.name}.pulling")
-    for leftover in folder.parent.glob(".*-gfx*.pulling"):
+    for leftover in (mark.parent for mark in folder.parent.glob(f".*.pulling/{_STAGING_MARK}")):
         with _files.try_lock_folder(leftover) as idle:
             if idle and leftover != staging:
                 shutil.rmtree(leftover, ignore_errors=True)
     staging.mkdir(parents=True, exist_ok=True)
+    (staging / _STAGING_MARK).touch()
     _files.remove_partial_files(staging)
     with _files.lock_folder_shared(staging):
         yield staging
@@ -152,14 +176,16 @@ def _download(registry: Registry, artifact: Artifact, staging: Path, final: Path
 
 def _with_image(
     record: Record, release: Release, registry: Registry, part: Descriptor, catalog: Catalog
-) -> Record:
-    """Pull the image by digest, so that the engine checks every layer, and audit it."""
+) -> tuple[Record, str | None]:
+    """Pull the image by digest, so that the engine checks every layer, and audit it. Also return
+    the name that this gave it, unless the engine had the image already."""
     repository = registry.repository
     config = repository.required_manifest(part.digest, release.fixed_tag).config
     reference = f"{repository.address}@{part.digest}"
     # An image's id is the digest of its config; with containerd, that of its manifest.
     image = (config and _engine.inspect_image(config.digest)) or _engine.inspect_image(part.digest)
-    if image is None:
+    downloaded = reference if image is None else None
+    if downloaded:
         registry.reporter.step(f"Pull the image, {format_size(release.image_size or 0)}")
         tls = repository.connection.origin().startswith("https:")
         repository.connection.retry(lambda: _docker_pull(reference, repository.address.host, tls))
@@ -169,9 +195,10 @@ def _with_image(
             raise bad_answer(repository.address, f"an image that is not that of {release.tag}")
         _audit(image, release, registry, catalog)
     except RocmbuildError:
-        _engine.untag(reference)
+        if downloaded:
+            _engine.untag(downloaded)
         raise
-    return structs.replace(record, image_id=image.id, image_size=image.size)
+    return structs.replace(record, image_id=image.id, image_size=image.size), downloaded
 
 
 def _audit(image: _engine.Image, release: Release, registry: Registry, catalog: Catalog) -> None:

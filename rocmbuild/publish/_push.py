@@ -8,11 +8,13 @@ from msgspec import structs
 
 from rocmbuild import _engine
 from rocmbuild._files import sha256_of
+from rocmbuild._network import mirror_addresses
 from rocmbuild._text import format_size
 from rocmbuild.errors import FailedError, InputError
 from rocmbuild.publish import _cosign, _documents, _verdicts
 from rocmbuild.publish._dates import recency
 from rocmbuild.publish._image import upload_image
+from rocmbuild.publish._leaks import addresses_in, require_no_secret
 from rocmbuild.publish._local import with_latest_results
 from rocmbuild.publish._oci import INDEX, NO_PLATFORM, Descriptor, Manifest, Repository
 from rocmbuild.publish._proof import targets_without_pass, with_passes
@@ -20,9 +22,11 @@ from rocmbuild.publish._registry import RECORD_TYPE, RELEASE_ANNOTATION, Registr
 from rocmbuild.publish._release import Release, defect_of, public_record, release_of
 from rocmbuild.records import (
     PROVENANCE_FILE,
+    RECORD_FILE,
     SBOM_FILE,
     Artifact,
     Record,
+    SmokeResult,
     emulation_failures,
     encode_json,
 )
@@ -49,12 +53,25 @@ def push(record: Record, registry: Registry, mirrors: Sequence[str] = ()) -> Rel
         repository.reporter.note(f"warning: this build is dated in the future, {release.created}.")
     index = repository.manifest(release.fixed_tag)
     is_complete = index is not None and repository.is_complete(index)
-    if index is not None and is_complete and not _lacks_signature(registry, release):
+    head = repository.manifest(release.tag)
+    if head is not None and RELEASE_ANNOTATION not in head.annotations:
+        raise InputError(
+            "foreign-tag",
+            f"{registry.reference(release.tag)} exists, and is not a release of rocmbuild.",
+            "Delete that tag, or push to another repository.",
+        )
+    is_signed = not registry.signer or registry.has_own_signature(release.fixed_tag)
+    if index is not None and is_complete and is_signed:
         repository.reporter.note("This build is published already.")
     else:
         if index is not None and not is_complete:
             repository.reporter.note("The registry has lost a part of this build; restoring it.")
         _require_local_parts(record)
+        secrets = repository.connection.secrets([*mirror_addresses(mirrors), *addresses_in(record)])
+        public = public_record(record)
+        texts = {RECORD_FILE: encode_json(public), **_documents_of(public, None)}
+        texts["The annotations"] = msgspec.json.encode(_documents.annotations(public))
+        require_no_secret(secrets, texts, [Path(file.path) for file in record.artifacts])
         uploaded = _upload(record, release, repository)
         if not repository.is_complete(uploaded):
             raise repository.lost(f"A part of {release.fixed_tag} that has just been sent")
@@ -66,12 +83,6 @@ def push(record: Record, registry: Registry, mirrors: Sequence[str] = ()) -> Rel
             repository.put_manifest(index, release.fixed_tag)
     _move_tag(release, index, repository)
     return attach(record, registry)
-
-
-def _lacks_signature(registry: Registry, release: Release) -> bool:
-    repository = registry.repository
-    digest = registry.signer and repository.digest_under(release.fixed_tag)
-    return bool(digest and not _cosign.signatures(repository, digest))
 
 
 def _move_tag(release: Release, index: Manifest, repository: Repository) -> None:
@@ -94,7 +105,11 @@ def attach(record: Record, registry: Registry) -> Release:
             f"{registry} does not hold this build of {record.plan.name} ({record.created}).",
             "Push it first; or pull the published one, and run `rocmbuild smoke` on that.",
         )
-    merged = release.with_results((*local.smoke, *local.emulation))
+    return attach_results(release, (*local.smoke, *local.emulation), registry)
+
+
+def attach_results(release: Release, results: Sequence[SmokeResult], registry: Registry) -> Release:
+    merged = release.with_results(results)
     for result in (*merged.smoke, *merged.emulation):
         if result not in (*release.smoke, *release.emulation):
             registry.add_result(release, result)
@@ -154,6 +169,11 @@ def _require_local_parts(record: Record) -> None:
         )
 
 
+def _documents_of(public: Record, image_digest: str | None) -> dict[str, bytes]:
+    provenance = _documents.provenance(public, image_digest)
+    return {SBOM_FILE: _documents.sbom(public), PROVENANCE_FILE: provenance}
+
+
 def _upload(record: Record, release: Release, repository: Repository) -> Manifest:
     # The smallest part goes first, so that a wrong login shows before any layer is compressed.
     public = public_record(record)
@@ -168,11 +188,7 @@ def _upload(record: Record, release: Release, repository: Repository) -> Manifes
         stored = repository.put_manifest(structs.replace(image, annotations=annotations))
         parts.append(structs.replace(stored, platform=_IMAGE_PLATFORM))
         release = structs.replace(release, image_size=sum(layer.size for layer in image.layers))
-    documents = {
-        SBOM_FILE: _documents.sbom(public),
-        PROVENANCE_FILE: _documents.provenance(public, parts[0].digest if parts else None),
-    }
-    for name, document in documents.items():
+    for name, document in _documents_of(public, parts[0].digest if parts else None).items():
         blob = repository.put_bytes(document, _documents.MEDIA_TYPES[name])
         files.append(structs.replace(blob, annotations={_TITLE: name}))
     parts.append(structs.replace(repository.put_files(config, files, {}), platform=NO_PLATFORM))

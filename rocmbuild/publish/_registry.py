@@ -5,12 +5,14 @@ NAME--DATE[-gCOMMIT]-PLAN-ID      never moves
 smoke--ID-HASH                    one smoke result; only ever added, so runners cannot collide
 emulated--ID-HASH                 the same from the software GPU
 sha256-DIGEST                     cosign's signatures, where the registry lists no referrers
-cache--NAME[--shardI]             a compiler cache
+cache--NAME[--shardI][--signed]   a compiler cache
+removing--ID                      the parts of a release that is being removed
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from contextlib import suppress
+from functools import cached_property, partial
 from itertools import filterfalse
 from multiprocessing.pool import ThreadPool
 from operator import attrgetter
@@ -19,15 +21,15 @@ from typing import Literal, TypeVar
 
 import msgspec
 
-from rocmbuild._config import trusted_signers
 from rocmbuild._migrations import stored
 from rocmbuild._reporter import Reporter
 from rocmbuild._text import format_size
 from rocmbuild.errors import FailedError
 from rocmbuild.plan import Plan
-from rocmbuild.publish import _cosign
+from rocmbuild.publish import _cosign, _trust
 from rocmbuild.publish._address import parse_address
 from rocmbuild.publish._http import BadAnswerError, bad_answer
+from rocmbuild.publish._leaks import require_no_secret
 from rocmbuild.publish._oci import IMAGE_CONFIG, TAG, Manifest, Repository, digest_of
 from rocmbuild.publish._release import FIXED_TAG, Release, defect_of, moving_tag
 from rocmbuild.publish._verdicts import passed_targets
@@ -40,8 +42,10 @@ RECORD_TYPE = "application/vnd.rocmbuild.record.v1+json"
 _SMOKE_ANNOTATION = "org.rocmbuild.smoke"
 _SMOKE_TYPE = "application/vnd.rocmbuild.smoke.v1+json"
 _SMOKE_TAG = re.compile(r"(?:smoke|emulated)--([0-9a-f]{12})-[0-9a-f]{12}")
+REMOVAL_TAG = re.compile("removing--[0-9a-f]{12}")
 _INTERNAL_TAG = re.compile(
-    "|".join([FIXED_TAG.pattern, _SMOKE_TAG.pattern, _cosign.SIGNATURE_TAG, "cache--.*"])
+    f"{FIXED_TAG.pattern}|{_SMOKE_TAG.pattern}|{REMOVAL_TAG.pattern}|"
+    f"{_cosign.SIGNATURE_TAG}|cache--.*"
 )
 _READERS = 8
 
@@ -70,9 +74,9 @@ class Registry:
             _cosign.signing_options(sign)
             _cosign.require_cosign()
         self.signer = sign
-        self.trust = list(filter(None, trusted_signers() if trust is None else trust))
-        self._verified: dict[str, str | None] = {}
         self.address = parse_address(address)
+        self.trust, self._requires_signature = _trust.policy_for(self.address, trust)
+        self._verified: dict[str, str | None] = {}
         self.reporter = reporter or Reporter()
         self.repository = Repository(self.address, writing, self.reporter, deleting)
         self._listed: list[str] | None = None
@@ -142,6 +146,25 @@ class Registry:
         """Raise if a push would be refused, so that no compile of hours comes first."""
         self.repository.connection.call("POST", "blobs/uploads/")
 
+    @property
+    def needs_signer(self) -> bool:
+        """Tell whether every release is refused until the user trusts a signer."""
+        return self._requires_signature and not self.trust
+
+    @cached_property
+    def _own_signers(self) -> list[str]:
+        return _cosign.public_side(self.repository, self.signer, self.trust) if self.signer else []
+
+    def has_own_signature(self, reference: str) -> bool:
+        """Tell whether the signer that this registry was opened with has signed the manifest."""
+        digest = self.repository.digest_under(reference)
+        if digest and _cosign.signatures(self.repository, digest):
+            signers = self._own_signers
+            # A signature that the registry has lost or damaged counts as none.
+            with suppress(FailedError):
+                return _cosign.find_signer(self.repository, digest, signers)[0] is not None
+        return False
+
     def signer_of(self, release: Release) -> str | None:
         """Return the trusted signer of a release that has been pulled."""
         return self._verified.get(release.fixed_tag)
@@ -151,7 +174,9 @@ class Registry:
         repository, tag = self.repository, release.fixed_tag
         if (digest := repository.digest_under(tag)) is None:
             raise repository.lost(f"A part of {tag}")
-        self._verified[tag] = _cosign.verify(repository, digest, release.plan.name, self.trust)
+        required = self._requires_signature
+        trust = self.trust or (self._own_signers if required else [])
+        self._verified[tag] = _trust.verify(repository, digest, release.plan.name, trust, required)
         return repository.required_manifest(digest, tag)
 
     def read_record(self, index: Manifest, tag: str) -> tuple[bytes, Manifest]:
@@ -215,6 +240,7 @@ class Registry:
 
     def add_result(self, release: Release, result: SmokeResult) -> None:
         content = msgspec.json.encode(_Attachment(release=release.id, result=result))
+        require_no_secret(self.repository.connection.secrets(), {"A smoke result": content})
         blob = self.repository.put_bytes(content, _SMOKE_TYPE)
         kind = "emulated" if result.emulated_gfx else "smoke"
         tag = f"{kind}--{release.id}-{digest_of(content)[-12:]}"

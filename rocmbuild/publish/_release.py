@@ -10,7 +10,7 @@ from typing import Literal
 import msgspec
 from msgspec import structs
 
-from rocmbuild._secrets import strip_credentials
+from rocmbuild._secrets import Secrets, strip_credentials
 from rocmbuild.catalog import OVERRIDE, Target
 from rocmbuild.plan import EvidenceLevel, Plan, Request
 from rocmbuild.publish import _dates, _verdicts
@@ -88,6 +88,11 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
             emulation=emulation,
             emulated=set(self.targets) <= good if emulation else self.emulated,
         )
+
+    @property
+    def reporters(self) -> list[str]:
+        """Return who, other than its publisher, has tested it."""
+        return sorted({result.reported_by for result in self.smoke if result.reported_by})
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -213,9 +218,17 @@ def public_record(record: Record) -> Record:
         lock=structs.replace(record.lock, network=None, mirrors={}),
         smoke=_verdicts.public_results(record.smoke),
         emulation=_verdicts.public_emulation(record.emulation),
+        sources={
+            name: {key: _without_tokens(text) for key, text in facts.items()}
+            for name, facts in record.sources.items()
+        },
         log=None,
     )
     return msgspec.convert(_without_logins(msgspec.to_builtins(public)), Record)
+
+
+def _without_tokens(text: str) -> str:
+    return Secrets([text]).redact(text) if "://" in text else text
 
 
 def _without_logins(value: object) -> object:

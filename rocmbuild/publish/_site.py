@@ -1,5 +1,6 @@
 """Writes the static site: the wheel indexes, the catalogue and the files that they link to."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -18,13 +19,17 @@ from rocmbuild._migrations import stored
 from rocmbuild._outputs import Checksums, Download, Update
 from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
+from rocmbuild._secrets import Secrets
 from rocmbuild._text import format_size
 from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.errors import InputError
 from rocmbuild.publish import _sources
 from rocmbuild.publish._address import parse_address
 from rocmbuild.publish._catalogue import catalogue_page
+from rocmbuild.publish._cosign import PUBLIC_KEY, TRUSTED_IDENTITY
+from rocmbuild.publish._documents import source_url
 from rocmbuild.publish._index import SiteUrls, index_pages, index_paths
+from rocmbuild.publish._leaks import require_no_secret
 from rocmbuild.publish._registry import Registry
 from rocmbuild.publish._release import Release
 from rocmbuild.publish._sources import Candidate
@@ -32,7 +37,7 @@ from rocmbuild.records import Artifact, checksums_of, encode_json, process_lock
 
 _CONTENTS = "catalogue.json"
 _PAGES_LIMIT = 1e9
-_OWN_FILE = re.compile(r"(simple|wheels)(/\w[\w.+!-]*)+", re.ASCII)
+_OWN_FILE = re.compile(r"(simple|wheels|keys)(/\w[\w.+!-]*)+", re.ASCII)
 
 
 class Site(msgspec.Struct, frozen=True, kw_only=True):
@@ -57,6 +62,7 @@ class SiteOptions:
     registry: str | None = None
     build_tags: bool = False
     report_url: str | None = None
+    source_url: str | None = None
 
 
 def write_site(
@@ -71,7 +77,7 @@ def write_site(
     with process_lock(f"site-{_outputs.folder_key(out)}"):
         earlier = _read_site(out)
         published, tagged = _published_wheels(earlier), options.build_tags
-        newest = _newest(_candidates(source, reporter), reporter)
+        newest = _newest(_candidates(source, earlier, reporter), reporter)
         chosen = [_with_build_tags(candidate, published, tagged) for candidate in newest]
         releases = tuple(candidate.release for candidate in chosen)
         downloads = {
@@ -79,11 +85,11 @@ def write_site(
             for candidate in chosen
             for file in candidate.release.artifacts
         }
-        pages = index_pages(releases, urls)
         indexes = {path for release in releases for path in index_paths(release).values()}
-        pages["index.html"] = catalogue_page(releases, urls, catalog or load_catalog())
+        texts = _texts(chosen, urls, catalog or load_catalog())
+        contents = {_CONTENTS: encode_json(Site(releases=releases))}
+        require_no_secret(_secrets(source, chosen), contents | texts)
         held = {f"wheels/{name}": file for name, file in downloads.items() if not urls.files}
-        texts = {name: page.encode() for name, page in pages.items()}
         update = Update(out, earlier.checksums, {**held, **texts})
         if options.wheel_dir:
             known = checksums_of(_artifacts(earlier))
@@ -117,6 +123,31 @@ def write_site(
     return site
 
 
+def _texts(chosen: Sequence[Candidate], urls: SiteUrls, catalog: Catalog) -> dict[str, bytes]:
+    """Return the pages, and the public keys that verified the releases."""
+    releases, signers, texts = [candidate.release for candidate in chosen], {}, {}
+    for release, _, signer, _ in chosen:
+        if signer and TRUSTED_IDENTITY.fullmatch(signer):
+            signers[release.id] = signer
+        elif signer and (key := _public_key(user_path(signer))):
+            signers[release.id] = f"publisher-{hashlib.sha256(key).hexdigest()[:8]}.pub"
+            texts[f"keys/{signers[release.id]}"] = key
+    pages = index_pages(releases, urls)
+    pages["index.html"] = catalogue_page(releases, urls, catalog, signers)
+    return texts | {name: page.encode() for name, page in pages.items()}
+
+
+def _public_key(path: Path) -> bytes:
+    found = PUBLIC_KEY.search(path.read_text(errors="replace")) if path.is_file() else None
+    return f"{found[0]}\n".encode() if found else b""
+
+
+def _secrets(source: object, chosen: Sequence[Candidate]) -> Secrets:
+    if isinstance(source, Registry):
+        return source.repository.connection.secrets()
+    return Secrets(address for candidate in chosen for address in candidate.addresses)
+
+
 def _urls(source: object, options: SiteOptions) -> SiteUrls:
     def checked(flag: str, url: str | None) -> str | None:
         if url is not None and not re.fullmatch(r"(https?://[^/@\s?#]+|file://)(/[^\s?#]*)?", url):
@@ -133,7 +164,11 @@ def _urls(source: object, options: SiteOptions) -> SiteUrls:
         )
     has_report = (user_path(options.out) / "matrix" / "index.html").is_file()
     named = parse_address(options.registry) if options.registry else None
+    repository = (options.source_url or source_url()).rstrip("/").removesuffix(".git")
+    # An address for git alone, such as one over SSH, serves as an annotation but not as a link.
+    is_link = options.source_url or repository.startswith(("http://", "https://"))
     return SiteUrls(
+        source=checked("--source-url", repository) if is_link else None,
         site=checked("--base-url", options.base_url),
         files=checked("--wheel-base-url", options.wheel_base_url),
         report=checked("--report-url", options.report_url) or ("matrix/" if has_report else None),
@@ -141,9 +176,12 @@ def _urls(source: object, options: SiteOptions) -> SiteUrls:
     )
 
 
-def _candidates(source: Registry | Sequence[str | Path], reporter: Reporter) -> list[Candidate]:
+def _candidates(
+    source: Registry | Sequence[str | Path], earlier: Site, reporter: Reporter
+) -> list[Candidate]:
     if isinstance(source, Registry):
-        found, origin = list(_sources.in_registry(source)), str(source)
+        offered = {release.tag for release in earlier.releases}
+        found, origin = list(_sources.in_registry(source, offered)), str(source)
     else:
         found = [build for path in source for build in _sources.in_folder(path, reporter)]
         origin = ", ".join(map(str, source))
@@ -206,14 +244,15 @@ def _with_build_tags(candidate: Candidate, published: Checksums, always: bool) -
         return structs.replace(wheel, name=name)
 
     wheels = tuple(map(named, release.wheels))
-    return Candidate(structs.replace(release, wheels=wheels), candidate.fetch)
+    return candidate._replace(release=structs.replace(release, wheels=wheels))
 
 
 def _newest(candidates: Iterable[Candidate], reporter: Reporter) -> list[Candidate]:
     """Return one release of each name, such that each file name has one content."""
     kept: dict[str, Candidate] = {}
     files: dict[str, str] = {}
-    for release, fetch in sorted(candidates, key=attrgetter("release.recency"), reverse=True):
+    for candidate in sorted(candidates, key=attrgetter("release.recency"), reverse=True):
+        release = candidate.release
         name, own = release.plan.name, {file.name: file.sha256 for file in release.wheels}
         if name in kept:
             continue
@@ -225,6 +264,6 @@ def _newest(candidates: Iterable[Candidate], reporter: Reporter) -> list[Candida
             structs.replace(file, name=f"{file.sha256[:12]}-{file.name}")
             for file in release.libraries
         )
-        kept[name] = Candidate(structs.replace(release, libraries=libraries), fetch)
+        kept[name] = candidate._replace(release=structs.replace(release, libraries=libraries))
         files |= own
     return [kept[name] for name in sorted(kept)]

@@ -1,15 +1,17 @@
 """Finds a site's releases, in folders of results or in a registry."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from rocmbuild._files import copy_atomic
 from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
+from rocmbuild._secrets import Secrets
 from rocmbuild._text import format_size
 from rocmbuild.errors import FailedError, InputError, RocmbuildError
+from rocmbuild.publish._leaks import addresses_in, require_no_secret
 from rocmbuild.publish._local import with_latest_results
 from rocmbuild.publish._oci import UnreadableError
 from rocmbuild.publish._parts import read_parts
@@ -21,17 +23,21 @@ from rocmbuild.records import RECORD_FILE, Artifact, Record, read_record
 
 
 class Candidate(NamedTuple):
-    """Holds a release, and a function that puts one of its files at a path."""
+    """Holds a release, a function that puts one of its files at a path, its verified signer, and
+    the addresses whose tokens must not be published."""
 
     release: Release
     fetch: Callable[[Artifact, Path], None]
+    signer: str | None = None
+    addresses: Sequence[str] = ()
 
 
-def in_registry(registry: Registry) -> Iterator[Candidate]:
-    """Yield its releases. One that cannot be read raises, or the site would lose its wheels."""
+def in_registry(registry: Registry, offered: Collection[str]) -> Iterator[Candidate]:
+    """Yield its releases. One that cannot be read raises, as does a bad one of a tag that the site
+    has ``offered``, or the site would lose its wheels."""
     releases = registry.releases()
     for tag, error in registry.skipped.items():
-        if isinstance(error, UnreadableError):
+        if isinstance(error, UnreadableError) or tag in offered:
             raise FailedError(
                 error.id,
                 f"{error.message} The site is left as it was.",
@@ -43,9 +49,9 @@ def in_registry(registry: Registry) -> Iterator[Candidate]:
                 f"Left out: {release.fixed_tag} failed its smoke test on {', '.join(cards)}."
             )
         else:
-            if registry.trust:
+            if registry.trust or registry.needs_signer:
                 read_parts(release, registry, {})
-            yield Candidate(release, registry.download)
+            yield Candidate(release, registry.download, registry.signer_of(release))
 
 
 def in_folder(path: str | Path, reporter: Reporter) -> Iterator[Candidate]:
@@ -65,6 +71,9 @@ def in_folder(path: str | Path, reporter: Reporter) -> Iterator[Candidate]:
         # A build's folder may be a link to another disk, which the walk does not enter.
         links = [Path(parent, child) for child in children if Path(parent, child).is_symlink()]
         paths = [link / RECORD_FILE for link in links if os.path.lexists(link / RECORD_FILE)]
+        for link in (Path(parent, name) for name in names if "-gfx" in name):
+            # Raises for a build on a disk that is not mounted.
+            link.stat()
         if RECORD_FILE in names:
             paths.append(Path(parent, RECORD_FILE))
         for file in paths:
@@ -84,6 +93,8 @@ def _local(record: Record, reporter: Reporter) -> Candidate:
     def fetch(artifact: Artifact, path: Path) -> None:
         reporter.step(f"Copy {artifact.name}, {format_size(artifact.size)}")
         require_intact(files[artifact.sha256])
-        copy_atomic(Path(files[artifact.sha256].path), path)
+        source = Path(files[artifact.sha256].path)
+        require_no_secret(Secrets(addresses_in(record)), {}, [source])
+        copy_atomic(source, path)
 
-    return Candidate(release_of(record), fetch)
+    return Candidate(release_of(record), fetch, addresses=addresses_in(record))

@@ -10,7 +10,9 @@ from msgspec import structs
 from rocmbuild import _engine
 from rocmbuild.build import Options, _pipeline, _smoke
 from rocmbuild.catalog import load_catalog
+from rocmbuild.errors import InputError
 from rocmbuild.matrix import RunOptions, read_matrix, run_cells
+from rocmbuild.matrix._freshness import must_refresh
 from rocmbuild.publish import Registry
 from rocmbuild.records import Lock, _store
 from rocmbuild.records._record import utc_now
@@ -27,7 +29,7 @@ class Nights:
         self.tmp_path, self.monkeypatch, self.built = tmp_path, monkeypatch, built
         self.address = address
         self.commit, self.verdict, self.age = "1" * 40, "passed", timedelta()
-        self.refreshes, self.tests = [], 0
+        self.refreshes, self.tests, self.signer = [], 0, None
         (tmp_path / "m.yaml").write_text(
             "format: 1\ninclude: {gfx: gfx803, framework: tiny, branch: main}"
         )
@@ -43,6 +45,7 @@ class Nights:
         monkeypatch.setattr(_smoke, "smoke_test", self.smoke_test)
 
     def build(self, job):
+        self.options = job.options
         self.refreshes.append(job.options.refresh)
         lock = Lock(base_image="", base_id="", commits={"tiny": self.commit})
         _store.save_lock(job.plan, lock)
@@ -64,7 +67,7 @@ class Nights:
         self.monkeypatch.setenv("ROCMBUILD_SYSROOT", str(root))
 
     def run(self, **options):
-        with Registry(self.address, writing=True) as registry:
+        with Registry(self.address, writing=True, sign=self.signer) as registry:
             self.outcomes = list(run_cells([self.cell], registry, RunOptions(**options)))
             self.published = registry.releases()
         return [outcome.status for outcome in self.outcomes]
@@ -72,9 +75,9 @@ class Nights:
 
 @pytest.fixture
 def nights(tmp_path, monkeypatch, built, address):
-    with serving(lambda request: (200, {}, f"{one.commit}\trefs/heads/main\n".encode())) as host:
-        one = Nights(tmp_path, monkeypatch, built, address, f"http://{host}/tiny.git")
-        yield one
+    with serving(lambda request: (200, {}, f"{nights.commit}\trefs/heads/main\n".encode())) as host:
+        nights = Nights(tmp_path, monkeypatch, built, address, f"http://{host}/tiny.git")
+        yield nights
 
 
 def test_a_branch_is_built_when_it_moves_and_tagged_with_its_commit(nights):
@@ -126,3 +129,20 @@ def test_a_gpu_runner_tests_what_another_machine_built(nights):
     assert [nights.run(smoke_only=True) for _ in "12"] == [["gpu-tested"], ["skipped"]]
     assert (nights.published[0].evidence, nights.tests) == ("gpu-tested", 2)
     assert len(nights.refreshes) == 1
+
+
+@pytest.mark.network
+def test_a_night_that_signs_trusts_no_release_but_its_own(nights, keys):
+    assert nights.run() == ["built"]
+    nights.signer = str(keys("night")[0])
+    assert [nights.run(), nights.run()] == [["built"], ["skipped"]]
+    assert nights.options.sign == nights.signer
+    with pytest.raises(InputError, match="cannot be verified"):
+        nights.run(build=Options(cache_from=("type=local,src=cache",)))
+
+
+def test_a_night_that_signs_does_not_reuse_a_pulled_build(nights):
+    cutoff, resolution = datetime(2026, 1, 1, tzinfo=timezone.utc), nights.cell.resolution
+    for log, expected in (("build.log", False), (None, True)):
+        nights.built(resolution.plan, out="dist", log=log)
+        assert must_refresh(resolution, Options(sign="key"), {}, cutoff, False) == expected

@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 
+from rocmbuild._secrets import Secrets
+from rocmbuild.matrix import read_matrix
 from rocmbuild.matrix._outcome import Failure, outcome_of, path_for, write_outcome
+from tests.conftest import ROOT
 from tests.matrix.test_cells import matrix_of
 from tests.publish.test_site import Page
 
@@ -24,7 +27,7 @@ def night(command):
             outcome = outcome_of(cells[cell], status, ODD, failure)
             fields = {"date": f"2026-01-0{day}T00:00:0{shard}+00:00", **dict(*changes)}
             path = path_for(Path(f"night{day}/{shard}"), outcome.name)
-            write_outcome(path, structs.replace(outcome, **fields))
+            write_outcome(path, structs.replace(outcome, **fields), Secrets())
         rows = command("matrix", "report", f"night{day}", "--out", "out", "--json", *flags).json
         return [(row["outcome"]["status"], row["change"]) for row in rows["cells"]]
 
@@ -115,3 +118,18 @@ def test_emulated_stands_beside_the_status(night):
     night(1, (0, "built", {"emulated": True}), (1, "built"), flags=())
     assert re.findall(r"\| built \| (\w+)", Path("out/report.md").read_text()) == ["yes", "no"]
     assert Page("out/index.html").texts.count("emulated") == 1
+
+
+def test_a_result_holds_no_secret_and_replaces_only_its_own_log(tmp_path):
+    secrets = Secrets(["https://example.org/t/t0p-secret-42"])
+    (cell, *_) = read_matrix(ROOT / "ci/matrix.yaml").cells
+    failed = outcome_of(cell, "failed", "t0p-secret-42", Failure(id="a", remedy="t0p-secret-42"))
+    path, copy, log = Path("a.result.json"), Path("a.log"), Path("build.log")
+    log.write_text("got t0p-secret-42")
+    write_outcome(path, failed, secrets, log)
+    assert (copy.read_text(), "t0p-secret" in path.read_text()) == ("got ***", False)
+    write_outcome(path, failed, secrets)
+    assert not copy.exists()
+    copy.write_text("mine")
+    assert "a.log is in the way" in write_outcome(path, failed, secrets, log).message
+    assert copy.read_text() == "mine"

@@ -100,9 +100,10 @@ def test_pull_updates_a_folder_from_another_machine(pull, address, tmp_path):
 def test_pull_clears_what_killed_pulls_left(command, record, address):
     write(f"dist/.{record.plan.name}.pulling/{PARTIAL}")
     write("dist/.other-1-gfx900.pulling/a.whl")
-    write("dist/.mine.pulling/a")
+    write("dist/.other-1-gfx900.pulling/.rocmbuild-staging")
+    write("dist/.my-gfx803.pulling/a")
     assert command("pull", record.plan.name, "--registry", address).code == 0
-    assert sorted(os.listdir("dist")) == [".mine.pulling", record.plan.name]
+    assert sorted(os.listdir("dist")) == [".my-gfx803.pulling", record.plan.name]
 
 
 def test_pull_reports_a_record_that_it_cannot_read(command, record, address):
@@ -217,17 +218,17 @@ def test_a_failed_run_leaves_pages_and_wheels_in_step(index, tmp_path):
 
 
 def test_the_next_run_clears_what_a_full_disk_left(index, monkeypatch):
-    before, write_atomic = snapshot("site"), _outputs.write_atomic
+    before, atomic_path = snapshot("site"), _outputs.atomic_path
 
-    def filling(path, content):
+    def filling(path, **options):
         if path == Path("site", PAGE):
             write(path.with_name(PARTIAL))
             write(Path("site/wheels", PARTIAL))
             raise OSError(errno.ENOSPC, "No space left on device")
-        write_atomic(path, content)
+        return atomic_path(path, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(_outputs, "write_atomic", filling)
+        patch.setattr(_outputs, "atomic_path", filling)
         assert index("a", "b").json["error"]["id"] == "no-disk"
     assert (index("a").code, snapshot("site")) == (0, before)
     assert not list(Path("site").rglob("*gfx900*"))

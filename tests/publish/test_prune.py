@@ -1,9 +1,12 @@
+from datetime import datetime, timedelta, timezone
+
 import pytest
 import requests
 from msgspec import structs
 
 from rocmbuild.errors import FailedError
 from rocmbuild.publish import Registry, attach, old_releases, pull, push, remove_releases
+from rocmbuild.publish._oci import Repository
 from tests.publish import servers
 from tests.publish.builds import smoke, wheels_only, write_result
 
@@ -77,3 +80,61 @@ def test_the_newest_trusted_release_stays(address, keys, tmp_path):
         assert old_releases(registry) == [releases[0]]
     with Registry(address, trust=[]) as registry:
         assert old_releases(registry) == [releases[1], releases[0]]
+
+
+@pytest.mark.parametrize("hours", [-1, 1])
+def test_the_newest_stays_with_a_slow_or_a_fast_clock(address, tmp_path, hours):
+    """The newest was made five minutes ago, by a clock that is ``hours`` ahead of the pruner's."""
+    made = datetime.now(timezone.utc) + timedelta(hours=hours, minutes=-5)
+    releases = publish_days(address, tmp_path, "2026-01-01", "2026-01-02")
+    record = write_result(tmp_path / "new", wheels_only(), created=made.isoformat("T", "seconds"))
+    with Registry(address, deleting=True) as registry:
+        newest = push(record, registry)
+        remove_releases(registry, old_releases(registry))
+        assert registry.release(newest.fixed_tag) == newest
+        assert registry.release(releases[0].fixed_tag) is None
+        assert registry.releases() == [releases[1] if hours > 0 else newest]
+
+
+def test_whatever_a_users_own_index_holds_stays(address, tmp_path):
+    old, _ = publish_days(address, tmp_path, "2026-01-01", "2026-01-02")
+    with Registry(address, deleting=True) as registry:
+        repository = registry.repository
+        index = repository.manifest(old.fixed_tag)
+        repository.put_manifest(structs.replace(index, annotations={}), "cache--mine")
+        remove_releases(registry, [old, registry.release(old.tag)])
+        assert registry.release(old.fixed_tag) is None
+        assert repository.is_complete(index)
+        assert registry.release(old.tag)
+
+
+@pytest.mark.parametrize("deletions", [1, 2, 3, 5])
+def test_a_rerun_finishes_a_killed_prune(command, address, keys, tmp_path, monkeypatch, deletions):
+    private = str(keys("owner")[0])
+    with Registry(address, writing=True, sign=private) as registry:
+        records = [
+            write_result(tmp_path / str(day), wheels_only(), created=on_day(day)["created"])
+            for day in (1, 2)
+        ]
+        newest = push(records[1], registry)
+        registry.refresh()
+        tags = set(registry.tags())
+        old = push(records[0], registry)
+        attach(structs.replace(records[0], smoke=(smoke(),)), registry)
+        part = registry.repository.manifest(old.fixed_tag).manifests[0].digest
+    delete, allowed = Repository.delete, iter(range(deletions))
+
+    def until_killed(repository, reference):
+        if next(allowed, None) is None:
+            raise KeyboardInterrupt
+        delete(repository, reference)
+
+    prune = ["prune", "--registry", address, "--json"]
+    with monkeypatch.context() as patch:
+        patch.setattr(Repository, "delete", until_killed)
+        assert command(*prune, "--yes").code == 130
+    assert command(*prune).json["old"] == [old.fixed_tag]
+    assert command(*prune, "--yes").code == 0
+    with Registry(address) as registry:
+        assert (set(registry.tags()), registry.repository.manifest(part)) == (tags, None)
+        assert registry.releases() == [newest]

@@ -66,7 +66,8 @@ def install(request, downloads):
 @pytest.mark.network
 @pytest.mark.parametrize("elsewhere", [False, True])
 def test_the_lines_of_the_page_install_and_check_hashes(command, install, tmp_path, elsewhere):
-    stock = write_result(tmp_path / "dist")
+    # Without its requirements, which the empty index lacks.
+    stock = write_result(tmp_path / "dist", structs.replace(plan_for(), host=None))
     for plan in (plan_for("gfx900"), plan_for(cpu_level="v3")):
         write_result(tmp_path / "dist", plan)
     with serving(static) as host:

@@ -50,7 +50,7 @@ def test_a_signed_release_is_taken_only_from_its_signer(built, publish, pull, ke
     assert unverified.json["signer"] is None
     assert "is signed, but not verified" in unverified.err
     # So does cosign's own command.
-    verify = ["cosign", "verify", f"--key={public}", "--private-infrastructure", _NO_ROOTS]
+    verify = ["cosign", "verify", f"--key={public}", "--insecure-ignore-tlog", _NO_ROOTS]
     subprocess.run([*verify, f"{address}:{record.plan.name}"], check=True, capture_output=True)
 
 
