@@ -37,7 +37,7 @@ def bench_program(
             attached = emulator.attach(container, target, library, folder)
             with _output_to_stderr():
                 code = run_in_foreground(emulator.counting(attached, folder, sample))
-            if code == 128 + signal.SIGINT:
+            if code - 128 in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 raise KeyboardInterrupt
             results.append(_program_result(code, folder, target))
     return results
