@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from rocmbuild.cli._alternatives import print_other_ways
 from rocmbuild.cli._image import typed
 from rocmbuild.cli._options import output_options, setting
 from rocmbuild.cli._output import print_json, print_table, say, say_wrapped
+from rocmbuild.cli._registry import registry_option
 
 if TYPE_CHECKING:
     from rocmbuild.host import DoctorReport, GoalStep, HostGpu
@@ -24,13 +26,16 @@ if TYPE_CHECKING:
     help="Read DIR/sys, DIR/dev, DIR/proc and DIR/etc instead of this machine's.",
 )
 @setting("--recipes", multiple=True, metavar="DIR", help="Add cards and ROCm releases.")
+@registry_option
 @output_options
-def command(sysroot: Path, recipes: tuple[str, ...], as_json: bool) -> int:
+def command(sysroot: Path, recipes: tuple[str, ...], registry: str | None, as_json: bool) -> int:
     """Show this machine's GPUs, any problems, and what the card can do."""
+    from rocmbuild.cli._doctor_registry import ask_registry
     from rocmbuild.host import run_doctor
 
+    lookup = partial(ask_registry, registry, recipes) if registry else None
     flags = [word for folder in recipes for word in ("--recipes", folder)]
-    report = run_doctor(sysroot, load_catalog(recipes), None, flags if typed("recipes") else ())
+    report = run_doctor(sysroot, load_catalog(recipes), lookup, flags if typed("recipes") else ())
     if as_json:
         print_json(report)
     else:

@@ -2,15 +2,19 @@
 
 import json
 import shlex
+import socket
 
 import pytest
+from msgspec import structs
 
 from rocmbuild import _engine
 from rocmbuild.catalog import shipped_applications
-from rocmbuild.host import Published, run_doctor
+from rocmbuild.cli import _doctor_registry
+from rocmbuild.host import Published, _goals, run_doctor
 from rocmbuild.plan import Request, resolve
 from tests.host.machines import Card, machine, rx580
 from tests.host.test_doctor import doctor
+from tests.publish.builds import NAME
 
 
 @pytest.fixture(scope="module")
@@ -76,3 +80,34 @@ def test_a_build_that_needs_avx_is_not_offered_without_it(tmp_path):
     found = steps(machine(tmp_path, rx580(), flags="sse2"))
     assert "AVX" in found["training"].obstacle
     assert found["chat"].command
+
+
+@pytest.mark.parametrize("listens", [False, True])
+def test_a_registry_that_does_not_answer_is_only_a_note(tmp_path, monkeypatch, listens):
+    monkeypatch.setattr(_doctor_registry, "DEADLINE_SECONDS", 1)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"127.0.0.1:{server.getsockname()[1]}/builds"
+        if not listens:
+            server.close()
+        code, out = doctor("--json", "--sysroot", machine(tmp_path, rx580()), "--registry", address)
+    report = json.loads(out)
+    assert (code, [note["id"] for note in report["notes"]]) == (0, ["registry-unavailable"])
+    assert {step["action"] for step in report["goals"]} == {"build"}
+
+
+@pytest.mark.docker
+def test_the_pull_that_is_printed_works(
+    tmp_path, monkeypatch, own_machine, built, address, command
+):
+    # The stand-in has a name of its own, so that no real image is replaced.
+    table = shipped_applications()
+    server = structs.replace(table.applications["llama-server"], framework=NAME)
+    table = structs.replace(table, applications=table.applications | {"llama-server": server})
+    monkeypatch.setattr(_goals, "shipped_applications", lambda: table)
+    record = built()
+    assert command("push", record.folder, "--registry", address).code == 0
+    monkeypatch.setenv("ROCMBUILD_REGISTRY", address)
+    report = command("doctor", "--sysroot", machine(tmp_path / "host", rx580()), "--json").json
+    assert [step["action"] for step in report["goals"]] == ["pull", "build", "build", "build"]
+    assert report["goals"][0]["download"] > 0
+    assert command(*shlex.split(report["next"])[1:], "--json").json["image"] == record.image
