@@ -69,7 +69,6 @@ class Container:
     ports: Sequence[str] = ()
     volumes: Sequence[str] = ()
     env: Sequence[str] = ()
-    security_options: Sequence[str] = ()
 
 
 def command_line(container: Container) -> list[str]:
@@ -84,7 +83,7 @@ def command_line(container: Container) -> list[str]:
         "name": container.name,
         "device": container.devices,
         "group-add": container.groups,
-        "security-opt": "label=disable" if uses_host else container.security_options,
+        "security-opt": "label=disable" if uses_host else None,
         "shm-size": container.shared_memory,
         "user": container.user,
         "mount": [_bind(mount) for mount in container.mounts],

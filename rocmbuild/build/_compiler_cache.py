@@ -60,7 +60,7 @@ class _Cache:
 
         job = kit.job
         self._kit, self._job = kit, job
-        store = cache_store(job.options.compiler_cache or "", job.reporter)
+        store = cache_store(job.options.compiler_cache or "", job.reporter, job.options.sign)
         self._store = stack.enter_context(store)
         # A patch changes the name, and little of the cache.
         self._build = job.plan.name.removesuffix(f"-{job.plan.digest[:8]}") + job.suffix
