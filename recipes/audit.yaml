@@ -105,6 +105,13 @@ optional_code: ["*/libhipblaslt*", "*/hipblaslt/*", "*/libhipsparselt*", "*/hips
                 "*/libaotriton*", "*/aotriton.images/*", "*/libMIOpenCK*", "*/librocprofiler*",
                 "*/rocprofiler*/*", "*/roctracer/lib*_tool*", "*/libroctracer_tool*"]
 
+# Back ends whose package catches the error if they do not load. Any problem here is a warning.
+optional_backends: ["*/comfy_kitchen/backends/*"]
+
+# A regular expression for libraries that come in one copy for each vendor and release, of which
+# the package opens one. For ROCm it takes the nearest that is not newer, in the same major release.
+release_variants: '(?P<family>.*/lib\w+)_(?P<vendor>rocm|cuda|xpu)(?P<major>\d)(?P<minor>\d{1,3})\.so'
+
 # GPU code in wrappings that the audit does not open.
 opaque_code: ["*.kpack", "*.aks2", "*.hsaco.gz", "*.hsaco.xz", "*.hsaco.zst", "*.hsaco.bz2",
               "*.co.gz", "*.co.zst", "*.co.zlib"]

@@ -11,7 +11,7 @@ from rocmbuild.audit._context import Context
 from rocmbuild.audit._fit import Fit, candidates, fit, sort_targets
 from rocmbuild.audit._release import Release
 from rocmbuild.audit._report import Problem, Severity
-from rocmbuild.audit._rules import matches, rules
+from rocmbuild.audit._rules import is_optional
 from rocmbuild.catalog import Target
 
 GFX_IN_NAME = re.compile(r"gfx(?:\d+(?:-\d+)?-generic|[0-9a-f]{3,4})")
@@ -90,7 +90,7 @@ def _family_problems(context: Context, families: list[Family], target: Target) -
             yield from _file_problems(context, best, family[best], target)
         for path, binary in family.items():
             # A library registers its code on being opened, and names do not prove that it is not.
-            opened = binary.kind == "library" and not matches(path, rules().optional_code)
+            opened = binary.kind == "library" and not is_optional(path)
             if not own or (opened and path not in own):
                 doubtful[path] = binary
     if doubtful:

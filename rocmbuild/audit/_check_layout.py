@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from rocmbuild.audit._content import LIBRARY_NAME
 from rocmbuild.audit._context import Context
 from rocmbuild.audit._elf import EM_X86_64
 from rocmbuild.audit._report import Problem, Severity
-from rocmbuild.audit._rules import matches, rules
+from rocmbuild.audit._rules import is_optional, matches, rules
 from rocmbuild.audit._tree import Link
 
 _PROCESSORS = {21: "ppc64le", 183: "aarch64", 243: "riscv64", 258: "loongarch64"}
@@ -101,7 +102,7 @@ def _mixed_runtimes(context: Context) -> Iterator[Problem]:
     if len(witnesses) < 2:
         return
     remedy = "Keep to one ROCm release, and rebuild what was made for the other."
-    for path in context.users_of_rocm:
+    for path in filterfalse(is_optional, context.users_of_rocm):
         needed = {name for loaded in loader.closure([path]) for name in loader.needs[loaded]}
         if len(both := sorted(filter(runtime.fullmatch, needed - adapted))) > 1:
             says = f"loads {' and '.join(both)} into one process, which can use only one."

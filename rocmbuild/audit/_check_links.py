@@ -9,7 +9,7 @@ from rocmbuild.audit._elf import EM_X86_64
 from rocmbuild.audit._loader import python_package
 from rocmbuild.audit._release import Release
 from rocmbuild.audit._report import Problem, Severity
-from rocmbuild.audit._rules import Span, matches, rules
+from rocmbuild.audit._rules import Span, is_optional, matches, rules
 
 
 def missing_libraries(context: Context) -> Iterator[Problem]:
@@ -31,7 +31,8 @@ def _needs(soname: str, askers: list[str]) -> str:
 
 def _not_in_release(context: Context, release: Release) -> Iterator[Problem]:
     askers = defaultdict(list)
-    for path in context.users_of_rocm:
+    # A problem is reported for the first file that asks.
+    for path in sorted(context.users_of_rocm, key=is_optional):
         for soname in context.rocm_needs(path):
             supplied = any(holder not in context.stray for holder in context.loader.holders(soname))
             if release.lacks(soname) and not supplied:
@@ -57,7 +58,7 @@ def _home(soname: str) -> str:
 
 def _unresolved(context: Context) -> Iterator[Problem]:
     loader, users = context.loader, context.users_of_rocm
-    users = [path for path in users if not matches(path, rules().optional_code)] or users
+    users = [path for path in users if not is_optional(path)] or users
     # A framework does not import unless its modules without GPU code load too.
     packages = set(filter(None, map(python_package, users)))
     modules = [
@@ -65,7 +66,7 @@ def _unresolved(context: Context) -> Iterator[Problem]:
         for path in loader.files
         if python_package(path) in packages
         and LIBRARY_NAME.search(path)
-        and not matches(path, rules().optional_code)
+        and not is_optional(path)
         and not loader.why_stray(path)
     ]
     required = loader.closure(users + modules)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from rocmbuild.audit._context import Context
 from rocmbuild.audit._release import Release, parse_release
 from rocmbuild.audit._report import Problem, Severity
-from rocmbuild.audit._rules import matches, rules
+from rocmbuild.audit._rules import is_optional, matches, rules
 from rocmbuild.catalog import BuildFacts, Catalog, Rocm, StockLibrary, Target, numbers
 
 _LIBRARY = re.compile(r"lib([a-z_]+)[.-]", re.IGNORECASE)
@@ -129,7 +129,7 @@ def _stock_libraries(context: Context, recipes: list[Rocm]) -> dict[str, str]:
     }
     used: dict[str, str] = {}
     for path in context.users_of_rocm:
-        if matches(path, rules().optional_code):
+        if is_optional(path):
             continue
         openers = [rule for rule in rules().opened_at_run_time if matches(path, rule.files)]
         sonames = [*context.rocm_needs(path), *(name for rule in openers for name in rule.opens)]

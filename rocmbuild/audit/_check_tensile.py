@@ -10,7 +10,7 @@ from rocmbuild.audit._content import Binary, Content
 from rocmbuild.audit._context import Context
 from rocmbuild.audit._fit import Fit, fit, sort_targets
 from rocmbuild.audit._report import Problem, Severity
-from rocmbuild.audit._rules import matches, rules
+from rocmbuild.audit._rules import is_optional, rules
 from rocmbuild.audit._tensile_index import Index
 from rocmbuild.audit._tree import Link
 from rocmbuild.catalog import Target
@@ -43,7 +43,7 @@ def missing_folder(context: Context, folders: dict[str, Folder]) -> Iterator[Pro
         places = [context.tree.resolve(place) for place in places]
         if any(fnmatchcase(folder, place) for folder in folders for place in places):
             continue
-        elsewhere = [name for name in folders if not matches(name + "/", rules().optional_code)]
+        elsewhere = [name for name in folders if not is_optional(name + "/")]
         severity: Severity = "fail"
         says = "reads its kernels from a Tensile folder, and there is none."
         if elsewhere:

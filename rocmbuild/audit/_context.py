@@ -4,9 +4,9 @@ from functools import cached_property
 
 from rocmbuild.audit._content import Binary
 from rocmbuild.audit._loader import Loader
-from rocmbuild.audit._release import Release, installed_release, linked_release
+from rocmbuild.audit._release import Release, installed_release, linked_release, unused_variants
 from rocmbuild.audit._report import Problem, Severity
-from rocmbuild.audit._rules import matches, rules
+from rocmbuild.audit._rules import is_optional, matches, rules
 from rocmbuild.audit._tree import Tree
 from rocmbuild.catalog import Catalog
 
@@ -36,11 +36,12 @@ class Context:
             if path not in self.adapters
             for name in (linkage.soname or "", *self.loader.names[path])
         )
+        self.loader.unused = unused_variants(self.loader.files, self.runtime)
         self.with_code = {path: binary for path, binary in self.binaries.items() if binary.has_code}
         self._has_loadable_code = any(file.kind != "static" for file in self.with_code.values())
         self.stray = {path: reason for path in self.with_code if (reason := self._why_stray(path))}
         self.deciding = {p: file for p, file in self.with_code.items() if p not in self.stray}
-        self._has_required_code = not all(matches(p, rules().optional_code) for p in self.deciding)
+        self._has_required_code = not all(is_optional(p) for p in self.deciding)
 
     def _why_stray(self, path: str) -> str:
         if self.binaries[path].kind != "static":
@@ -74,6 +75,8 @@ class Context:
 
     def problem(self, id: str, severity: Severity, path: str, says: str, **more: str) -> Problem:
         """Return a problem whose message is the file's name followed by ``says``."""
+        if matches(path, rules().optional_backends):
+            severity, says = "warning", f"{says} Its package does without it."
         shown = self.tree.shown(path)
         return Problem(id=id, severity=severity, path=shown, message=f"{shown} {says}", **more)
 

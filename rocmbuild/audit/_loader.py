@@ -40,6 +40,8 @@ class Loader:
                 self.names[real].add(posixpath.basename(path))
                 if posixpath.dirname(path) not in self.origins[real]:
                     self.origins[real].append(posixpath.dirname(path))
+        self.unused: dict[str, str] = {}
+        """The reason for each file that its package is known not to open."""
         self._folders: dict[str, str] = {}
         self._preferred = re.split("[:;]", tree.env.get("LD_LIBRARY_PATH", ""))
         self._inherited: dict[str, dict[str, None]] = defaultdict(dict)
@@ -180,6 +182,8 @@ class Loader:
         linkage = self.files.get(path)
         if linkage is None or self.is_needed(path) or _PYTHON_MODULE.search(path):
             return ""
+        if path in self.unused:
+            return self.unused[path]
         soname, names = linkage.soname, self.names[path]
         openable = [name for name in names if name == soname or name.endswith(".so")]
         if matches(path, rules().never_loaded):

@@ -1,11 +1,12 @@
 """Find the ROCm release that the binaries will run on: as given, or as far as they tell."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rocmbuild.audit._report import Severity
-from rocmbuild.audit._rules import Distribution, Era, Span, rules
+from rocmbuild.audit._rules import Distribution, Era, Span, major_minor, rules
 from rocmbuild.catalog import Catalog
 from rocmbuild.errors import InputError
 
@@ -100,3 +101,21 @@ def linked_release(needed: Iterable[str]) -> Release:
         if soname in rules().sonames:
             return Release(f"a ROCm with {soname}", rules().sonames[soname])
     return ANY_RELEASE
+
+
+def unused_variants(paths: Iterable[str], release: Release | None) -> dict[str, str]:
+    """Return a reason for each library whose package opens a copy for another release instead."""
+    families = defaultdict(list)
+    for found in filter(None, map(re.compile(rules().release_variants).fullmatch, paths)):
+        families[found["family"]].append(found)
+    wanted = major_minor(release.span.since if release else Span().before)
+    unused = {}
+    for family in families.values():
+        copies = {(int(m["major"]), int(m["minor"])): m[0] for m in family if m["vendor"] == "rocm"}
+        if copies:
+            # If no copy is for this major release, the nearest stays, to be reported.
+            near = [version for version in copies if version[0] == wanted[0]] or list(copies)
+            chosen = copies[max((v for v in near if v <= wanted), default=min(near))]
+            reason = f"its package opens {chosen.rpartition('/')[2]} instead"
+            unused |= {found[0]: reason for found in family if found[0] != chosen}
+    return unused

@@ -16,7 +16,7 @@ Patterns = tuple[str, ...]
 _Number = Annotated[str, msgspec.Meta(pattern=r"^\d+(\.\d+)?$", description="like 5 or 5.7")]
 
 
-def _numbers(release: str) -> tuple[int, int]:
+def major_minor(release: str) -> tuple[int, int]:
     major, _, minor = release.partition(".")
     return int(major), int(minor or 0)
 
@@ -28,8 +28,8 @@ class Span(Model, frozen=True, kw_only=True):
     before: _Number = "9999"
 
     def overlaps(self, other: "Span") -> bool:
-        start = max(_numbers(self.since), _numbers(other.since))
-        return start < min(_numbers(self.before), _numbers(other.before))
+        start = max(major_minor(self.since), major_minor(other.since))
+        return start < min(major_minor(self.before), major_minor(other.before))
 
 
 class Era(Span, frozen=True, kw_only=True):
@@ -96,6 +96,8 @@ class Rules(Model, frozen=True, kw_only=True):
     never_loaded: Patterns
     chooses_own_code: Patterns
     optional_code: Patterns
+    optional_backends: Patterns
+    release_variants: str
     opaque_code: Patterns
     rebuilds: tuple[Rebuild, ...]
     opened_at_run_time: tuple[Opener, ...]
@@ -107,6 +109,10 @@ class Rules(Model, frozen=True, kw_only=True):
 @cache
 def rules() -> Rules:
     return _yaml.load(DATA / "recipes" / "audit.yaml", Rules).value
+
+
+def is_optional(path: str) -> bool:
+    return matches(path, rules().optional_code + rules().optional_backends)
 
 
 def matches(text: str, patterns: Patterns) -> bool:

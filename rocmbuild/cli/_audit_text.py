@@ -43,6 +43,8 @@ def _conclusion(report: Report) -> str:
         return f"Verdict: fail. {report.subject} will not work on {where}."
     if report.verdict == "unknown":
         return f"Verdict: unknown. The audit cannot tell whether {report.subject} loads on {where}."
+    if report.warnings:
+        return f"Verdict: ok. {report.subject} lacks no GPU code that it must have on {where}."
     return f"Verdict: ok. The GPU code in {report.subject} serves {where}."
 
 
