@@ -9,8 +9,9 @@ disk_gb: 4
 cpu_hours: 0.3
 uses_compiler_cache: true
 # These unpack into the same `cupy` folder.
-rivals: [cupy-cuda102, cupy-cuda110, cupy-cuda111, cupy-cuda11x, cupy-cuda12x, cupy-cuda13x,
-         cupy-rocm-4-3, cupy-rocm-5-0, cupy-rocm-7-0, amd-cupy]
+rivals: [cupy-cuda102, cupy-cuda110, cupy-cuda111, cupy-cuda112, cupy-cuda113, cupy-cuda114,
+         cupy-cuda115, cupy-cuda116, cupy-cuda117, cupy-cuda11x, cupy-cuda12x, cupy-cuda13x,
+         cupy-rocm-4-3, cupy-rocm-5-0, cupy-rocm-7-0, amd-cupy, cupy-wheel]
 
 releases:
   - version: 13.6.0

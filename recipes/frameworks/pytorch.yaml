@@ -8,6 +8,8 @@ title: PyTorch
 aliases: [torch]
 priority: 20
 components: [pytorch, torchvision]
+# Where it is not built, pip would take the CUDA wheel, which accepts our torch and cannot load.
+rivals: [torchaudio]
 smoke: pytorch
 job_memory_gb: 4
 disk_gb: 35

@@ -36,8 +36,7 @@ def main() -> None:
 
 
 def _declare(name: str, version: str) -> None:
-    """Install an empty distribution, so that packages which require ``name`` are content with
-    ours."""
+    """Install an empty distribution, so that ours satisfies packages which require ``name``."""
     folder = Path(sysconfig.get_paths()["purelib"], f"{name.replace('-', '_')}-{version}.dist-info")
     folder.mkdir()
     (folder / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n")
