@@ -109,7 +109,7 @@ def unused_variants(paths: Iterable[str], release: Release | None) -> dict[str, 
     for found in filter(None, map(re.compile(rules().release_variants).fullmatch, paths)):
         families[found["family"]].append(found)
     wanted = major_minor(release.span.since if release else Span().before)
-    unused = {}
+    unused: dict[str, str] = {}
     for family in families.values():
         copies = {(int(m["major"]), int(m["minor"])): m[0] for m in family if m["vendor"] == "rocm"}
         if copies:

@@ -1,7 +1,8 @@
 """The host's settings as a build's steps get them: as secrets, which stay in no layer."""
 
+import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,10 +13,11 @@ from rocmbuild._reporter import Reporter
 from rocmbuild._secrets import Secrets
 from rocmbuild.build import _failure
 from rocmbuild.build._transcript import Transcript
-from rocmbuild.errors import DockerError
+from rocmbuild.errors import DockerError, MachineError, RocmbuildError
 
 # Unlike a compile, these steps say little enough to print it all.
 _ONLY_TITLES = """printf '::step - %s\\n' "$title"\n"""
+_STEP_OUTPUT = re.compile(r"#\d+ \d+\.\d+ (?!::step)")
 
 
 def write_settings(scratch: Path, mirrors: Mirrors, others: Mapping[str, str]) -> None:
@@ -24,9 +26,16 @@ def write_settings(scratch: Path, mirrors: Mirrors, others: Mapping[str, str]) -
     (scratch / "settings").write_text("".join(lines))
 
 
-def run_steps(build: _engine.Build, mirrors: Mirrors, secrets: Secrets, reporter: Reporter) -> None:
-    """A short build that has no plan."""
-    write_settings(build.folder, mirrors, {})
+def run_steps(
+    build: _engine.Build,
+    mirrors: Mirrors,
+    settings: Mapping[str, str],
+    secrets: Secrets,
+    reporter: Reporter,
+    explain: Callable[[str, str], RocmbuildError | None],
+) -> None:
+    """Run a short build that has no plan. ``explain`` gets a failure's output and its excerpt."""
+    write_settings(build.folder, mirrors, settings)
     (build.folder / "ca-bundle").write_bytes(_network.certificates())
     (build.folder / "progress").write_text(_ONLY_TITLES)
     arguments = {**build.arguments, **dict.fromkeys(_network.proxy_variables())}
@@ -35,7 +44,11 @@ def run_steps(build: _engine.Build, mirrors: Mirrors, secrets: Secrets, reporter
     with suppress(DockerError), closing(_engine.run_build(build)) as output:
         for line in map(secrets.redact, output):
             transcript.read(line)
-            if line.startswith("#") and " ERROR: " not in line[:12]:
+            if _STEP_OUTPUT.match(line):
                 said.append(transcript.recent[-1])
         return
-    raise _failure.explain(transcript.running_title, _failure.excerpt(said))
+    excerpt = _failure.excerpt(said or transcript.recent)
+    error = _failure.explain(transcript.running_title, excerpt)
+    if isinstance(error, MachineError):
+        raise error
+    raise explain("\n".join(said), excerpt.shown) or error

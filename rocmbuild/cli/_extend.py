@@ -1,8 +1,10 @@
+import shlex
 from dataclasses import fields
 from typing import Any
 
 import click
 
+from rocmbuild._paths import user_path
 from rocmbuild._text import format_size
 from rocmbuild.build import ExtendOptions, extend
 from rocmbuild.catalog import load_catalog
@@ -20,8 +22,11 @@ from rocmbuild.cli._select import select_options
 @click.option("--tag", "-t", required=True, metavar="NAME", help="The new image's name.")
 @click.option("--pip", multiple=True, metavar="REQUIREMENT", help="Install this with pip.")
 @click.option("--requirements", "-r", multiple=True, metavar="FILE", help="Or all that this lists.")
+@click.option("--project", metavar="DIR", help="Or all that the project in this folder requires.")
+@click.option("--skip", multiple=True, metavar="NAME", help="Leave out this requirement.")
+@click.option("--keep", multiple=True, metavar="NAME", help="Accept this package if a check fails.")
 @click.option("--apt", multiple=True, metavar="PACKAGE", help="Install this with apt, before pip.")
-@click.option("--dev", is_flag=True, help="Add a C and C++ compiler, Python's headers and git.")
+@click.option("--dev", is_flag=True, help="Add compilers, headers and git, to build extensions.")
 @network_option
 @mirror_option
 @output_options
@@ -38,4 +43,7 @@ def command(image: str | None, tag: str, as_json: bool, **options: Any) -> None:
         print_json(made)
     else:
         say(f"image  {made.image}  {format_size(made.image_size)}")
-        say(f"Next: rocmbuild run {made.image}")
+        enter = (
+            f"cd {shlex.quote(str(user_path(additions.project)))} && " if additions.project else ""
+        )
+        say(f"Next: {enter}rocmbuild run {made.image}")

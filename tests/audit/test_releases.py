@@ -99,3 +99,26 @@ def test_a_release_of_the_users_recipes_counts(tmp_path):
     catalog = load_catalog([forge.folder(tmp_path / "mine", {"rocm/mine.yaml": recipe})])
     (path := tmp_path / "libk.so").write_bytes(holding("gfx904"))
     assert audit(path, ["gfx904"], "5.7-mine", catalog=catalog).verdict == "ok"
+
+
+VARIANTS = {
+    "pkg/libpkg_rocm64.so": library("gfx1030", needs=["libamdhip64.so.6"]),
+    "pkg/libpkg_rocm72.so": library("gfx1030", needs=["libamdhip64.so.7"]),
+    "pkg/libpkg_rocm714.so": library("gfx1100", needs=["libamdhip64.so.7"]),
+}
+
+
+@pytest.mark.parametrize(
+    ("rocm", "verdict", "loaded"),
+    [("7.2.4", "ok", "rocm72"), ("6.4", "ok", "rocm64"), ("5.7-debian", "fail", "rocm64")],
+)
+def test_only_the_copy_for_the_release_counts(check, rocm, verdict, loaded):
+    report = check(VARIANTS, "gfx1030", rocm=rocm)
+    assert report.verdict == verdict
+    assert [file.path for file in report.files if file.loaded] == [f"pkg/libpkg_{loaded}.so"]
+
+
+@pytest.mark.parametrize(("package", "verdict"), [("comfy_kitchen", "ok"), ("other", "fail")])
+def test_a_back_end_that_its_package_does_without_only_warns(check, package, verdict):
+    files = {f"{package}/backends/hip/_C.abi3.so": library("gfx1100", needs=["libamdhip64.so.7"])}
+    assert check(files, "gfx803", rocm="5.7-debian").verdict == verdict
