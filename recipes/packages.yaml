@@ -66,7 +66,7 @@ import_errors:
     remedy: It was compiled for another version of a package that it uses. Change its pin.
   - pattern: >-
       ^SyntaxError|No module named '(aifc|asyncore|audioop|cgi|chunk|crypt|distutils|imghdr|imp|pipes|sndhdr|telnetlib)'|from 'collections'|module '(collections|pkgutil)' has no attribute
-    remedy: &older This release does not fit Python {python}. Loosen its pin, or build with an older --python.
+    remedy: This release does not fit Python {python}. Loosen its pin, or build with an older --python.
 
 # Why pip has failed. {name} is the pattern's group of that name. The first match counts.
 install_errors:
@@ -74,6 +74,10 @@ install_errors:
     pattern: Cannot find command 'git'
     message: A requirement comes from a git repository, and the image has no git.
     remedy: Add `--apt git`.
+  - id: clone-failed
+    pattern: git clone .* did not run successfully
+    message: A requirement's git repository could not be cloned.
+    remedy: Check its address. Your SSH keys and git's stored logins do not reach the build.
   - id: conflicts-with-gpu-build
     pattern: '\(constraint\) (?P<name>[\w.-]+)==0\+would'
     message: A package needs {name}, whose published wheels do not fit the GPU build.
@@ -95,10 +99,15 @@ install_errors:
     message: No release that is published for Python {python} satisfies {name}.
     remedy: Loosen the pin, or build with an older --python.
   - id: no-wheel-for-python
-    # Older pips do not name the package, which is then the last that they collected.
     pattern: >-
-      (?s)\A(?:.*Failed (?:to build '|building wheel for )|.*Collecting (?=.*subprocess-exited-with-error))(?P<name>[\w.=<>!~,-]+)
-    message: "{name} has no wheel for Python {python}, and building it from source failed."
-    remedy: >-
+      Failed (?:to build '|building wheel for )(?P<name>[\w.-]+)(?:' when (?:get|prep|inst)|\n|$)
+    message: &no_wheel "{name} has no wheel for Python {python}, and building it from source failed."
+    remedy: &loosen >-
       If it is pinned to a release older than this Python, loosen the pin, or build with an older
       --python. If it needs a compiler, add --dev.
+  - id: no-wheel-for-python
+    # Older pips do not name the package, which is then the last that they collected.
+    pattern: >-
+      (?s)\A.*Collecting (?!.*Collecting )(?P<name>[\w.=<>!~,-]+)\s(?!@).*(?:build wheel|egg_info|toml\)) did not run
+    message: *no_wheel
+    remedy: *loosen

@@ -1,11 +1,15 @@
 """`extend` with the real engine and pip, on the tiny stack."""
 
+from types import SimpleNamespace
+
 import pytest
 
-from rocmbuild import _engine
+from rocmbuild import _engine, _labels
 from rocmbuild.audit import Report
-from rocmbuild.build._extend import _base
+from rocmbuild.build._extend import ExtendOptions, _apt_packages, _base
 from rocmbuild.build._packages import Package, check_package, install_error
+from rocmbuild.build._requirements import Requirements
+from rocmbuild.catalog import load_catalog
 from rocmbuild.errors import InputError
 from tests.audit import forge
 from tests.stack import write_files
@@ -135,12 +139,20 @@ def test_missing_libraries_are_named_with_their_packages(error, is_fatal):
     ("output", "expected"),
     [
         ("ERROR: Cannot find command 'git' - do you have 'git' installed", "has no git"),
+        ("Collecting git+http://a/b\ngit clone http://a/b did not run successfully", "be cloned"),
         ("Collecting six\nERROR: Failed to build 'Pillow' when getting", "Pillow has no wheel"),
         (
-            "Collecting six\nCollecting Pillow==9.5.0\n  error: subprocess-exited-with-error",
+            "Collecting six\nCollecting Pillow==9.5.0\n  egg_info did not run successfully",
             "Pillow==9.5.0 has no wheel for Python 3.13",
         ),
     ],
 )
 def test_pips_failures_are_explained(output, expected):
     assert expected in install_error(output, "", "3.13").message
+
+
+def test_dev_adds_what_the_recipe_names():
+    labels = {_labels.FRAMEWORK: "pytorch", _labels.FRAMEWORK_VERSION: "2.6.0"}
+    base = SimpleNamespace(labels=labels | {_labels.ROCM: "5.7-debian"})
+    names = _apt_packages(base, ExtendOptions(dev=True), Requirements([], "3.13"), load_catalog())
+    assert {"build-essential", "hipcc", "ninja-build"} <= set(names)
