@@ -27,7 +27,7 @@ FAILURES = ("failed", "stopped")
 def parse_options(parser, framework):
     """The options, with `work` set and the image's `labels` added."""
     parser.add_argument("image", help=f"a {framework} image that rocmbuild built")
-    parser.add_argument("--gfx", help="the card to play, where the image serves several")
+    parser.add_argument("--gfx", help="the card to emulate, where the image serves several")
     parser.add_argument("--work", help="keeps the tests, their kernels and the results")
     parser.add_argument("--retry", action="store_true", help="run the failed tests again")
     parser.add_argument("--report", action="store_true", help="run nothing; print the counts")
@@ -58,7 +58,11 @@ class Results:
         return list({line["test"]: line for line in lines}.values())
 
     def unfinished(self):
-        return [one for one in self.latest() if one["outcome"] == "stopped" and not one["message"]]
+        return [
+            result
+            for result in self.latest()
+            if result["outcome"] == "stopped" and not result["message"]
+        ]
 
     def add(self, result):
         with self.path.open("a") as file:
@@ -67,9 +71,9 @@ class Results:
     def forget(self, failures):
         """Drop the tests that an interrupted run left unfinished, and perhaps the failed ones."""
         unfinished = self.unfinished()
-        kept = (one for one in self.latest() if one not in unfinished)
-        kept = [one for one in kept if not failures or one["outcome"] not in FAILURES]
-        self.path.write_text("".join(json.dumps(one) + "\n" for one in kept))
+        kept = (result for result in self.latest() if result not in unfinished)
+        kept = [result for result in kept if not failures or result["outcome"] not in FAILURES]
+        self.path.write_text("".join(json.dumps(result) + "\n" for result in kept))
 
 
 def run_in_image(options, flags, variables, command, log):
@@ -106,9 +110,9 @@ def cause_of(result, causes):
 def report(results, causes_file):
     """Print the counts, and return the number of failures that the file does not explain."""
     causes = yaml.safe_load(causes_file.read_text())["causes"]
-    seconds = sum(one.get("seconds", 0) for one in results)
+    seconds = sum(result.get("seconds", 0) for result in results)
     print(f"{len(results)} tests, in {seconds:.0f} CPU-seconds")
-    for outcome, count in Counter(one["outcome"] for one in results).most_common():
+    for outcome, count in Counter(result["outcome"] for result in results).most_common():
         print(f"{count:6} {outcome}")
     sorted_failures, unexplained = Counter(), 0
     for result in results:

@@ -42,7 +42,7 @@ ALL_PROGRAMS = {"files": ["programs/test_*.py"], "tests": math.inf, "seconds": 3
 def fetch_tests(version, work):
     """Keep the tests and their settings alone, so that the image's CuPy is the one imported."""
     releases = load_catalog().frameworks["cupy"].releases
-    source = next(one for one in releases if one.version == version).sources["cupy"]
+    source = next(release for release in releases if release.version == version).sources["cupy"]
     fetch = [sys.executable, "-m", "rocmbuild.payload.build.fetch", "cupy"]
     fetch += [f"--pypi={source.pypi}", f"--file={source.file}", f"--sha256={source.sha256}"]
     path = os.pathsep.join([str(Path(sys.executable).parent), str(PAYLOAD / "bin"), os.defpath])
@@ -79,7 +79,7 @@ def run_all(options, job, number):
         code, output = run_once(options, job, number)
         if code == 0:
             return
-        last = next((one for one in results.unfinished() if file_of(one) in job), None)
+        last = next((result for result in results.unfinished() if file_of(result) in job), None)
         if last is None:
             sys.exit(f"{output[-3000:]}\nThe process ended with exit code {code}, in no test.")
         # Its time is not known. A share of the file's keeps a run of such tests short.

@@ -36,18 +36,18 @@ def write(**fields):
 
 def results_of(path):
     lines = map(json.loads, RESULTS.read_text().splitlines())
-    return {one["test"]: one for one in lines if one["test"].partition("::")[0] == path}
+    return {result["test"]: result for result in lines if result["test"].partition("::")[0] == path}
 
 
 def is_full(results, limits):
-    on_gpu = sum(bool(one.get("kernels")) for one in results.values())
-    seconds = sum(one.get("seconds", 0) for one in results.values())
+    on_gpu = sum(bool(result.get("kernels")) for result in results.values())
+    seconds = sum(result.get("seconds", 0) for result in results.values())
     return on_gpu >= limits["tests"] or seconds >= limits["seconds"]
 
 
 def cases_of(suite):
-    for one in suite:
-        yield from cases_of(one) if isinstance(one, unittest.TestSuite) else [one]
+    for case in suite:
+        yield from cases_of(case) if isinstance(case, unittest.TestSuite) else [case]
 
 
 def outcome_of(case):
@@ -65,7 +65,9 @@ def run_sample(path, limits, log):
     """Take the tests in the order of their names' hashes, until either limit is reached."""
     flags.FLAGS([path, *limits["flags"]])
     suite = unittest.defaultTestLoader.loadTestsFromModule(sys.modules["__main__"])
-    cases = {f"{path}::{type(one).__name__}.{one._testMethodName}": one for one in cases_of(suite)}
+    cases = {
+        f"{path}::{type(case).__name__}.{case._testMethodName}": case for case in cases_of(suite)
+    }
     results = results_of(path)
     for name in sorted(cases, key=lambda name: hashlib.sha256(name.encode()).digest()):
         is_wanted = re.search(limits["only"], name.partition("::")[2]) and name not in results
@@ -113,7 +115,7 @@ def run_to_the_end(path, limits, log_path):
         stopped = {"outcome": "stopped", "message": f"exit code {code}: {tail}", "seconds": 2}
         if code == -signal.SIGPROF:
             stopped = {"outcome": "too long", "seconds": limits["timeout"]}
-        running = [name for name, one in results_of(path).items() if one.get("message") == ""]
+        running = [name for name, result in results_of(path).items() if result.get("message") == ""]
         write(test=running[0] if running else path, **stopped)
         if not running:
             return

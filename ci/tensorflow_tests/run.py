@@ -41,7 +41,7 @@ KERNEL_NAME = re.compile(r"__global__\s+(?:__launch_bounds__\([^)]*\)|void|stati
 def fetch_source(rocm, work):
     """Keep it under another name, so that the image's TensorFlow is the one imported."""
     releases = load_catalog().frameworks["tensorflow"].releases
-    source = next(one for one in releases if rocm in one.rocm).sources["tensorflow"]
+    source = next(release for release in releases if rocm in release.rocm).sources["tensorflow"]
     fetch = [sys.executable, "-m", "rocmbuild.payload.build.fetch", "tensorflow"]
     fetch += [
         f"--apt={source.apt}",

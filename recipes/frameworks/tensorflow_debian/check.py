@@ -41,8 +41,8 @@ def library_faults() -> Iterator[str]:
     names = looked_up()
     for name, pattern in FUNCTIONS.items():
         library = ctypes.CDLL(str(PACKAGE / name) if (PACKAGE / name).exists() else name)
-        wanted = sorted(one.decode() for one in names if re.fullmatch(pattern, one))
-        yield from (f"{name} lacks {one}" for one in wanted if not hasattr(library, one))
+        wanted = sorted(symbol.decode() for symbol in names if re.fullmatch(pattern, symbol))
+        yield from (f"{name} lacks {symbol}" for symbol in wanted if not hasattr(library, symbol))
 
 
 def linker_faults() -> Iterator[str]:

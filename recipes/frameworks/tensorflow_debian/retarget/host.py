@@ -1,4 +1,4 @@
-"""Makes the changes to AMD's host code. No address moves. docs/tensorflow.md lists them."""
+"""Makes the changes to AMD's host code. No address moves. docs/frameworks.md lists them."""
 
 import re
 import struct
@@ -80,7 +80,7 @@ def allow(elf: Elf, names: Sequence[int]) -> None:
 
 def refuse_types(elf: Elf) -> None:
     """Make a type that MIOpen lacks pass as int8, which it refuses. The host code would abort."""
-    (function,) = (one for one in elf.symbols() if _TYPE_CONVERTER.search(one.name))
+    (function,) = (symbol for symbol in elf.symbols() if _TYPE_CONVERTER.search(symbol.name))
     start = elf.offset_of(function.address)
     (switch,) = _LOAD_TABLE.finditer(elf.data[start : start + function.size])
     table = start + switch.end() + struct.unpack("<i", switch[1])[0]

@@ -1,7 +1,7 @@
 // Stands where XLA and the kernel generator look for ld.lld.
 //
 // They compile each kernel with the LLVM inside TensorFlow, which has the faults of
-// docs/compiler.md, and leave its IR in NAME.ll while they link NAME.o. This compiles that IR again
+// patches/llvm-*, and leave its IR in NAME.ll while they link NAME.o. This compiles that IR again
 // with the system's fixed LLVM, over their object, and then starts the real linker.
 #include <llvm-c/Target.h>
 #include <llvm/BinaryFormat/ELF.h>
