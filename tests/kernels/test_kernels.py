@@ -49,14 +49,13 @@ def build(cli, base_image, image, tmp_path_factory):
     @functools.cache
     def by_recipe(targets):
         out = tmp_path_factory.mktemp("kernels")
-        select = ("--rocm", "5.7-debian", "--library", "kernels", "--gfx", ",".join(targets))
-        result = cli("build", "--json", *select, "--base-image", base_image, "--out", out)
-        assert result.code == 0, result.err
-        assert result.json["audit"]["verdict"] == "ok"
-        # The fixed compiler is one of them.
-        assert len(result.json["libraries"]) == 2
-        for library in result.json["libraries"]:
-            with tarfile.open(library["path"]) as archive:
+        # The other libraries are made with the fixed compiler too.
+        for name in ("kernels", "llvm"):
+            select = ("--rocm", "5.7-debian", "--library", name, "--gfx", ",".join(targets))
+            result = cli("build", "--json", *select, "--base-image", base_image, "--out", out)
+            assert result.code == 0, result.err
+            assert result.json["audit"]["verdict"] == "ok"
+            with tarfile.open(result.json["libraries"][-1]["path"]) as archive:
                 archive.extractall(out / "built")
         mounts = [
             _engine.Mount(out / "built", "/built"),
