@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -26,6 +27,12 @@ def write_settings(scratch: Path, mirrors: Mirrors, others: Mapping[str, str]) -
     (scratch / "settings").write_text("".join(lines))
 
 
+def _removed_at_exit(path: Path) -> subprocess.Popen[bytes]:
+    """Start a process that removes the file when its input ends, as it does after a kill."""
+    command = ["sh", "-c", 'read -r _; rm -f "$0"', str(path)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+
+
 def run_steps(
     build: _engine.Build,
     mirrors: Mirrors,
@@ -35,13 +42,17 @@ def run_steps(
     explain: Callable[[str, str], RocmbuildError | None],
 ) -> None:
     """Run a short build that has no plan. ``explain`` gets a failure's output and its excerpt."""
-    write_settings(build.folder, mirrors, settings)
     (build.folder / "ca-bundle").write_bytes(_network.certificates())
     (build.folder / "progress").write_text(_ONLY_TITLES)
     arguments = {**build.arguments, **dict.fromkeys(_network.proxy_variables())}
     build = replace(build, arguments=arguments, secrets=("settings", "ca-bundle", "progress"))
     transcript, said = Transcript(reporter), []
-    with suppress(DockerError), closing(_engine.run_build(build)) as output:
+    with (
+        _removed_at_exit(build.folder / "settings"),
+        suppress(DockerError),
+        closing(_engine.run_build(build)) as output,
+    ):
+        write_settings(build.folder, mirrors, settings)
         for line in map(secrets.redact, output):
             transcript.read(line)
             if _STEP_OUTPUT.match(line):

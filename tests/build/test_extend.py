@@ -1,5 +1,7 @@
 """`extend` with the real engine and pip, on the tiny stack."""
 
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -156,3 +158,15 @@ def test_dev_adds_what_the_recipe_names():
     base = SimpleNamespace(labels=labels | {_labels.ROCM: "5.7-debian"})
     names = _apt_packages(base, ExtendOptions(dev=True), Requirements([], "3.13"), load_catalog())
     assert {"build-essential", "hipcc", "ninja-build"} <= set(names)
+
+
+def test_the_settings_go_when_the_process_is_killed(tmp_path):
+    (tmp_path / "settings").write_text(TOKEN)
+    program = f"""if True:
+        import os
+        from rocmbuild.build._steps import _removed_at_exit
+        with _removed_at_exit({str(tmp_path / "settings")!r}):
+            os.kill(os.getpid(), 9)"""
+    # The output ends only when the process that removes the file does.
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == -9
+    assert not (tmp_path / "settings").exists()
