@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+import tomli
 from packaging.utils import canonicalize_name
 from pip._internal.exceptions import PipError
 from pip._internal.req import constructors, req_file
 from pip._internal.utils.misc import is_installable_dir
-from pip._vendor import tomli
 
 from rocmbuild._yaml import read_text
 from rocmbuild.errors import InputError
