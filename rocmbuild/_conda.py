@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rocmbuild._files import atomic_path, sha256_of
-from rocmbuild._network import Mirrors, ca_bundle
-from rocmbuild._secrets import strip_credentials
+from rocmbuild._network import Mirrors, ca_bundle, mirror_addresses
+from rocmbuild._secrets import Secrets
 from rocmbuild.errors import MachineError
 
 _TIMEOUT_SECONDS = 60
@@ -26,7 +26,8 @@ def download(listing: str, folder: Path, mirrors: Sequence[str] = ()) -> list[Pa
             _download(f"{channel}/{address}", sha256, path)
         return path
 
-    with ThreadPoolExecutor(_CONNECTIONS) as pool:
+    secrets = Secrets(mirror_addresses(mirrors))
+    with secrets.redacting_errors(), ThreadPoolExecutor(_CONNECTIONS) as pool:
         packages = list(pool.map(fetch, rows))
     for path in set(folder.glob("*-*-*.conda")) - set(packages):
         path.unlink()
@@ -61,8 +62,8 @@ def _download(url: str, sha256: str, path: Path) -> None:
                 with partial.open("wb") as file:
                     file.writelines(answer.iter_content(1 << 20))
         except requests.RequestException as error:
-            message = strip_credentials(f"Cannot download {url}: {error}")
+            message = f"Cannot download {url}: {error}"
             raise MachineError("unreachable-host", message, remedy) from error
         if sha256_of(partial) != sha256:
-            message = f"{strip_credentials(url)} does not have the expected SHA-256, {sha256}."
+            message = f"{url} does not have the expected SHA-256, {sha256}."
             raise MachineError("download-failed", message, remedy)

@@ -2,9 +2,11 @@ import json
 
 import pytest
 
+from rocmbuild import _conda, _config
 from rocmbuild._network import Mirrors
 from rocmbuild._secrets import Secrets
-from rocmbuild.errors import InputError
+from rocmbuild.cli import _main
+from rocmbuild.errors import InputError, MachineError
 
 
 @pytest.mark.parametrize(
@@ -84,3 +86,25 @@ def test_no_error_repeats_a_password(cli, words):
     result = cli("build", "--json", "--gfx=gfx803", "--framework=cupy", *words)
     assert result.code == 2
     assert "hunter2" not in result.out + result.err
+
+
+@pytest.mark.parametrize("where", ["flag", "variable", "file"])
+def test_an_unexpected_error_does_not_repeat_a_mirrors_token(monkeypatch, capsys, where):
+    mirror = "pypi=http://127.0.0.1:1/simple?token=tk-12345abc"
+    monkeypatch.setenv("ROCMBUILD_MIRROR", mirror if where == "variable" else "")
+    config = _config.Config(mirror=(mirror,) if where == "file" else ())
+    monkeypatch.setattr(_config, "load_config", lambda: config)
+    words = ["--debug", f"--mirror={mirror}" if where == "flag" else "--json"]
+    cause = ValueError("GET /simple?token=tk-12345abc")
+    _main._print_error(_main._as_rocmbuild_error(cause), cause, words)
+    printed = "".join(capsys.readouterr())
+    assert "token=***" in printed
+    assert "tk-12345abc" not in printed
+
+
+def test_a_failed_download_of_a_tool_does_not_repeat_the_mirrors_token(tmp_path):
+    mirrors = ["conda-forge=http://127.0.0.1:1/t/tk-12345abc/conda-forge"]
+    with pytest.raises(MachineError) as failure:
+        _conda.download("0 noarch/a-1-0.conda", tmp_path, mirrors)
+    assert "/t/***/conda-forge/noarch" in failure.value.message
+    assert "tk-12345abc" not in failure.value.message

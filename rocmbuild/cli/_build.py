@@ -9,6 +9,7 @@ from rocmbuild.cli._output import note, print_json, say
 from rocmbuild.cli._progress import Progress
 from rocmbuild.cli._registry import print_record
 from rocmbuild.cli._select import resolve_options, select_options, shape_options
+from rocmbuild.errors import StepFailedError
 from rocmbuild.plan import EVIDENCE_LABELS, format_stale
 
 
@@ -32,7 +33,12 @@ def command(options: Options, as_json: bool, **selection: Any) -> None:
         note(f"warning: {warning}")
     if shard is None:
         with Progress() as progress:
-            record = build(resolution, options, progress)
+            try:
+                record = build(resolution, options, progress)
+            except StepFailedError as error:
+                if not options.shell_on_failure:
+                    error.remedy += "\n--shell-on-failure opens a shell in that step."
+                raise
         if as_json:
             print_json(record)
         else:

@@ -7,6 +7,7 @@ import re
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 import click
@@ -89,13 +90,19 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 
 def _print_error(error: RocmbuildError, cause: Exception, words: Sequence[str]) -> None:
-    """Print it without the passwords of the proxies, or of any address among the command's
-    ``words``."""
+    """Print it without the secrets of the proxies, the mirrors, or any address in ``words``."""
     import traceback
 
+    from rocmbuild._config import load_config
     from rocmbuild._secrets import Secrets
 
-    addresses = (re.sub(r"^[^@]*=", "", word) for word in words if _LOGIN.search(word))
+    given = [*words, *os.environ.get("ROCMBUILD_MIRROR", "").splitlines()]
+    with suppress(RocmbuildError, OSError):
+        given += load_config().mirror
+    # An address may follow any = sign, as in --mirror=FROM=TO.
+    addresses = [
+        word.split("=", count)[-1] for word in given if _LOGIN.search(word) for count in range(3)
+    ]
     redact = Secrets(addresses).redact
     message, remedy = redact(error.message), redact(error.remedy)
     if "--debug" in words:
