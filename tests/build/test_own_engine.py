@@ -10,7 +10,7 @@ import pytest
 
 from rocmbuild import _engine
 from rocmbuild._engine import _client
-from rocmbuild.build import _cache
+from rocmbuild.build import _buildkit, _cache
 from tests.build.conftest import running, script, start, wait_until
 from tests.build.engine import Engine
 from tests.stack import write_files
@@ -57,16 +57,50 @@ def test_clearing_frees_ours_and_spares_a_foreign_cache(own_engine, tiny, cli, t
 
     after = cli("cache", "--clear", "--json").json
     assert (after["layers"], after["compiler_and_downloads"]) == (0, 0)
-    left = [entry.description for entry in _engine.cache_entries()]
-    assert not any("step " in description for description in left)
-    # Of the layers that only copy, none is left but that of the other project.
-    assert sum(bool(_cache._COPY.match(description)) for description in left) == 1, left
+    assert "step " not in _client.call("system", "df", "-v", "--format={{json .BuildCache}}")
     assert tiny.base_image in after["images"]
     assert Path(built.json["libraries"][0]["path"]).is_file()
     # Its layer is not made again, and its cache mount still holds the first visit.
     assert foreign_build("second") == ["ran", "again"]
-    shutil.rmtree(tiny.out)
-    assert "tinylib: Make" in tiny("--library", "tinylib").err
+
+
+def test_clearing_frees_what_a_stage_from_scratch_holds(base_image, monkeypatch, cli, tmp_path):
+    dockerfile = """\
+ARG BASE_IMAGE
+FROM ${BASE_IMAGE} AS made
+RUN : rocmbuild-layer; cat /proc/sys/kernel/random/uuid >/wheel
+FROM scratch AS export-wheels
+COPY --from=made /wheel /
+COPY --from=made /etc/os-release /facts/
+"""
+    theirs = "FROM scratch\nCOPY Dockerfile /\n"
+    write_files(tmp_path, {"ours/Dockerfile": dockerfile, "theirs/Dockerfile": theirs})
+
+    def wheel():
+        build = _engine.Build(
+            folder=tmp_path,
+            context="ours",
+            target="export-wheels",
+            arguments={"BASE_IMAGE": base_image},
+            output="out",
+            network="none",
+        )
+        list(_engine.run_build(_buildkit._marked(build)))
+        return (tmp_path / "out/wheel").read_text()
+
+    def copies():
+        entries = _engine.cache_entries()
+        return {entry.id for entry in entries if _cache._COPY.match(entry.description)}
+
+    with Engine(base_image) as engine, monkeypatch.context() as patch:
+        patch.setenv("DOCKER_HOST", engine.host)
+        list(_engine.run_build(_engine.Build(folder=tmp_path, context="theirs", output="other")))
+        foreign = copies()
+        first = wheel()
+        assert wheel() == first
+        assert cli("cache", "--clear").code == 0
+        assert copies() == foreign != set()
+        assert wheel() != first
 
 
 def test_a_full_disk_and_a_stopped_engine_are_exit_3_and_lose_nothing(own_engine, tiny, server):
