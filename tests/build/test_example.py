@@ -81,3 +81,18 @@ def test_a_wrong_kernel_fails_its_own_smoke_test_and_gets_no_tag(build, tmp_path
     assert result.code == 1
     assert "The wheel's result is wrong" in result.json["error"]["message"]
     assert _client.call("images", "rocmbuild/saxpy", "--quiet") == ""
+
+
+@pytest.mark.long
+def test_the_cmake_example_runs_its_tests_on_the_software_gpu(cli, base_image, tmp_path):
+    project = ROOT / "examples" / "cmake-project"
+    select = ("--recipes=recipes", "--framework=histogram", "--gfx=gfx803")
+    where = ("--base-image", base_image, "--out", tmp_path)
+    result = cli("build", "--json", *select, *where, cwd=project)
+    assert result.code == 0, result.err
+    try:
+        assert result.json["emulated"]
+        again = cli("run", result.json["image"], "--emulate", "--", "run-tests")
+        assert "100% tests passed, 0 tests failed out of 3" in again.out, again.err
+    finally:
+        _engine.untag(result.json["image"])
