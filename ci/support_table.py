@@ -81,7 +81,7 @@ def page() -> str:
         "# What has been compiled, and what has not",
         "`python ci/support_table.py` generates this page from the recipes and from `evidence/`.",
         "A build is one framework release, ROCm release, Python and target. Its evidence counts\n"
-        "while its [digest](recipes.md#digests-and-evidence) is unchanged; then it is stale.",
+        "while its [digest](architecture.md#two-digests) is unchanged; then it is stale.",
         table(("Evidence", "Meaning", "Builds"), counts),
         f"An emulated build {EMULATED_LABELS}.\nThat never raises its evidence.",
         "## Builds with evidence",

@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, and its commands and flags exist."""
+"""The manual's links, commands and flags exist."""
 
 import re
 import shlex
@@ -7,38 +7,50 @@ from pathlib import Path
 import click
 import pytest
 
+from ci import command_reference
 from rocmbuild.cli._main import group
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+DOCS = sorted((ROOT / "docs").glob("*.md"))
+READMES = [ROOT / "ci/benchmarks/README.md", *sorted(ROOT.glob("examples/*/README.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *READMES, *DOCS]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def slug(heading):
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 def anchors(page):
-    titles = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+    return {slug(heading) for heading in re.findall(r"^#+ (.*)", prose, re.MULTILINE)}
+
+
+def exists(target, anchor):
+    return target.exists() and (not anchor or anchor in anchors(target))
 
 
 @every_page
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
-        target = page.parent / name if name else page
-        assert target.exists(), name
-        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+        assert exists(page.parent / name if name else page, anchor), f"{name}#{anchor}"
 
 
-def test_the_readme_or_the_reference_lists_every_page():
+def test_the_readme_lists_every_page():
     listed = set(re.findall(r"\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text()))
-    listed |= set(re.findall(r"\(([\w-]+\.md)\)", (ROOT / "docs/reference.md").read_text()))
-    assert listed == {page.name for page in (ROOT / "docs").glob("*.md")}
+    assert listed == {page.name for page in DOCS}
+
+
+def test_the_page_of_commands_is_current():
+    current = command_reference.page()
+    assert command_reference.PAGE.read_text() == current, "Run ci/command_reference.py."
 
 
 @every_page
 def test_commands_and_flags_exist(page):
     text = page.read_text()
-    blocks = re.findall(r"^```(?:sh|console)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
-    lines = re.findall(r"^(?:\$ )?rocmbuild (.*)", "".join(blocks), re.MULTILINE)
-    lines += re.findall(r"^    rocmbuild (.*)", text, re.MULTILINE)
+    blocks = re.findall(r"^ *```(?:sh|console)\n(.*?)^ *```", text, re.MULTILINE | re.DOTALL)
+    lines = re.findall(r"(?:^ *|[$|&] )rocmbuild (.*)", "".join(blocks), re.MULTILINE)
     lines += re.findall(r"`rocmbuild ([a-z][^`]*)`", text)
     for line in lines:
         words = shlex.split(re.split(r" -- |[#|;&\\]", line)[0])
@@ -46,6 +58,6 @@ def test_commands_and_flags_exist(page):
         while isinstance(command, click.Group) and words and not words[0].startswith("-"):
             command = command.get_command(None, words.pop(0))
             assert command, line
-        known = {name for one in command.params for name in (*one.opts, *one.secondary_opts)}
-        flags = {word.partition("=")[0] for word in words if word.startswith("-")}
+        known = {name for param in command.params for name in (*param.opts, *param.secondary_opts)}
+        flags = {word.partition("=")[0] for word in words if re.match(r"-.", word)}
         assert flags <= known | {"--help"}, line

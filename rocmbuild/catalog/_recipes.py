@@ -282,7 +282,7 @@ class StockLibrary(Model, frozen=True, kw_only=True):
 
 
 class Slimming(Model, frozen=True, kw_only=True):
-    """How an image is [slimmed](slim.md)."""
+    """How an image is [slimmed](architecture.md#slimming)."""
 
     roots: tuple[Folder, ...] = ()
     """The folders in which other GPUs' code is removed."""
@@ -294,7 +294,7 @@ class Slimming(Model, frozen=True, kw_only=True):
 
 class HostFolder(Model, frozen=True, kw_only=True):
     """A folder of ROCm that a variable can move. Where a fix changes a file in it, the
-    [wheels](wheels.md) carry a copy, and their import sets the variable."""
+    [wheels](using.md#wheels-without-the-image) carry a copy, and their import sets the variable."""
 
     folder: Line
     """A glob of the folder, below ROCm's prefix."""
@@ -448,8 +448,8 @@ class Framework(Buildable, frozen=True, kw_only=True):
     rivals: tuple[Name, ...] = ()
     """Distributions that pip must not install over it."""
     gpu_wheel: Name | None = None
-    """The distribution whose wheel [carries the fixes to ROCm](wheels.md); by default the
-    largest."""
+    """The distribution whose wheel [carries the fixes to ROCm](using.md#wheels-without-the-image);
+    by default the largest."""
     install_notes: tuple[Note, ...] = ()
     """What `INSTALL.txt` tells those who install the wheels without the image."""
     smoke: Name | None = None

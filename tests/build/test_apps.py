@@ -1,4 +1,4 @@
-"""What docs/apps.md shows, taken from the page and run with the real tools on the CuPy image."""
+"""What docs/using.md shows, taken from the page and run with the real tools on the CuPy image."""
 
 import json
 import os
@@ -19,7 +19,7 @@ from tests.stack import write_files
 
 pytestmark = [pytest.mark.docker, pytest.mark.network, pytest.mark.long]
 
-PAGE = (Path(__file__).parents[2] / "docs/apps.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/using.md").read_text()
 APP = "rocmbuild-tests/my-app"
 USER = {"SUDO_UID": "1234", "SUDO_GID": "1234"}
 REPORT = """\

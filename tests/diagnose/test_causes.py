@@ -68,7 +68,7 @@ def test_the_caller_may_name_the_card():
 def test_the_rules_are_consistent():
     rules = shipped_rules()
     signs = {*rules.signs, *DERIVED_SIGNS, *shipped_gpus().gpus}
-    manual = (DATA / "docs" / "diagnose.md").read_text()
+    manual = (DATA / "docs" / "reference.md").read_text()
     assert set(rules.causes) == set(FAULTY)
     for id, cause in rules.causes.items():
         assert f"`{id}`" in manual

@@ -12,7 +12,7 @@ from rocmbuild.plan import Request, resolve
 from tests.conftest import ROOT
 from tests.stack import DIFF, write_files
 
-HOW_TO = (ROOT / "docs/recipes.md").read_text().partition("### Fixing a ROCm library")[2]
+HOW_TO = (ROOT / "docs/recipes.md").read_text().partition("## Fixing a ROCm library")[2]
 FIX = yaml.safe_load(re.search(r"```yaml\n(.*?)```", HOW_TO, re.DOTALL)[1])
 PINNED = {"apt": "a", "file": "a_1.orig.tar.gz", "sha256": "0" * 64}
 
