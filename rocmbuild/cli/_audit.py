@@ -1,5 +1,8 @@
 import click
 
+from rocmbuild.audit import audit
+from rocmbuild.catalog import load_catalog
+from rocmbuild.cli._audit_text import print_report, print_warnings
 from rocmbuild.cli._options import output_options, setting
 from rocmbuild.cli._output import print_json
 
@@ -26,10 +29,6 @@ def command(
     Without --gfx it prints the targets of each file. With it, it gives a verdict: ok (exit 0),
     fail (exit 1) or unknown (exit 0, with a warning). Nothing that is read is run or unpacked.
     """
-    from rocmbuild.audit import audit
-    from rocmbuild.catalog import load_catalog
-    from rocmbuild.cli._audit_text import print_report, print_warnings
-
     report = audit(subject, gfx, rocm, catalog=load_catalog(recipes))
     if as_json:
         print_json(report)

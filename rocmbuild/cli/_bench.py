@@ -1,8 +1,10 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from rocmbuild import _engine
 from rocmbuild.catalog import load_catalog
+from rocmbuild.cli._bench_text import print_result
 from rocmbuild.cli._image import (
     EXIT_CODES,
     choose_image,
@@ -10,16 +12,22 @@ from rocmbuild.cli._image import (
     emulate_options,
     gpu_option,
     timeout_option,
-    typed,
     worst_of,
 )
-from rocmbuild.cli._options import output_options
+from rocmbuild.cli._options import output_options, typed
 from rocmbuild.cli._output import note, print_json
 from rocmbuild.cli._select import select_options
 from rocmbuild.cli._takes_command import TakesCommand
-
-if TYPE_CHECKING:
-    from rocmbuild.container import BenchResult
+from rocmbuild.container import (
+    BenchResult,
+    SmokeOptions,
+    bench,
+    bench_program,
+    compatible_gpus,
+    no_gpu_bench,
+    no_gpu_error,
+    session_container,
+)
 
 
 @click.command("bench", cls=TakesCommand)
@@ -44,8 +52,6 @@ def command(image: str | None, as_json: bool, **options: Any) -> int:
     With --emulate, work out bounds instead: the most that a card could do with that work, or with
     each kernel of a COMMAND.
     """
-    from rocmbuild.cli._bench_text import print_result
-
     if sum(bool(options[name]) for name in ("gpus", "all_gpus", "emulate")) > 1:
         raise click.UsageError("Give only one of --gpu, --all-gpus and --emulate.")
     if options["words"] and not options["emulate"]:
@@ -64,25 +70,17 @@ def command(image: str | None, as_json: bool, **options: Any) -> int:
     return EXIT_CODES[status]
 
 
-def _count_program(image: str | None, options: dict[str, Any]) -> list["BenchResult"]:
-    from rocmbuild.container import Session, bench_program, session_container
-
+def _count_program(image: str | None, options: dict[str, Any]) -> list[BenchResult]:
     choice = choose_image(image, options)
     found = choice.inspect()
-    session = Session(
-        image=choice.name,
-        selection=None,
-        command=options["words"],
-        volumes=options["volume"],
-        variables=options["env"],
+    session = _engine.Container(
+        image=choice.name, command=options["words"], volumes=options["volume"], env=options["env"]
     )
-    request = device_request(options, bool(image))
-    return bench_program(session_container(session), found, request, options["sample"] or 0, note)
+    container, request = session_container(session, None), device_request(options, bool(image))
+    return bench_program(container, found, request, options["sample"] or 0, note)
 
 
-def _measure(image: str | None, options: dict[str, Any]) -> list["BenchResult"]:
-    from rocmbuild.container import SmokeOptions, bench, compatible_gpus, no_gpu_bench, no_gpu_error
-
+def _measure(image: str | None, options: dict[str, Any]) -> list[BenchResult]:
     catalog = load_catalog(options["recipes"])
     if not options["emulate"] and not compatible_gpus(()):
         return [no_gpu_bench(no_gpu_error(()), catalog)]

@@ -4,7 +4,7 @@ import click
 
 from rocmbuild.build import Options, build, compile_shard
 from rocmbuild.cli._build_options import build_options
-from rocmbuild.cli._options import output_options
+from rocmbuild.cli._options import from_options, output_options
 from rocmbuild.cli._output import note, print_json, say
 from rocmbuild.cli._progress import Progress
 from rocmbuild.cli._registry import print_record
@@ -20,10 +20,10 @@ from rocmbuild.plan import EVIDENCE_LABELS, format_stale
 @click.option("--shell-on-failure", is_flag=True, help="Open a shell in a step that fails.")
 @build_options
 @output_options
-def command(options: Options, as_json: bool, **selection: Any) -> None:
+def command(as_json: bool, **flags: Any) -> None:
     """Build the wheels and the image, check them, and write the record."""
-    shard = selection.pop("compile_shard")
-    resolution = resolve_options(selection)
+    options, shard = from_options(Options, flags), flags["compile_shard"]
+    resolution = resolve_options(flags)
     plan = resolution.plan
     evidence = f"{plan.evidence} ({EVIDENCE_LABELS[plan.evidence]})"
     if plan.stale_evidence and plan.evidence == "untested":

@@ -1,18 +1,11 @@
 """Define the options that say how a build is carried out."""
 
 import re
-from collections.abc import Callable
-from dataclasses import fields
-from functools import wraps
-from typing import Any
 
 import click
 
-from rocmbuild.build import Options
 from rocmbuild.cli._options import combined, setting
 from rocmbuild.cli._registry import registry_option
-
-_FIELDS = [field.name for field in fields(Options)]
 
 
 def shard_of(
@@ -54,7 +47,7 @@ input_options = combined(
     ),
 )
 
-_flags = combined(
+build_options = combined(
     setting("--out", default="dist", metavar="DIR", help="Where results go. Default: dist."),
     setting(
         "--jobs",
@@ -86,14 +79,3 @@ _flags = combined(
         help="Test the image on its card, or on the software GPU where the card is absent.",
     ),
 )
-
-
-def build_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the flags, and hand them to the command as one argument, ``options``."""
-
-    @wraps(command)
-    def wrapper(**flags: object) -> Any:
-        given: dict[str, Any] = {name: flags.pop(name) for name in _FIELDS if name in flags}
-        return command(options=Options(**given), **flags)
-
-    return _flags(wrapper)

@@ -1,15 +1,13 @@
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._options import output_options, setting
 from rocmbuild.cli._output import note, print_json, say
-
-if TYPE_CHECKING:
-    from rocmbuild.diagnose import Finding
+from rocmbuild.diagnose import Finding, diagnose
 
 
 @click.command("diagnose")
@@ -18,9 +16,6 @@ if TYPE_CHECKING:
 @output_options
 def command(file: str, recipes: tuple[str, ...], as_json: bool) -> int:
     """Name the cause in a log, read from FILE or standard input."""
-    from rocmbuild.catalog import load_catalog
-    from rocmbuild.diagnose import diagnose
-
     catalog = load_catalog(recipes) if recipes else None
     if file == "-":
         if sys.stdin.isatty():
@@ -36,7 +31,7 @@ def command(file: str, recipes: tuple[str, ...], as_json: bool) -> int:
     return int(any(finding.severity != "harmless" for finding in findings))
 
 
-def in_words(findings: "Iterable[Finding]", remedies: bool = True) -> str:
+def in_words(findings: Iterable[Finding], remedies: bool = True) -> str:
     return "\n\n".join(
         f"{finding.severity}: {finding.message} [{finding.id}]\n"
         f"  line {finding.line_number}: {finding.line}"

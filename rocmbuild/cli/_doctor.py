@@ -1,19 +1,16 @@
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from rocmbuild._text import format_size
 from rocmbuild.catalog import load_catalog, shipped_applications
 from rocmbuild.cli._alternatives import print_other_ways
-from rocmbuild.cli._image import typed
-from rocmbuild.cli._options import output_options, setting
+from rocmbuild.cli._doctor_registry import ask_registry
+from rocmbuild.cli._options import output_options, setting, typed
 from rocmbuild.cli._output import print_json, print_table, say, say_wrapped
 from rocmbuild.cli._registry import registry_option
-
-if TYPE_CHECKING:
-    from rocmbuild.host import DoctorReport, GoalStep, HostGpu
+from rocmbuild.host import DoctorReport, GoalStep, HostGpu, run_doctor
 
 
 @click.command("doctor")
@@ -30,9 +27,6 @@ if TYPE_CHECKING:
 @output_options
 def command(sysroot: Path, recipes: tuple[str, ...], registry: str | None, as_json: bool) -> int:
     """Show this machine's GPUs, any problems, and what the card can do."""
-    from rocmbuild.cli._doctor_registry import ask_registry
-    from rocmbuild.host import run_doctor
-
     lookup = partial(ask_registry, registry, recipes) if registry else None
     flags = [word for folder in recipes for word in ("--recipes", folder)]
     report = run_doctor(sysroot, load_catalog(recipes), lookup, flags if typed("recipes") else ())
@@ -47,7 +41,7 @@ def _size(size: int | None) -> str:
     return "unknown" if size is None else format_size(size)
 
 
-def _row(gpu: "HostGpu") -> tuple[str, ...]:
+def _row(gpu: HostGpu) -> tuple[str, ...]:
     memory = f"{_size(gpu.memory_used)} of {_size(gpu.memory_total)}" if gpu.memory_total else "-"
     name = f"{gpu.name} (integrated)" if gpu.integrated else gpu.name
     usable = "yes" if gpu.usable else "no"
@@ -55,7 +49,7 @@ def _row(gpu: "HostGpu") -> tuple[str, ...]:
     return str(gpu.index), name, target, gpu.pci_address or "-", memory, usable
 
 
-def _print_report(report: "DoctorReport") -> None:
+def _print_report(report: DoctorReport) -> None:
     if report.gpus:
         header = ("GPU", "NAME", "TARGET", "PCI", "MEMORY IN USE", "COMPUTE")
         print_table(header, [_row(gpu) for gpu in report.gpus])
@@ -85,7 +79,7 @@ def _print_report(report: "DoctorReport") -> None:
     say(f"\n{when}: {report.next}")
 
 
-def _print_goal(step: "GoalStep") -> None:
+def _print_goal(step: GoalStep) -> None:
     application = shipped_applications().applications[step.application]
     say(f"\n  {step.title} ({application.title})")
     if step.build:
@@ -99,7 +93,7 @@ def _print_goal(step: "GoalStep") -> None:
     say(f"    {step.command}")
 
 
-def _format_cost(step: "GoalStep") -> str:
+def _format_cost(step: GoalStep) -> str:
     if step.needs:
         basis = step.needs.basis["cpu_hours"]
         return f"{step.needs.cpu_hours:g} CPU-hours and {step.needs.disk_gb} GB of disk ({basis})"

@@ -1,4 +1,4 @@
-"""Adds examples to the end of each command's help."""
+"""List the commands in the order of --help, with the examples that end the help of each."""
 
 import click
 

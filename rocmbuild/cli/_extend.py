@@ -1,5 +1,4 @@
 import shlex
-from dataclasses import fields
 from typing import Any
 
 import click
@@ -10,7 +9,7 @@ from rocmbuild.build import ExtendOptions, extend
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._build_options import mirror_option, network_option
 from rocmbuild.cli._image import choose_image
-from rocmbuild.cli._options import output_options
+from rocmbuild.cli._options import from_options, output_options
 from rocmbuild.cli._output import print_json, say
 from rocmbuild.cli._progress import Progress
 from rocmbuild.cli._select import select_options
@@ -32,9 +31,7 @@ from rocmbuild.cli._select import select_options
 @output_options
 def command(image: str | None, tag: str, as_json: bool, **options: Any) -> None:
     """Make your own image on top of a build, which stays as it is."""
-    additions = ExtendOptions(
-        **{field.name: options[field.name] for field in fields(ExtendOptions)}
-    )
+    additions = from_options(ExtendOptions, options)
     choice = choose_image(image, options)
     choice.inspect()
     with Progress() as progress:

@@ -5,7 +5,7 @@ import click
 from rocmbuild._text import format_size
 from rocmbuild.build import Options, fetch
 from rocmbuild.cli._build_options import input_options
-from rocmbuild.cli._options import output_options
+from rocmbuild.cli._options import from_options, output_options
 from rocmbuild.cli._output import print_json, say
 from rocmbuild.cli._progress import Progress
 from rocmbuild.cli._select import resolve_options, select_options, shape_options
@@ -20,10 +20,9 @@ from rocmbuild.cli._select import resolve_options, select_options, shape_options
 @output_options
 def command(as_json: bool, **given: Any) -> None:
     """Gather all that a build downloads, for `build --offline DIR`."""
-    names = ("out", "base_image", "mirrors", "min_disk_gb", "rehearsal", "smoke")
     resolution = resolve_options(given)
     with Progress() as progress:
-        fetched = fetch(resolution, Options(**{name: given[name] for name in names}), progress)
+        fetched = fetch(resolution, from_options(Options, given), progress)
     if as_json:
         print_json(fetched)
     else:

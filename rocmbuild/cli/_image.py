@@ -4,21 +4,19 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
 from rocmbuild import _engine
 from rocmbuild._paths import user_path
 from rocmbuild.catalog import load_catalog
-from rocmbuild.cli._options import combined, setting
+from rocmbuild.cli._options import combined, from_options, setting, typed
 from rocmbuild.cli._output import note
-from rocmbuild.cli._select import request_for_host
+from rocmbuild.cli._select import for_host, request_from
+from rocmbuild.container import BenchResult, DeviceRequest, best_local_plan, require_image
 from rocmbuild.plan import Request, resolve
-
-if TYPE_CHECKING:
-    from rocmbuild.container import BenchResult, DeviceRequest
-    from rocmbuild.records import SmokeResult
+from rocmbuild.records import SmokeResult
 
 _SELECTORS = ("rocm", "gfx", "framework", "python", "native")
 # By status, the worst first.
@@ -31,7 +29,7 @@ EXIT_CODES = {
     "passed": 0,
 }
 
-Result = TypeVar("Result", "SmokeResult", "BenchResult")
+Result = TypeVar("Result", SmokeResult, BenchResult)
 
 
 @dataclass(frozen=True)
@@ -45,14 +43,7 @@ class Choice:
 
     def inspect(self) -> _engine.Image:
         """Return the local image, or raise."""
-        from rocmbuild.container import require_image
-
         return require_image(self.name, self.build_command)
-
-
-def typed(name: str) -> bool:
-    source = click.get_current_context().get_parameter_source(name)
-    return source is click.core.ParameterSource.COMMANDLINE
 
 
 def choose_image(image: str | None, options: dict[str, Any]) -> Choice:
@@ -63,9 +54,8 @@ def choose_image(image: str | None, options: dict[str, Any]) -> Choice:
         if clash := next(filter(typed, selectors), None):
             raise click.UsageError(f"Name an image or select one with --{clash}, not both.")
         return Choice(_engine.validate_reference(image))
-    from rocmbuild.container import best_local_plan
-
-    request, catalog = request_for_host(options)
+    catalog = load_catalog(options["recipes"])
+    request = for_host(request_from(options), catalog)
     # With a registry, `run` has just fetched the default.
     plan = None if options.get("registry") else best_local_plan(request, catalog)
     if plan:
@@ -94,15 +84,10 @@ def requested_targets(options: dict[str, Any]) -> list[str]:
     return list(map(str, load_catalog(options["recipes"]).gpus.parse(",".join(options["gfx"]))))
 
 
-def device_request(options: dict[str, Any], code_is_named: bool) -> "DeviceRequest":
+def device_request(options: dict[str, Any], code_is_named: bool) -> DeviceRequest:
     """Return the devices that the flags ask for. --gfx is among them unless it selects the code."""
-    from rocmbuild.container import DeviceRequest
-
-    flags = ("gpus", "all_gpus", "cpu", "emulate", "mirrors")
-    return DeviceRequest(
-        targets=requested_targets(options) if code_is_named and options["emulate"] else (),
-        **{name: options[name] for name in flags if name in options},
-    )
+    targets = requested_targets(options) if code_is_named and options["emulate"] else ()
+    return from_options(DeviceRequest, options | {"targets": targets})
 
 
 def worst_of(results: Sequence[Result]) -> Result:

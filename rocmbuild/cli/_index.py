@@ -7,7 +7,7 @@ from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._options import output_options, setting
 from rocmbuild.cli._output import print_json, say
 from rocmbuild.cli._progress import Progress
-from rocmbuild.cli._registry import registry_option, trust_option, typed_trust
+from rocmbuild.cli._registry import open_registry, registry_option, trust_option, typed_trust
 
 
 @click.command("index")
@@ -29,19 +29,17 @@ def command(
     folders: tuple[str], recipes: tuple[str], trust: tuple[str], as_json: bool, **options: Any
 ) -> None:
     """Write a static wheel index and catalogue, from folders of results or from a registry."""
-    from rocmbuild.publish import Registry, SiteOptions, write_site
+    from rocmbuild.publish import SiteOptions, write_site
 
     if not folders and not options["registry"]:
         raise click.UsageError("Name a folder of results, such as dist, or give --registry.")
     wanted, catalog = SiteOptions(**options), load_catalog(recipes)
-    with Progress() as progress:
-        if folders:
+    if folders:
+        with Progress() as progress:
             site = write_site(folders, wanted, catalog, progress)
-        else:
-            with Registry(
-                options["registry"], reporter=progress, trust=typed_trust(trust)
-            ) as registry:
-                site = write_site(registry, wanted, catalog, progress)
+    else:
+        with open_registry(wanted.registry, trust=typed_trust(trust)) as registry:
+            site = write_site(registry, wanted, catalog, registry.reporter)
     if as_json:
         print_json(site)
         return

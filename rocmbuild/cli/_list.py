@@ -5,10 +5,9 @@ import click
 
 from rocmbuild._text import format_size
 from rocmbuild.catalog import load_catalog
-from rocmbuild.cli._image import typed
-from rocmbuild.cli._options import output_options
+from rocmbuild.cli._options import output_options, typed
 from rocmbuild.cli._output import print_json, print_table, say, say_wrapped
-from rocmbuild.cli._registry import registry_option, require_registry
+from rocmbuild.cli._registry import open_registry, registry_option
 from rocmbuild.cli._select import request_from, select_options
 from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS, Offer, offers
 
@@ -83,14 +82,10 @@ def _as_json(match: "Match") -> dict[str, object]:
 
 
 def _list_published(as_json: bool, options: dict[str, Any]) -> None:
-    from rocmbuild.cli._progress import Progress
-    from rocmbuild.publish import Registry, select, tag_filter
+    from rocmbuild.publish import select, tag_filter
 
     request, catalog = request_from(options), load_catalog(options["recipes"])
-    with (
-        Progress() as progress,
-        Registry(require_registry(options["registry"]), reporter=progress) as registry,
-    ):
+    with open_registry(options["registry"]) as registry:
         matches = select(registry.releases(tag_filter(request, catalog)), request, catalog)
     if as_json:
         print_json({"schema": 1, "builds": list(map(_as_json, matches))})

@@ -13,35 +13,12 @@ from typing import NoReturn
 import click
 
 from rocmbuild import __version__
-from rocmbuild.cli._examples import with_examples
+from rocmbuild.cli._examples import EXAMPLES, with_examples
 from rocmbuild.cli._output import note, print_json
 from rocmbuild.errors import FailedError, InputError, MachineError, RocmbuildError
 
 # Each is the `command` of the module rocmbuild.cli._NAME, imported only when it is needed.
-COMMANDS = (
-    "list",
-    "plan",
-    "render",
-    "fetch",
-    "build",
-    "extend",
-    "audit",
-    "smoke",
-    "bench",
-    "run",
-    "doctor",
-    "diagnose",
-    "push",
-    "pull",
-    "prune",
-    "index",
-    "matrix",
-    "fixes",
-    "cache",
-    "setup",
-    "completion",
-)
-
+COMMANDS = tuple(path for path in EXAMPLES if " " not in path)
 _LOGIN = re.compile(r"://|:.*@(?!sha256:)")
 
 

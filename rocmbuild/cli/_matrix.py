@@ -1,8 +1,6 @@
 import json
-from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,11 +9,10 @@ from rocmbuild._text import format_duration
 from rocmbuild.build import Options
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._build_options import build_options, shard_of
-from rocmbuild.cli._image import typed
-from rocmbuild.cli._options import combined, output_options, setting
+from rocmbuild.cli._options import combined, from_options, output_options, setting, typed
 from rocmbuild.cli._output import note, print_json, print_table, say
 from rocmbuild.cli._progress import Progress
-from rocmbuild.cli._registry import require_registry, sign_option
+from rocmbuild.cli._registry import open_registry, sign_option
 from rocmbuild.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,18 +36,19 @@ _part_options = combined(
 )
 
 
-def _read(
-    file: str, recipes: Sequence[str], names: Sequence[str] = (), shard: tuple[int, int] = (1, 1)
-) -> "Matrix":
+def _read(options: dict[str, Any]) -> "Matrix":
     from rocmbuild.matrix import read_matrix
 
-    matrix = read_matrix(user_path(file), load_catalog(recipes))
-    return (matrix.only(tuple(names)) if names else matrix).shard(*shard)
+    return read_matrix(options["file"], load_catalog(options["recipes"]))
 
 
-def _note_dropped(matrix: "Matrix") -> None:
+def _read_part(options: dict[str, Any]) -> "Matrix":
+    """Return the cells that --cell and --shard choose, and say why any was dropped."""
+    matrix, names = _read(options), options["names"]
+    matrix = (matrix.only(names) if names else matrix).shard(*options["shard"])
     for dropped in matrix.dropped:
         note(f"Dropped {dropped.label}: {dropped.reason}")
+    return matrix
 
 
 @click.group("matrix")
@@ -63,17 +61,9 @@ def command() -> None:
 @_part_options
 @click.option("--github", is_flag=True, help="Print one line that `strategy.matrix` takes.")
 @output_options
-def list_cells(
-    file: str,
-    recipes: Sequence[str],
-    names: Sequence[str],
-    shard: tuple[int, int],
-    github: bool,
-    as_json: bool,
-) -> None:
+def list_cells(github: bool, as_json: bool, **options: Any) -> None:
     """Print the cells, and why any was dropped."""
-    matrix = _read(file, recipes, names, shard)
-    _note_dropped(matrix)
+    matrix = _read_part(options)
     include = [
         {
             "name": cell.plan.name,
@@ -125,46 +115,29 @@ def list_cells(
 @sign_option
 @build_options
 @output_options
-def run(
-    file: str,
-    recipes: Sequence[str],
-    names: Sequence[str],
-    shard: tuple[int, int],
-    results: str | None,
-    max_age: str,
-    time_limit: str | None,
-    compile_shard: tuple[int, int] | None,
-    smoke_only: bool,
-    options: Options,
-    as_json: bool,
-) -> int:
+def run(time_limit: str | None, smoke_only: bool, as_json: bool, **options: Any) -> int:
     """Build, audit, smoke-test and push each cell that the registry lacks."""
     from rocmbuild.matrix import RunOptions, parse_duration, run_cells
-    from rocmbuild.publish import Registry
 
     wanted = RunOptions(
-        results=results or Path(options.out, "matrix"),
-        max_age=parse_duration(max_age),
+        results=options["results"] or Path(options["out"], "matrix"),
+        max_age=parse_duration(options["max_age"]),
         time_limit=None if time_limit is None else parse_duration(time_limit, "--time-limit", "m"),
-        compile_shard=compile_shard,
+        compile_shard=options["compile_shard"],
         smoke_only=smoke_only,
-        build=options,
+        build=from_options(Options, options),
     )
-    matrix = _read(file, recipes, names, shard)
-    _note_dropped(matrix)
-    if matrix.dropped and not matrix.cells and shard == (1, 1):
+    matrix = _read_part(options)
+    if matrix.dropped and not matrix.cells and options["shard"] == (1, 1):
         raise InputError("bad-matrix", "No cell of the matrix can be built.", "Change the matrix.")
-    with Progress() as progress, ExitStack() as stack:
-        registry = None
-        if options.registry or smoke_only:
-            address = require_registry(options.registry)
-            signer = None if smoke_only else options.sign
-            registry = stack.enter_context(
-                Registry(address, writing=True, reporter=progress, sign=signer)
-            )
-        else:
-            note("No registry was named, so nothing is pushed.")
-        outcomes = list(run_cells(matrix.cells, registry, wanted, progress))
+    if options["registry"] or smoke_only:
+        signer = None if smoke_only else options["sign"]
+        with open_registry(options["registry"], writing=True, sign=signer) as registry:
+            outcomes = list(run_cells(matrix.cells, registry, wanted, registry.reporter))
+    else:
+        note("No registry was named, so nothing is pushed.")
+        with Progress() as progress:
+            outcomes = list(run_cells(matrix.cells, None, wanted, progress))
     if as_json:
         print_json({"schema": 1, "cells": outcomes, "dropped": matrix.dropped})
     else:
@@ -199,12 +172,7 @@ def run(
 )
 @output_options
 def report(
-    folders: tuple[str, ...],
-    out: str | None,
-    previous: Path | None,
-    file: str,
-    recipes: Sequence[str],
-    as_json: bool,
+    folders: tuple[str, ...], out: str | None, previous: Path | None, as_json: bool, **options: Any
 ) -> None:
     """Merge the shards' results, and show what broke. With --file, also what is missing."""
     from rocmbuild import matrix
@@ -215,7 +183,7 @@ def report(
             previous = previous or user_path(out)
     night = matrix.make_report(
         folders or ["dist/matrix"],
-        _read(file, recipes) if typed("file") else None,
+        _read(options) if typed("file") else None,
         matrix.read_report(previous) if previous else None,
     )
     if out:

@@ -1,10 +1,12 @@
 """Define the options that every command shares."""
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import click
 
+T = TypeVar("T")
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
@@ -43,3 +45,15 @@ output_options = combined(
     click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
     click.option("--debug", is_flag=True, expose_value=False, help="Show a traceback on errors."),
 )
+
+
+def typed(name: str) -> bool:
+    """Tell whether the option stands on the command line, and not only in a setting."""
+    source = click.get_current_context().get_parameter_source(name)
+    return source is click.core.ParameterSource.COMMANDLINE
+
+
+def from_options(model: type[T], options: Mapping[str, Any]) -> T:
+    """Return the dataclass, filled with the options that have its fields' names."""
+    names = inspect.signature(model).parameters
+    return model(**{name: options[name] for name in names if name in options})

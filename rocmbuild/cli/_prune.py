@@ -2,8 +2,7 @@ import click
 
 from rocmbuild.cli._options import output_options
 from rocmbuild.cli._output import print_json, say
-from rocmbuild.cli._progress import Progress
-from rocmbuild.cli._registry import registry_option, require_registry
+from rocmbuild.cli._registry import open_registry, registry_option
 
 
 @click.command("prune")
@@ -12,10 +11,9 @@ from rocmbuild.cli._registry import registry_option, require_registry
 @output_options
 def command(registry: str | None, yes: bool, as_json: bool) -> None:
     """List a registry's old releases; the newest of each name stays."""
-    from rocmbuild.publish import Registry, old_releases, remove_releases, unfinished_removals
+    from rocmbuild.publish import old_releases, remove_releases, unfinished_removals
 
-    address = require_registry(registry)
-    with Progress() as progress, Registry(address, deleting=yes, reporter=progress) as place:
+    with open_registry(registry, deleting=yes) as place:
         old = old_releases(place)
         tags = [*(release.fixed_tag for release in old), *unfinished_removals(place)]
         if yes:

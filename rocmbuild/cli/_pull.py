@@ -1,4 +1,3 @@
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -6,19 +5,19 @@ import click
 from rocmbuild._paths import user_path
 from rocmbuild._text import format_size, printable_line
 from rocmbuild.catalog import load_catalog
-from rocmbuild.cli._image import typed
-from rocmbuild.cli._options import output_options, setting
+from rocmbuild.cli._options import output_options, setting, typed
 from rocmbuild.cli._output import note, print_json, say
-from rocmbuild.cli._progress import Progress
 from rocmbuild.cli._registry import (
+    open_registry,
     print_record,
     registry_option,
-    require_registry,
     trust_option,
     typed_trust,
 )
-from rocmbuild.cli._select import request_from, select_options, shape_options
+from rocmbuild.cli._select import for_host, request_from, select_options, shape_options
+from rocmbuild.host import kernel_warning
 from rocmbuild.plan import EVIDENCE_LABELS, Request
+from rocmbuild.records import INSTALL_FILE
 
 if TYPE_CHECKING:
     from rocmbuild.publish import Match
@@ -40,18 +39,13 @@ def command(
     tag: str | None, folder: str | None, image_only: bool, as_json: bool, **options: Any
 ) -> None:
     """Fetch the best published build for a card, or the one of that TAG."""
-    from rocmbuild.host import kernel_warning
-    from rocmbuild.publish import Registry, find, pull, pull_files, require_replaceable
-    from rocmbuild.records import INSTALL_FILE
+    from rocmbuild.publish import find, pull, pull_files, require_replaceable
 
     if folder is not None and image_only:
         raise click.UsageError("Give --wheels or --image-only, not both.")
-    request, address = _request(tag, options), require_registry(options["registry"])
     catalog = load_catalog(options["recipes"])
-    with (
-        Progress() as progress,
-        Registry(address, reporter=progress, trust=typed_trust(options["trust"])) as registry,
-    ):
+    request = for_host(_request(tag, options), catalog)
+    with open_registry(options["registry"], trust=typed_trust(options["trust"])) as registry:
         match = find(registry, request, catalog, tag=tag)
         release = match.release
         _announce(match, image=folder is None, files=not image_only)
@@ -87,17 +81,12 @@ def command(
 
 
 def _request(tag: str | None, options: dict[str, Any]) -> Request:
-    from rocmbuild.host import default_targets
-
     request = request_from(options)
     if tag is not None:
         of_the_machine = ("gfx", "native", "cpu_level")
         if clash := [name for name in vars(request) if typed(name) and name not in of_the_machine]:
             raise click.UsageError(f"Name a tag or select a build by its {clash[0]}, not both.")
         request = Request(**{name: getattr(request, name) for name in of_the_machine})
-    if request.gfx is None and (found := default_targets()):
-        request = replace(request, gfx=",".join(found))
-        note(f"Using this machine's GPU: {request.gfx}")
     return request
 
 

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
@@ -6,16 +6,12 @@ from rocmbuild._paths import user_path
 from rocmbuild._text import format_size, printable_line
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._build_options import mirror_option
-from rocmbuild.cli._image import typed
-from rocmbuild.cli._options import output_options, setting
+from rocmbuild.cli._options import output_options, setting, typed
 from rocmbuild.cli._output import note, print_json, say
-from rocmbuild.cli._progress import Progress
-from rocmbuild.cli._registry import print_evidence, registry_option, require_registry, sign_option
+from rocmbuild.cli._registry import open_registry, print_evidence, registry_option, sign_option
 from rocmbuild.cli._select import request_from, resolve_options, select_options, shape_options
 from rocmbuild.errors import InputError
-
-if TYPE_CHECKING:
-    from rocmbuild.records import Record
+from rocmbuild.records import Record, emulation_failures, read_report
 
 
 @click.command("push")
@@ -46,19 +42,14 @@ def command(
 ) -> None:
     """Publish a build's image, wheels, libraries and record."""
     from rocmbuild import publish
-    from rocmbuild.records import emulation_failures, read_report
 
     selectors = list(filter(typed, vars(request_from(options))))
     if result is not None and selectors:
         raise click.UsageError(f"Name a result or select one by its {selectors[0]}, not both.")
     if (report is None) != (reporter is None) or (report and (result or selectors)):
         raise click.UsageError("Give --report FILE with --reporter NAME, and name no build.")
-    address = require_registry(options["registry"])
     sign = None if smoke_only or report else options["sign"]
-    with (
-        Progress() as progress,
-        publish.Registry(address, writing=True, reporter=progress, sign=sign) as registry,
-    ):
+    with open_registry(options["registry"], writing=True, sign=sign) as registry:
         if report:
             sent = read_report(report.read(), "the report")
             catalog = load_catalog(options["recipes"])
@@ -89,7 +80,7 @@ def command(
         note(f"warning: it is {release.emulation_summary}.")
 
 
-def _record(result: str | None, options: dict[str, Any]) -> "Record":
+def _record(result: str | None, options: dict[str, Any]) -> Record:
     from rocmbuild.publish import command_line, record_by_name, record_for_plan
 
     if result is not None:
@@ -98,7 +89,7 @@ def _record(result: str | None, options: dict[str, Any]) -> "Record":
     return record_for_plan(plan, out, command_line("build", request_from(options)))
 
 
-def _require_results(record: "Record") -> "Record":
+def _require_results(record: Record) -> Record:
     if not (record.emulation or any(result.card for result in record.smoke)):
         raise InputError(
             "no-smoke-result",

@@ -1,16 +1,19 @@
 """Holds the options and output that the commands with a registry share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rocmbuild._text import format_size
-from rocmbuild.cli._image import typed
-from rocmbuild.cli._options import setting
+from rocmbuild.cli._options import setting, typed
 from rocmbuild.cli._output import say
+from rocmbuild.cli._progress import Progress
 from rocmbuild.errors import InputError
 from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS
 
 if TYPE_CHECKING:
+    from rocmbuild.publish import Registry
     from rocmbuild.records import Record
 
 registry_option = setting(
@@ -32,14 +35,19 @@ def typed_trust(given: tuple[str, ...]) -> tuple[str, ...] | None:
     return given if typed("trust") else None
 
 
-def require_registry(address: str | None) -> str:
+@contextmanager
+def open_registry(address: str | None, **options: Any) -> Iterator["Registry"]:
+    """Yield the registry, whose ``reporter`` shows the progress. ``options`` are its own."""
+    from rocmbuild.publish import Registry
+
     if not address:
         raise InputError(
             "no-registry",
             "No registry was named, and rocmbuild has no default.",
             "Give --registry, set ROCMBUILD_REGISTRY, or put `registry:` in the config file.",
         )
-    return address
+    with Progress() as progress, Registry(address, reporter=progress, **options) as registry:
+        yield registry
 
 
 def print_evidence(evidence: str, emulated: bool | None) -> None:

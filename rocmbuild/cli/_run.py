@@ -1,11 +1,11 @@
 import shlex
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from rocmbuild import _engine, _labels
+from rocmbuild import _engine, _labels, emulator
 from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.cli._image import (
     Choice,
@@ -16,13 +16,24 @@ from rocmbuild.cli._image import (
 )
 from rocmbuild.cli._options import output_options
 from rocmbuild.cli._output import note, print_json
+from rocmbuild.cli._progress import Progress
 from rocmbuild.cli._registry import registry_option
 from rocmbuild.cli._select import resolve_options, select_options
 from rocmbuild.cli._takes_command import TakesCommand
+from rocmbuild.container import (
+    GpuSelection,
+    image_results,
+    image_targets,
+    require_no_failure,
+    run_in_foreground,
+    select_gpus,
+    session_container,
+    targets_to_emulate,
+    with_software_gpu,
+)
 from rocmbuild.errors import MachineError, NoEngineError
-
-if TYPE_CHECKING:
-    from rocmbuild.container import GpuSelection
+from rocmbuild.host import require_supported_kernel
+from rocmbuild.records import unresolved_failures
 
 
 @click.command("run", cls=TakesCommand)
@@ -55,8 +66,6 @@ def command(
     image: str | None, gpus: list[int], no_gpu: bool, only_print: bool, **options: Any
 ) -> int:
     """Open a shell, or run a command, in an image with the GPU attached."""
-    from rocmbuild.container import Session, run_in_foreground, session_container
-
     if sum(map(bool, (gpus, no_gpu, options["emulate"]))) > 1:
         raise click.UsageError("Give only one of --gpu, --no-gpu and --emulate.")
     if (options["races"] or options["bounds"]) and not options["emulate"]:
@@ -72,17 +81,16 @@ def command(
         selection = _select_gpus(choice, gpus, only_print, catalog)
         if not options["allow_failed"]:
             _require_no_failure(choice, selection, catalog)
-    session = Session(
+    session = _engine.Container(
         image=choice.name,
-        selection=selection,
         command=options["words"],
         ports=options["publish"],
         volumes=options["volume"],
-        variables=options["env"],
+        env=options["env"],
         network=options["network"],
         terminal=sys.stdin.isatty() and sys.stdout.isatty(),
     )
-    container = session_container(session)
+    container = session_container(session, selection)
     if options["emulate"]:
         wanted = requested_targets(options) if image else []
         container = _with_emulator(container, choice, wanted, options)
@@ -99,9 +107,7 @@ def command(
 
 def _select_gpus(
     choice: Choice, gpus: list[int], only_print: bool, catalog: Catalog
-) -> "GpuSelection":
-    from rocmbuild.container import GpuSelection, image_targets, select_gpus
-
+) -> GpuSelection:
     # A plan names its targets, so its command can be shown before the image is built.
     if only_print and choice.targets:
         targets, rocm = choice.targets, choice.rocm
@@ -120,10 +126,7 @@ def _select_gpus(
     return selection
 
 
-def _require_no_failure(choice: Choice, selection: "GpuSelection", catalog: Catalog) -> None:
-    from rocmbuild.container import require_no_failure
-    from rocmbuild.host import require_supported_kernel
-
+def _require_no_failure(choice: Choice, selection: GpuSelection, catalog: Catalog) -> None:
     # --print needs neither the image nor an engine.
     with suppress(NoEngineError):
         if found := _engine.inspect_image(choice.name):
@@ -135,25 +138,21 @@ def _require_no_failure(choice: Choice, selection: "GpuSelection", catalog: Cata
 def _with_emulator(
     base: _engine.Container, choice: Choice, wanted: list[str], options: dict[str, Any]
 ) -> _engine.Container:
-    from rocmbuild import container, emulator
-    from rocmbuild.records import unresolved_failures
-
     if len(wanted) > 1:
         raise click.UsageError("The software GPU emulates one card at a time: give --gfx one.")
     found = choice.inspect()
-    target = container.targets_to_emulate(container.image_targets(found), wanted)[0]
+    target = targets_to_emulate(image_targets(found), wanted)[0]
     library = emulator.library(options["mirrors"], note)
     note(f"Using the software GPU, as {target}.")
-    for failure in unresolved_failures(container.image_results(found)):
+    for failure in unresolved_failures(image_results(found)):
         if failure.emulated_gfx == target:
             note(f"warning: this image failed its smoke test there: {failure.message}")
-    emulated = container.with_software_gpu(base, found, target, library, options["races"])
+    emulated = with_software_gpu(base, found, target, library, options["races"])
     return emulator.checking_bounds(emulated) if options["bounds"] else emulated
 
 
 def _fetch(options: dict[str, Any]) -> None:
     from rocmbuild.build import fetch_image
-    from rocmbuild.cli._progress import Progress
 
     resolution = resolve_options(options)
     options["gfx"] = resolution.plan.gfx

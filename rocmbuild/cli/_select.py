@@ -1,13 +1,13 @@
 """Defines the options that choose a build, and turns them into a plan."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from rocmbuild.catalog import Catalog, load_catalog
-from rocmbuild.cli._options import combined, setting
+from rocmbuild.cli._options import combined, from_options, setting, typed
 from rocmbuild.cli._output import note
 from rocmbuild.plan import Request, Resolution, resolve
 
@@ -78,28 +78,25 @@ shape_options = combined(
 
 def request_from(options: dict[str, Any]) -> Request:
     """Return the request in a command's options, ignoring the other options."""
-    given = {field.name: options[field.name] for field in fields(Request) if field.name in options}
-    given["gfx"] = ",".join(options["gfx"]) if options["gfx"] else None
+    given = options | {"gfx": ",".join(options["gfx"]) if options["gfx"] else None}
     # A library is built for no framework, whichever one the config file prefers.
-    context = click.get_current_context()
-    typed = context.get_parameter_source("framework") is click.core.ParameterSource.COMMANDLINE
-    if given.get("library") and not typed:
+    if given.get("library") and not typed("framework"):
         given["framework"] = None
-    return Request(**given)
+    return from_options(Request, given)
 
 
 def resolve_options(options: dict[str, Any]) -> Resolution:
     """Return the plan that a command's options select, for this machine's GPU if they name none."""
-    return resolve(*request_for_host(options))
-
-
-def request_for_host(options: dict[str, Any]) -> tuple[Request, Catalog]:
-    request = request_from(options)
     catalog = load_catalog(options["recipes"])
+    return resolve(for_host(request_from(options), catalog), catalog)
+
+
+def for_host(request: Request, catalog: Catalog) -> Request:
+    """Return the request, for this machine's GPU if it names none."""
     if request.gfx is None:
         from rocmbuild.host import default_targets
 
         if found := default_targets(catalog=catalog):
             request = replace(request, gfx=",".join(found))
             note(f"Using this machine's GPU: {request.gfx}")
-    return request, catalog
+    return request

@@ -1,10 +1,11 @@
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 import msgspec
 
+from rocmbuild import container
 from rocmbuild._text import spelling_hint
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._diagnose import in_words
@@ -15,16 +16,14 @@ from rocmbuild.cli._image import (
     emulate_options,
     gpu_option,
     timeout_option,
-    typed,
     worst_of,
 )
-from rocmbuild.cli._options import output_options
+from rocmbuild.cli._options import output_options, typed
 from rocmbuild.cli._output import note, print_json, say
 from rocmbuild.cli._select import select_options
+from rocmbuild.container import smoke_report
 from rocmbuild.errors import InputError
-
-if TYPE_CHECKING:
-    from rocmbuild.records import SmokeResult
+from rocmbuild.records import SmokeResult, format_report
 
 
 @click.command("smoke")
@@ -64,10 +63,7 @@ def command(image: str | None, local: bool, as_json: bool, **options: Any) -> in
     return EXIT_CODES[worst.status]
 
 
-def _print_report(results: Sequence["SmokeResult"], image: str | None, as_json: bool) -> None:
-    from rocmbuild.container import smoke_report
-    from rocmbuild.records import format_report
-
+def _print_report(results: Sequence[SmokeResult], image: str | None, as_json: bool) -> None:
     report = smoke_report(results, image)
     note("\n\n".join(map(_format_result, results)) + "\n")
     if as_json:
@@ -77,9 +73,7 @@ def _print_report(results: Sequence["SmokeResult"], image: str | None, as_json: 
         note('Paste the report into a new issue of the project, as a "Result from a card".')
 
 
-def _test(image: str | None, local: bool, options: dict[str, Any]) -> Sequence["SmokeResult"]:
-    from rocmbuild import container
-
+def _test(image: str | None, local: bool, options: dict[str, Any]) -> Sequence[SmokeResult]:
     request = device_request(options, local or bool(image))
     settings = container.SmokeOptions(
         data=options["data"],
@@ -115,7 +109,7 @@ def _backends(options: dict[str, Any]) -> list[str]:
     return [known[name]]
 
 
-def _format_result(result: "SmokeResult") -> str:
+def _format_result(result: SmokeResult) -> str:
     card, good = result.card, result.status in ("passed", "emulated", "self-test")
     # The software GPU's speed says nothing of the card's.
     speed = None if result.emulated_gfx else result.images_per_second

@@ -18,7 +18,7 @@ from rocmbuild.container._refusals import (
 )
 from rocmbuild.container._report import smoke_report
 from rocmbuild.container._result import unavailable_result
-from rocmbuild.container._run import Session, session_container
+from rocmbuild.container._run import session_container
 from rocmbuild.container._selection import (
     GpuSelection,
     compatible_gpus,

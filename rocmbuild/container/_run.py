@@ -3,8 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from rocmbuild import _engine
@@ -16,20 +15,6 @@ from rocmbuild.errors import InputError
 
 _HOME = "/home/user"
 _WORKSPACE = "/workspace"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Session:
-    """Holds what the user asked for. Without a ``selection`` the container gets no GPU."""
-
-    image: str
-    selection: GpuSelection | None
-    command: Sequence[str] = ()
-    ports: Sequence[str] = ()
-    volumes: Sequence[str] = ()
-    variables: Sequence[str] = ()
-    network: str | None = None
-    terminal: bool = False
 
 
 def _home_of(image: str) -> Path:
@@ -60,12 +45,15 @@ def _volume(typed: str) -> str:
     return f"{path}:{rest}"
 
 
-def session_container(session: Session) -> _engine.Container:
+def session_container(
+    session: _engine.Container, selection: GpuSelection | None
+) -> _engine.Container:
+    """Complete the container that the user asked for. Without a ``selection`` it gets no GPU."""
     image = _engine.validate_reference(session.image)
     volumes = [_volume(volume) for volume in session.volumes]
     taken = {os.path.normpath(volume.split(":")[:2][-1]) for volume in volumes}
     mounts = [_engine.Mount(Path.cwd(), _WORKSPACE), _engine.Mount(_home_of(image), _HOME)]
-    base = base_container(image, session.selection)
+    base = base_container(image, selection)
     return replace(
         base,
         command=session.command,
@@ -76,5 +64,5 @@ def session_container(session: Session) -> _engine.Container:
         network=session.network or None,
         ports=[published_port(port, session.network) for port in session.ports],
         volumes=volumes,
-        env=[*base.env, f"HOME={_HOME}", *session.variables],
+        env=[*base.env, f"HOME={_HOME}", *session.env],
     )
