@@ -3,6 +3,9 @@
 import os
 from pathlib import Path
 
+import platformdirs
+from platformdirs.unix import Unix
+
 PACKAGE = Path(__file__).parent
 PAYLOAD = PACKAGE / "payload"
 # A wheel carries the data folders inside the package; a checkout has them beside it.
@@ -16,15 +19,11 @@ def user_path(typed: str | Path) -> Path:
 
 def config_dir(program: str) -> Path:
     """Return the folder of a program's settings, which is below ~/.config on any system."""
-    from platformdirs.unix import Unix
-
     return Unix(program).user_config_path
 
 
 def cache_dir() -> Path:
     """Return the folder of what can be made again. ROCMBUILD_CACHE_DIR moves it."""
-    import platformdirs
-
     return user_path(
         os.environ.get("ROCMBUILD_CACHE_DIR") or platformdirs.user_cache_dir("rocmbuild")
     )
@@ -32,8 +31,6 @@ def cache_dir() -> Path:
 
 def state_dir() -> Path:
     """Return the folder of what must be kept, such as records. ROCMBUILD_STATE_DIR moves it."""
-    import platformdirs
-
     return user_path(
         os.environ.get("ROCMBUILD_STATE_DIR") or platformdirs.user_data_dir("rocmbuild")
     )

@@ -1,6 +1,7 @@
 """Format, escape and decode text for messages."""
 
 import codecs
+import difflib
 import re
 from collections.abc import Iterable
 
@@ -41,8 +42,6 @@ def quoted(value: str) -> str:
 
 def spelling_hint(word: str, choices: Iterable[str]) -> str:
     """Return a question such as " Did you mean 'x'?", or nothing when no choice is close."""
-    import difflib
-
     close = difflib.get_close_matches(word.lower(), list(choices), n=1)
     return f" Did you mean '{close[0]}'?" if close else ""
 

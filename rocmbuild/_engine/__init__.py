@@ -3,7 +3,6 @@ engines and logins work as they do in the user's shell."""
 
 from rocmbuild._engine._builder import (
     Build,
-    Builder,
     CacheEntry,
     GcRule,
     cache_entries,
@@ -38,4 +37,4 @@ from rocmbuild._engine._images import (
     untag_keeping_image,
     untagged_images,
 )
-from rocmbuild._engine._info import EngineInfo, has_buildx, info, require_buildkit
+from rocmbuild._engine._info import EngineInfo, info, require_buildkit

@@ -4,25 +4,7 @@ Scalars stay text until the model asks for another type, so ``3.10`` is never th
 A null or blank value means that its key is not set.
 """
 
-from rocmbuild._yaml._document import Document, load
+from rocmbuild._yaml._document import Document, load, load_table
 from rocmbuild._yaml._files import file_error, read_bytes, read_text
 from rocmbuild._yaml._types import ANY_CASE, COMMA_LIST, VERBATIM, Line, Model, Name, Word, split_by
 from rocmbuild._yaml._visit import find, rewrite
-
-__all__ = [
-    "ANY_CASE",
-    "COMMA_LIST",
-    "VERBATIM",
-    "Document",
-    "Line",
-    "Model",
-    "Name",
-    "Word",
-    "file_error",
-    "find",
-    "load",
-    "read_bytes",
-    "read_text",
-    "rewrite",
-    "split_by",
-]

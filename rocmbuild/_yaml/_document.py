@@ -4,11 +4,12 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import msgspec
 from msgspec import inspect as types
 
+from rocmbuild._paths import DATA
 from rocmbuild._yaml._files import file_error
 from rocmbuild._yaml._reader import read
 from rocmbuild.errors import InputError
@@ -16,6 +17,7 @@ from rocmbuild.errors import InputError
 T = TypeVar("T")
 
 _describe: Callable[[Any], types.Type] = cache(types.type_info)
+_tables: dict[str, object] = {}
 
 
 @dataclass(frozen=True)
@@ -42,3 +44,10 @@ def load(path: Path, model: type[T], ignored: Container[str] = ()) -> Document[T
         where = where.strip("`.")
         message = f"{where}: {message}." if where else f"{message}."
         raise Document(plain, path, lines).error(where, message) from error
+
+
+def load_table(name: str, model: type[T]) -> T:
+    """Return a table that ships in recipes/. It is read once."""
+    if name not in _tables:
+        _tables[name] = load(DATA / "recipes" / name, model).value
+    return cast(T, _tables[name])

@@ -41,12 +41,12 @@ def _fingerprint(catalog: Catalog) -> str:
     return digest.hexdigest()
 
 
-def format_problems(report: Report) -> list[str]:
-    """Return the first few problems as indented lines."""
-    lines = [f"  {problem.message}" for problem in report.problems[:_SHOWN_PROBLEMS]]
+def format_verdict(report: Report, subject: str) -> str:
+    """Return the verdict on ``subject``, with its first few problems as indented lines."""
+    lines = [problem.message for problem in report.problems[:_SHOWN_PROBLEMS]]
     if len(report.problems) > _SHOWN_PROBLEMS:
-        lines.append(f"  ... and {len(report.problems) - _SHOWN_PROBLEMS} more.")
-    return lines
+        lines.append(f"... and {len(report.problems) - _SHOWN_PROBLEMS} more.")
+    return "\n  ".join([f"The audit of {subject} says {report.verdict}:", *lines])
 
 
 def concerns_library(problem: Problem, library: str) -> bool:

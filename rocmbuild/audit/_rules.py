@@ -9,7 +9,6 @@ from typing import Annotated, Literal
 import msgspec
 
 from rocmbuild import _yaml
-from rocmbuild._paths import DATA
 from rocmbuild._yaml import Model
 
 Patterns = tuple[str, ...]
@@ -106,9 +105,8 @@ class Rules(Model, frozen=True, kw_only=True):
     cpu_guards: tuple[CpuGuard, ...]
 
 
-@cache
 def rules() -> Rules:
-    return _yaml.load(DATA / "recipes" / "audit.yaml", Rules).value
+    return _yaml.load_table("audit.yaml", Rules)
 
 
 def is_optional(path: str) -> bool:

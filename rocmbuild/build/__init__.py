@@ -2,8 +2,8 @@
 
 from rocmbuild._reporter import Reporter
 from rocmbuild.build._cache import cache_usage, clear_cache
-from rocmbuild.build._extend import ExtendOptions, ExtendResult, extend
-from rocmbuild.build._fetch import FetchResult, fetch
+from rocmbuild.build._extend import ExtendOptions, extend
+from rocmbuild.build._fetch import fetch
 from rocmbuild.build._lock import current_commits, previous_lock
 from rocmbuild.build._options import Options
 from rocmbuild.build._pipeline import build, build_and_test, fetch_image

@@ -70,7 +70,7 @@ def prepare(job: Job) -> Lock:
         )
     need = options.min_disk_gb
     if need is None:
-        need = _RESUMED_DISK_GB if resumed or options.builder else job.resolution.needs.disk_gb
+        need = _RESUMED_DISK_GB if resumed or options.builder else job.resolution.disk_gb
     free = _engine.free_disk(job.engine, base)
     _resources.require_disk(job.engine, free, job.folder.parent, need)
     _resources.warn_of_eviction(job, free)
@@ -120,7 +120,8 @@ def _check_and_tag(job: Job, stages: Stages, record: Record) -> Record:
             replace_result_folder(structs.replace(record, image=None), files, job.rejected_folder)
         )
         remove_tag(record)
-        _scratch.keep_image(stages.kit.scratch, "image")
+        # Without its scratch name, the image outlives the scratch folder.
+        _engine.untag_keeping_image(_scratch.image_name(stages.kit.scratch, "image"))
         raise emulation_failed_error(job.name, record.image_id, failure, aside)
     record = replace_result_folder(record, files, job.folder)
     save_record(record)

@@ -16,7 +16,7 @@ from rocmbuild._network import Mirrors, mirror_addresses
 from rocmbuild._outputs import Entry, write_entries
 from rocmbuild._paths import user_path
 from rocmbuild._reporter import Reporter
-from rocmbuild.audit import Report, audit_built_image, excuse, format_problems
+from rocmbuild.audit import Report, audit_built_image, excuse, format_verdict
 from rocmbuild.build import _bridge, _packages, _scratch
 from rocmbuild.build._packages import Finding
 from rocmbuild.build._steps import run_steps
@@ -257,7 +257,7 @@ def _check(
         earlier = audit_built_image(base.id, gfx, base.labels[_labels.ROCM], catalog).problems
         known = [problem for problem in report.problems if problem in earlier]
         report = excuse(report, known, "The image below has that too.")
-    said = "\n".join([f"The audit of {tag} says {report.verdict}:", *format_problems(report)])
+    said = format_verdict(report, tag)
     if report.verdict == "fail":
         remedy = "Leave out the package that brings other GPUs' code. Nothing was tagged."
         raise FailedError("audit-failed", said, remedy)

@@ -8,9 +8,8 @@ from rocmbuild.audit import (
     Problem,
     Report,
     audit,
-    audit_built_image,
     concerns_library,
-    format_problems,
+    format_verdict,
 )
 from rocmbuild.errors import FailedError
 from rocmbuild.plan import Resolution
@@ -22,15 +21,10 @@ def audit_files(resolution: Resolution, path: Path) -> Report:
     return audit(path, plan.gfx, plan.rocm, catalog=resolution.catalog, stock_checks=False)
 
 
-def audit_image(resolution: Resolution, image_id: str) -> Report:
-    plan = resolution.plan
-    return audit_built_image(image_id, plan.gfx, plan.rocm, resolution.catalog)
-
-
 def refusal(resolution: Resolution, report: Report, subject: str, outcome: str) -> FailedError:
     fixable = [
         name
-        for name in resolution.needs.library_files
+        for name in resolution.rebuildable
         if name not in resolution.plan.rebuild
         and any(problem.gfx and concerns_library(problem, name) for problem in report.problems)
     ]
@@ -40,12 +34,8 @@ def refusal(resolution: Resolution, report: Report, subject: str, outcome: str) 
         remedy = f"Run the same command again with: {flags}"
     elif resolution.spec.given_wheels:
         remedy = "Leave out --wheel, so that the framework is compiled for this card."
-    return FailedError(
-        "audit-failed",
-        f"The audit of {subject} for {', '.join(resolution.plan.gfx)} says {report.verdict}:\n"
-        + "\n".join([*format_problems(report), outcome]),
-        remedy,
-    )
+    said = format_verdict(report, f"{subject} for {', '.join(resolution.plan.gfx)}")
+    return FailedError("audit-failed", f"{said}\n{outcome}", remedy)
 
 
 def require_code(report: Report, subject: str) -> Report:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cache
 from typing import Literal
 
 import msgspec
 from packaging.utils import canonicalize_name
 
 from rocmbuild import _engine, _yaml
-from rocmbuild._paths import DATA, PAYLOAD
+from rocmbuild._paths import PAYLOAD
 from rocmbuild._yaml import Model
 from rocmbuild.audit import Report
 from rocmbuild.errors import FailedError, StepFailedError
@@ -54,9 +53,8 @@ class Finding:
     is_fatal: bool = True
 
 
-@cache
 def rules() -> _Rules:
-    return _yaml.load(DATA / "recipes" / "packages.yaml", _Rules).value
+    return _yaml.load_table("packages.yaml", _Rules)
 
 
 def is_cuda_only(name: str) -> bool:

@@ -11,6 +11,7 @@ from rocmbuild import _engine
 from rocmbuild._text import format_size, parse_size
 from rocmbuild.build._job import Job
 from rocmbuild.errors import MachineError
+from rocmbuild.host import read, read_pairs
 
 _GB = 1e9
 
@@ -29,24 +30,17 @@ def capacity(engine: _engine.EngineInfo, root: Path = Path("/")) -> Capacity:
     too."""
     cpus, memory = [engine.cpus], [engine.memory]
     if engine.is_local:
-        available = re.search(r"MemAvailable: +(\d+)", _read(root / "proc/meminfo"))
-        memory += [int(available[1]) * 1024] if available else []
+        available = read_pairs(root / "proc/meminfo").get("MemAvailable")
+        memory += [] if available is None else [available * 1024]
         for group in _control_groups(root):
             memory += _free_memory(group)
             cpus += _cpu_quota(group)
     return Capacity(min(cpus), min(memory))
 
 
-def _read(path: Path) -> str:
-    try:
-        return path.read_text().strip()
-    except OSError:
-        return ""
-
-
 def _control_groups(root: Path) -> Iterator[Path]:
     """Yield this process's groups and their parents, in either version of cgroups."""
-    for line in _read(root / "proc/self/cgroup").splitlines():
+    for line in read(root / "proc/self/cgroup").splitlines():
         _, controllers, name = line.split(":", 2)
         own = Path(name.lstrip("/"))
         for group in (own, *own.parents):
@@ -58,14 +52,14 @@ def _free_memory(group: Path) -> Iterator[int]:
         ("memory.max", "memory.current", "inactive_file"),
         ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
     ):
-        if (most := _read(group / limit)).isdigit():
-            cached = re.search(rf"^{cache} (\d+)", _read(group / "memory.stat"), re.MULTILINE)
-            yield int(most) - int(_read(group / usage) or 0) + (int(cached[1]) if cached else 0)
+        if (most := read(group / limit)).isdigit():
+            cached = read_pairs(group / "memory.stat").get(cache, 0)
+            yield int(most) - int(read(group / usage) or 0) + cached
 
 
 def _cpu_quota(group: Path) -> Iterator[int]:
-    old = f"{_read(group / 'cpu.cfs_quota_us')} {_read(group / 'cpu.cfs_period_us')}"
-    for text in (_read(group / "cpu.max"), old):
+    old = f"{read(group / 'cpu.cfs_quota_us')} {read(group / 'cpu.cfs_period_us')}"
+    for text in (read(group / "cpu.max"), old):
         if quota := re.fullmatch(r"(\d+) (\d+)", text):
             yield -(-int(quota[1]) // int(quota[2]))
 
@@ -85,10 +79,10 @@ def require_disk(engine: _engine.EngineInfo, free: int | None, out: Path, need_g
 
 
 def warn_of_eviction(job: Job, free: int | None) -> None:
-    builder, need = job.options.builder, job.resolution.needs.disk_gb
+    builder, need = job.options.builder, job.resolution.disk_gb
     rules = _engine.inspect_builder(builder).rules
     if not rules and job.engine.is_local and not builder:
-        rules = configured_rules(_read(Path("/etc/docker/daemon.json")))
+        rules = configured_rules(read(Path("/etc/docker/daemon.json")))
     room = None if builder else free
     limit = collection_limit(rules, room)
     # The cache gives way to new layers. Measuring it is slow, so that waits until it matters.

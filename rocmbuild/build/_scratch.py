@@ -35,11 +35,6 @@ def image_name(folder: Path, stage: str) -> str:
     return f"{IMAGES}:{run_id(folder)}-{stage}"
 
 
-def keep_image(folder: Path, stage: str) -> None:
-    """Let that image outlive the folder, without a name."""
-    _engine.untag_keeping_image(image_name(folder, stage))
-
-
 @contextmanager
 def scratch_folder(engine: _engine.EngineInfo) -> Iterator[Path]:
     remove_leftovers(engine)

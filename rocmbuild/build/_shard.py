@@ -39,7 +39,7 @@ def compile_shard(
         job.folder.parent.mkdir(parents=True, exist_ok=True)
         with open_buildkit(job, prepare(job), "shard.j2") as kit, handling_failure(kit):
             capacity = _resources.capacity(job.engine)
-            jobs = options.jobs or capacity.jobs(resolution.needs.job_memory_gb[main])
+            jobs = options.jobs or capacity.jobs(resolution.job_memory_gb[main])
             with restore_and_save_cache(kit, number):
                 kit.export("shard", jobs, capacity.memory)
     return kit.cpu_seconds

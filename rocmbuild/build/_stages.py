@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from rocmbuild import _engine
-from rocmbuild.audit import Report
+from rocmbuild.audit import Report, audit_built_image
 from rocmbuild.build import _gate, _preflight, _resources
 from rocmbuild.build._buildkit import BuildKit
 from rocmbuild.errors import OutOfMemoryError
@@ -60,7 +60,7 @@ class Stages:
 
     def _compile(self, name: str, target: str) -> Path:
         capacity = _resources.capacity(self.job.engine)
-        jobs = self.job.options.jobs or capacity.jobs(self.resolution.needs.job_memory_gb[name])
+        jobs = self.job.options.jobs or capacity.jobs(self.resolution.job_memory_gb[name])
         while True:
             self.jobs[name] = jobs
             try:
@@ -86,7 +86,8 @@ class Stages:
     def _build_image(self, target: str) -> _engine.Image:
         image = self.kit.image(target)
         self.reporter.step("Audit")
-        self.report = _gate.audit_image(self.resolution, image.id)
+        plan = self.job.plan
+        self.report = audit_built_image(image.id, plan.gfx, plan.rocm, self.resolution.catalog)
         return image
 
     def _runtime(self) -> None:

@@ -1,6 +1,6 @@
 """Load what rocmbuild knows: ROCm releases, libraries, frameworks, fixes, GPUs and applications."""
 
-from rocmbuild.catalog._applications import Application, Goal, shipped_applications
+from rocmbuild.catalog._applications import Application, shipped_applications
 from rocmbuild.catalog._card_names import unserved_card
 from rocmbuild.catalog._catalog import Catalog
 from rocmbuild.catalog._diffs import read_diff
@@ -28,6 +28,7 @@ from rocmbuild.catalog._recipes import (
 from rocmbuild.catalog._scope import (
     BuildFacts,
     Scope,
+    newest_first,
     numbers,
     selects,
     starts_with,

@@ -1,10 +1,8 @@
 """Read recipes/applications.yaml: what people want to run, and what to build it on."""
 
-from functools import cache
 from typing import Literal
 
 from rocmbuild import _yaml
-from rocmbuild._paths import DATA
 from rocmbuild._yaml import Line, Model, Name
 
 
@@ -39,6 +37,5 @@ class Applications(Model, frozen=True, kw_only=True):
         return next(named, None)
 
 
-@cache
 def shipped_applications() -> Applications:
-    return _yaml.load(DATA / "recipes" / "applications.yaml", Applications).value
+    return _yaml.load_table("applications.yaml", Applications)

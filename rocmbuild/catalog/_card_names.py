@@ -1,14 +1,13 @@
 """Find the target in a card's name as people paste it: from a shop, lspci, rocminfo or a log."""
 
+import difflib
 import re
 from collections import defaultdict
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from functools import cache
 from typing import Literal, NamedTuple
 
 from rocmbuild import _yaml
-from rocmbuild._paths import DATA
 from rocmbuild._yaml import Line, Model
 from rocmbuild.catalog._tables import Gpu
 from rocmbuild.errors import InputError
@@ -187,8 +186,6 @@ class CardNames:
 
     def _correct_typo(self, key: str) -> str | None:
         """Return the name with its typo corrected. Another model number is another card."""
-        import difflib
-
         swapped = [name for name in self._gpus if sorted(name) == sorted(key)]
         if len(swapped) == 1:
             # gfx830 is a typo for gfx803, but gfx940 is a real one of the gfx94 family.
@@ -239,6 +236,5 @@ def _unserved_kind(text: str) -> str | None:
     return None
 
 
-@cache
 def _unserved() -> tuple[_Group, ...]:
-    return _yaml.load(DATA / "recipes" / "unserved_gpus.yaml", _UnservedFile).value.groups
+    return _yaml.load_table("unserved_gpus.yaml", _UnservedFile).groups

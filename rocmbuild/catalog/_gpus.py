@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 
 from rocmbuild import _yaml
-from rocmbuild._paths import DATA
 from rocmbuild.catalog._card_names import CardNames
 from rocmbuild.catalog._tables import Gpu, GpuFile, Product
 from rocmbuild.catalog._target import Target, split_targets
@@ -102,4 +101,4 @@ class GpuTable:
 
 @cache
 def shipped_gpus() -> GpuTable:
-    return GpuTable(_yaml.load(DATA / "recipes" / "gpus.yaml", GpuFile).value.gpus)
+    return GpuTable(_yaml.load_table("gpus.yaml", GpuFile).gpus)

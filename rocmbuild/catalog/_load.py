@@ -63,7 +63,7 @@ def _assemble(user_files: list[Document[Any]]) -> Catalog:
     fixes = {document.path.parent.name.lower(): document for document in of(Fix)}
     catalog = Catalog(
         gpus=GpuTable(gpus),
-        cpu=_yaml.load(DATA / "recipes" / "cpu.yaml", CpuFile).value,
+        cpu=_yaml.load_table("cpu.yaml", CpuFile),
         rocm=recipes(Rocm),
         frameworks=recipes(Framework),
         libraries=recipes(Library),

@@ -13,17 +13,6 @@ from rocmbuild.catalog._scope import Scope, names_distro
 
 
 @dataclass(frozen=True)
-class _KnownNames:
-    """The names that a file may use. ``components`` holds each concrete framework's."""
-
-    rocm: Collection[str]
-    distros: Collection[str]
-    targets: Collection[str]
-    libraries: Collection[str]
-    components: dict[str, tuple[str, ...]]
-
-
-@dataclass(frozen=True)
 class NoEffect:
     where: str
     why: str
@@ -35,40 +24,34 @@ class NoEffect:
 def find_no_effect(
     catalog: Catalog, documents: Collection[Document[Any]]
 ) -> Iterator[tuple[Document[Any], NoEffect]]:
-    known = _KnownNames(
-        rocm=catalog.rocm,
-        distros={rocm.base.distribution for rocm in catalog.rocm.values() if rocm.base},
-        targets=catalog.gpus.gpus,
-        libraries={name for rocm in catalog.rocm.values() for name in rocm.libraries},
-        components={name: recipe.components for name, recipe in catalog.frameworks.items()},
-    )
     for document in documents:
         if isinstance(document.value, Recipe | Fix):
-            yield from ((document, finding) for finding in _in_file(document.value, known))
+            yield from ((document, finding) for finding in _in_file(document.value, catalog))
 
 
-def _in_file(value: Recipe | Fix, known: _KnownNames) -> Iterator[NoEffect]:
+def _in_file(value: Recipe | Fix, catalog: Catalog) -> Iterator[NoEffect]:
     for scope, where in find(value, Scope):
-        yield from _in_scope(scope, where, known, isinstance(value, Library))
+        yield from _in_scope(scope, where, catalog, isinstance(value, Library))
     if isinstance(value, Fix):
-        yield from _in_fix(value, known)
+        yield from _in_fix(value, catalog)
         return
     for source, where in find(value, Source):
         yield from _in_source(source, where)
     for block, where in find(value, Block):
-        yield from _in_block(value, block, where, known)
+        yield from _in_block(value, block, where, catalog)
 
 
-def _in_scope(scope: Scope, where: str, known: _KnownNames, in_library: bool) -> Iterator[NoEffect]:
+def _in_scope(scope: Scope, where: str, catalog: Catalog, in_library: bool) -> Iterator[NoEffect]:
     for key in ("framework", "python", "ref") if in_library else ():
         if getattr(scope, key):
             yield NoEffect(f"{where}.{key}", "a library is the same for every framework.")
+    distros = {rocm.base.distribution for rocm in catalog.rocm.values() if rocm.base}
     for key, what, names, given in (
-        ("framework", "framework", known.components, scope.framework),
-        ("rocm", "ROCm recipe", known.rocm, [name for name in scope.rocm if "-" in name]),
-        ("except_rocm", "ROCm recipe", known.rocm, scope.except_rocm),
-        ("gfx", "target", known.targets, [form for form in scope.gfx if form.isalnum()]),
-        ("distro", "distribution", known.distros, _unknown_distros(scope.distro, known.distros)),
+        ("framework", "framework", catalog.frameworks, scope.framework),
+        ("rocm", "ROCm recipe", catalog.rocm, [name for name in scope.rocm if "-" in name]),
+        ("except_rocm", "ROCm recipe", catalog.rocm, scope.except_rocm),
+        ("gfx", "target", catalog.gpus.gpus, [form for form in scope.gfx if form.isalnum()]),
+        ("distro", "distribution", distros, _unknown_distros(scope.distro, distros)),
     ):
         for name in sorted(set(given) - set(names)):
             why = f"there is no {what} {name!r}.{spelling_hint(name, names)}"
@@ -101,7 +84,7 @@ def _in_source(source: Source, where: str) -> Iterator[NoEffect]:
     )
 
 
-def _in_block(recipe: Recipe, block: Block, where: str, known: _KnownNames) -> Iterator[NoEffect]:
+def _in_block(recipe: Recipe, block: Block, where: str, catalog: Catalog) -> Iterator[NoEffect]:
     stage = where.partition("[")[0]
     idle = {}
     if stage == "runtime" or (isinstance(recipe, Rocm) and stage == "build"):
@@ -114,22 +97,23 @@ def _in_block(recipe: Recipe, block: Block, where: str, known: _KnownNames) -> I
         idle["requirements"] = "ROCm's own stages have no Python environment."
         idle["libraries"] = "frameworks and libraries say which libraries they need."
     if isinstance(recipe, Framework) and stage == "build":
-        components = known.components.get(recipe.name)
-        if components is not None and block.component not in components:
+        concrete = catalog.frameworks.get(recipe.name)
+        if concrete and block.component not in concrete.components:
             idle["component"] = f"{recipe.name} has no component {block.component!r}."
     elif stage != "compiler_cache":
         idle["component"] = "only a framework's build has components."
     yield from (NoEffect(f"{where}.{key}", why) for key, why in idle.items() if getattr(block, key))
 
 
-def _in_fix(fix: Fix, known: _KnownNames) -> Iterator[NoEffect]:
+def _in_fix(fix: Fix, catalog: Catalog) -> Iterator[NoEffect]:
     if fix.checks and not any(change.touches_files for change in fix.changes):
         yield NoEffect("checks", "the fix changes no file.")
-    wheels = {name for components in known.components.values() for name in components}
-    if fix.only_if_rebuilt and fix.component in {ROCM, *wheels} - set(known.libraries):
+    wheels = {name for recipe in catalog.frameworks.values() for name in recipe.components}
+    libraries = {name for rocm in catalog.rocm.values() for name in rocm.libraries}
+    if fix.only_if_rebuilt and fix.component in {ROCM, *wheels} - libraries:
         yield NoEffect("only_if_rebuilt", f"{fix.component} is not a library.")
-    for name in sorted(set(fix.rebuilds) - set(known.libraries)):
-        hint = spelling_hint(name, known.libraries)
+    for name in sorted(set(fix.rebuilds) - libraries):
+        hint = spelling_hint(name, libraries)
         yield NoEffect("rebuilds", f"there is no library {name!r}.{hint}")
     for at, change in enumerate(fix.changes):
         if change.args and fix.component == ROCM:

@@ -47,6 +47,11 @@ def numbers(version: str) -> tuple[int, ...]:
     return tuple(int(part) for part in re.findall(r"\d+", version.partition("-")[0]))
 
 
+def newest_first(version: str | None) -> tuple[int, ...]:
+    """Return a sort key that puts the newest version first."""
+    return tuple(-number for number in (*numbers(version or ""), 0, 0, 0, 0)[:4])
+
+
 def starts_with(version: str, prefix: str) -> bool:
     """Compare by whole numbers: 3.1 is the start of 3.1.2 and of 3.1, but not of 3.10."""
     wanted = numbers(prefix)

@@ -3,6 +3,7 @@
 Names and messages from wheels, logs and registries pass through here, so all of it is escaped.
 """
 
+import json
 import shutil
 import textwrap
 from collections.abc import Sequence
@@ -35,8 +36,6 @@ def close_fold() -> None:
 
 
 def print_json(value: object) -> None:
-    import json
-
     click.echo(printable_json(json.dumps(msgspec.to_builtins(value, enc_hook=str), indent=2)))
 
 

@@ -19,6 +19,7 @@ from rocmbuild.container._refusals import (
 from rocmbuild.container._report import smoke_report
 from rocmbuild.container._result import unavailable_result
 from rocmbuild.container._run import session_container
+from rocmbuild.container._runner import smoke_test
 from rocmbuild.container._selection import (
     GpuSelection,
     compatible_gpus,
@@ -27,6 +28,5 @@ from rocmbuild.container._selection import (
     require_image,
     select_gpus,
 )
-from rocmbuild.container._smoke import smoke_test
 from rocmbuild.container._stock import best_local_plan
 from rocmbuild.container._watch import Measurement, SmokeOptions

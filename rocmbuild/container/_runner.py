@@ -27,7 +27,13 @@ from rocmbuild.container._watch import (
 )
 from rocmbuild.errors import InputError, MachineError
 from rocmbuild.host import require_supported_kernel
-from rocmbuild.records import SmokeResult, map_texts
+from rocmbuild.records import (
+    SmokeResult,
+    map_texts,
+    save_smoke_result,
+    with_emulated_result,
+    with_smoke_result,
+)
 
 _DATA = "/mnist"
 _BENCH = "/run/rocmbuild-bench"
@@ -52,6 +58,23 @@ def testable_image(image: str) -> _engine.Image:
             "Install rocmbuild inside it, and run `rocmbuild smoke --local` there.",
         )
     return found
+
+
+def smoke_test(
+    image: str, request: DeviceRequest, options: SmokeOptions, catalog: Catalog | None = None
+) -> list[SmokeResult]:
+    """Test a local image on each requested device.
+
+    The results are stored with the image, but not with ``profiler``, whose failure says nothing of
+    the image's arithmetic.
+    """
+    found, results = testable_image(image), []
+    add = with_emulated_result if request.emulate else with_smoke_result
+    for run in run_in_image(image, found, request, options, catalog):
+        results.append(run.result)
+        if run.device and not options.profiler:
+            save_smoke_result(found.id, run.result, add)
+    return results
 
 
 def run_in_image(

@@ -11,20 +11,6 @@ from rocmbuild.errors import InputError
 Signs = Mapping[str, list[str]]
 """The signs in a log, each with the texts that it captured, in the log's order."""
 
-DERIVED_SIGNS = (
-    "wrong-override",
-    "foreign-override",
-    "known-gpu",
-    "only-discrete",
-    "only-integrated",
-    "only-nvidia",
-    "integrated-chosen",
-    "other-version-present",
-    "same-version-present",
-    "pin-within-offered",
-    "pin-beyond-offered",
-)
-
 
 def _targets(words: Iterable[str], table: GpuTable) -> list[str]:
     found = []

@@ -1,11 +1,9 @@
 """Load recipes/diagnoses.yaml."""
 
-from functools import cache
 from itertools import chain
 from typing import Literal
 
 from rocmbuild import _yaml
-from rocmbuild._paths import DATA
 from rocmbuild._yaml import Line, Model, Name
 
 # The most serious first.
@@ -53,6 +51,5 @@ class Rules(Model, frozen=True, kw_only=True):
         return tuple(dict.fromkeys(chain(*self.signs.values(), *groups)))
 
 
-@cache
 def shipped_rules() -> Rules:
-    return _yaml.load(DATA / "recipes" / "diagnoses.yaml", Rules).value
+    return _yaml.load_table("diagnoses.yaml", Rules)

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from rocmbuild import _yaml
-from rocmbuild._paths import DATA
 from rocmbuild._yaml import Line, Model
 from rocmbuild.errors import InputError
 
@@ -55,9 +54,8 @@ class InstructionCost(NamedTuple):
     flops: int
 
 
-@cache
 def _figures() -> _Figures:
-    return _yaml.load(DATA / "recipes" / "bounds.yaml", _Figures).value
+    return _yaml.load_table("bounds.yaml", _Figures)
 
 
 def reference_card(name: str) -> ReferenceCard:

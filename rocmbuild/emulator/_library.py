@@ -8,6 +8,8 @@ import tarfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import filelock
+
 from rocmbuild import _conda, _engine
 from rocmbuild._files import atomic_path, sha256_of
 from rocmbuild._paths import DATA, cache_dir
@@ -27,8 +29,6 @@ def library(mirrors: Sequence[str] = (), note: Callable[[str], None] = lambda te
 
     ``mirrors`` are ``FROM=TO`` pairs, and ``note`` is called before a wait.
     """
-    import filelock
-
     if named := os.environ.get("ROCMBUILD_EMULATE_LIBRARY"):
         if not os.path.isfile(named):
             raise InputError(

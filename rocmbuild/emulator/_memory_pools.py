@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from rocmbuild import _engine, _yaml
-from rocmbuild._paths import DATA, PAYLOAD
+from rocmbuild._paths import PAYLOAD
 from rocmbuild._yaml import Line, Model
 from rocmbuild.emulator._attach import variable_in
 
@@ -20,7 +20,7 @@ class _MemoryPools(Model, frozen=True, kw_only=True):
 
 def checking_bounds(container: _engine.Container) -> _engine.Container:
     """Return the container with the check on, and the frameworks' memory pools off."""
-    pools = _yaml.load(DATA / "recipes" / "memory_pools.yaml", _MemoryPools).value
+    pools = _yaml.load_table("memory_pools.yaml", _MemoryPools)
     python_path = variable_in(container, _engine.inspect_image(container.image), "PYTHONPATH")
     settings = {
         **pools.env,

@@ -1,13 +1,11 @@
 """Load recipes/host.yaml, and define what a check reports."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Annotated, Literal
 
 import msgspec
 
 from rocmbuild import _yaml
-from rocmbuild._paths import DATA
 from rocmbuild._yaml import Line, Model, Name
 from rocmbuild.catalog import Gfx
 
@@ -88,6 +86,5 @@ class HostRules(Model, frozen=True, kw_only=True):
     distributions: dict[str, Distribution]
 
 
-@cache
 def host_rules() -> HostRules:
-    return _yaml.load(DATA / "recipes" / "host.yaml", HostRules).value
+    return _yaml.load_table("host.yaml", HostRules)

@@ -1,6 +1,6 @@
 """Lists the cells of the nightly matrix, runs them, and reports on a night."""
 
-from rocmbuild.matrix._cells import Cell, Matrix, read_matrix
+from rocmbuild.matrix._cells import Matrix, read_matrix
 from rocmbuild.matrix._file import MatrixFile
 from rocmbuild.matrix._freshness import parse_duration
 from rocmbuild.matrix._outcome import Outcome

@@ -36,7 +36,7 @@ class Cell:
     @property
     def disk_gb(self) -> int:
         """Return the file's figure, or else the recipes' estimate."""
-        return self.stated_disk_gb or self.resolution.needs.disk_gb
+        return self.stated_disk_gb or self.resolution.disk_gb
 
     @property
     def plan(self) -> Plan:

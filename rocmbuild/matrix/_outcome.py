@@ -13,7 +13,6 @@ from rocmbuild._secrets import Secrets
 from rocmbuild.diagnose import Finding
 from rocmbuild.errors import InputError
 from rocmbuild.matrix._cells import Cell
-from rocmbuild.publish import software_of
 from rocmbuild.records import encode_json, utc_now
 
 # Where a cell has several results, the one that stands earliest here counts.
@@ -55,8 +54,7 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True):
 
 def outcome_of(cell: Cell, status: Status, message: str, failure: Failure | None = None) -> Outcome:
     plan = cell.plan
-    name, version = software_of(plan)
-    parts = [f"{name} {cell.branch or version}", f"ROCm {plan.rocm}"]
+    parts = [f"{plan.software.name} {cell.branch or plan.software.version}", f"ROCm {plan.rocm}"]
     if plan.python:
         parts.append(f"Python {plan.python}")
     if plan.cpu_flags:

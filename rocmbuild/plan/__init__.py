@@ -18,13 +18,11 @@ from rocmbuild.plan._plan import (
     HostNeeds,
     OtherStack,
     Plan,
-    Reason,
-    Software,
     StaleEvidence,
 )
 from rocmbuild.plan._quoting import stage_name
 from rocmbuild.plan._request import Request
-from rocmbuild.plan._resolve import Needs, Resolution, find_cpu_level, resolve
-from rocmbuild.plan._selectors import find_framework, read_selectors
+from rocmbuild.plan._resolve import Resolution, find_cpu_level, resolve
+from rocmbuild.plan._selectors import read_selectors
 from rocmbuild.plan._source_trees import tree_entries
 from rocmbuild.plan._spec import PROGRAMS, LibrarySpec, Spec

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import cache
 from typing import Literal
 
+import msgspec
+
 from rocmbuild import _yaml
-from rocmbuild._paths import DATA
 from rocmbuild._yaml import Line, Model
 from rocmbuild.catalog import Target, numbers
 from rocmbuild.plan._choose import combinations
@@ -30,17 +30,10 @@ class _File(Model, frozen=True, kw_only=True):
     alternatives: tuple[_Entry, ...]
 
 
-@cache
-def _entries() -> tuple[_Entry, ...]:
-    return _yaml.load(DATA / "recipes" / "alternatives.yaml", _File).value.alternatives
-
-
 def alternatives_for(targets: Sequence[str]) -> tuple[Alternative, ...]:
     return tuple(
-        Alternative(
-            what=entry.what, command=entry.command, source=entry.source, checked=entry.checked
-        )
-        for entry in _entries()
+        msgspec.convert(entry, Alternative, from_attributes=True)
+        for entry in _yaml.load_table("alternatives.yaml", _File).alternatives
         if any(fnmatchcase(target, form) for target in targets for form in entry.gfx)
     )
 

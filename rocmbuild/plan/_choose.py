@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
-from rocmbuild.catalog import Catalog, Release, Rocm, Target, numbers
+from rocmbuild.catalog import Catalog, Release, Rocm, Target, newest_first, numbers
 from rocmbuild.errors import InputError
 from rocmbuild.plan._combination import Combination
 from rocmbuild.plan._evidence import track_record
@@ -58,10 +58,6 @@ def _runs_payload(python: str) -> bool:
     return (3, 6) <= numbers(python) < (4,)
 
 
-def _newest_first(version: str | None) -> tuple[int, ...]:
-    return tuple(-number for number in (*numbers(version or ""), 0, 0, 0)[:4])
-
-
 def _preference(choice: Combination, named: Selectors) -> tuple[Any, ...]:
     rocm, framework, release = choice.rocm, choice.framework, choice.release
     suffixed = "-" in rocm.name
@@ -71,9 +67,9 @@ def _preference(choice: Combination, named: Selectors) -> tuple[Any, ...]:
         -track_record(choice),
         release_priority or (framework and framework.priority) or 100,
         choice.doubts,
-        _newest_first(rocm.version),
+        newest_first(rocm.version),
         suffixed,
-        _newest_first(release.version if release else None),
+        newest_first(release.version if release else None),
     )
 
 

@@ -106,7 +106,13 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     compile_digest: str | None = None
 
     @property
-    def description(self) -> str:
+    def software(self) -> Software:
+        """Return the framework, or else the library that is built alone."""
         software = self.framework or self.library
         assert software is not None
-        return f"{software.name} {software.version} on ROCm {self.rocm}, for {', '.join(self.gfx)}"
+        return software
+
+    @property
+    def description(self) -> str:
+        name, version = self.software.name, self.software.version
+        return f"{name} {version} on ROCm {self.rocm}, for {', '.join(self.gfx)}"

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from pathlib import Path
 
 from msgspec import structs
@@ -27,21 +28,14 @@ from rocmbuild.plan._user_inputs import known_name, read_wheel, wheel_identity
 
 
 @dataclass(frozen=True)
-class Needs:
-    """What a build asks of the machine, and how to judge it. None of it shapes the result."""
-
-    disk_gb: int
-    job_memory_gb: dict[str, float]
-    library_files: dict[str, str]
-
-
-@dataclass(frozen=True)
 class Resolution:
     """A ``plan``, with all that ``render`` and ``build`` need to carry it out."""
 
     plan: Plan
     spec: Spec
-    needs: Needs
+    disk_gb: int
+    job_memory_gb: dict[str, float]
+    rebuildable: tuple[str, ...]
     local_sources: dict[str, Path]
     local_wheels: tuple[Path, ...]
     catalog: Catalog = field(repr=False)
@@ -96,9 +90,16 @@ def resolve(request: Request, catalog: Catalog | None = None) -> Resolution:
         digest=digests.image,
         compile_digest=digests.compile,
     )
-    paths = tuple(path for _, path in given if path)
+    recipes = compiled_recipes(combination, spec)
     return Resolution(
-        plan, spec, _needs(combination, spec, cost.disk_gb), assembly.sources.local, paths, catalog
+        plan=plan,
+        spec=spec,
+        disk_gb=cost.disk_gb,
+        job_memory_gb={name: job_memory_gb(recipe) for name, recipe in recipes.items()},
+        rebuildable=tuple(filterfalse(combination.why_not_rebuilt, combination.libraries)),
+        local_sources=assembly.sources.local,
+        local_wheels=tuple(path for _, path in given if path),
+        catalog=catalog,
     )
 
 
@@ -187,18 +188,3 @@ def _is_stock(combination: Combination, request: Request, digests: Digests) -> b
     except InputError:
         return False
     return digests_of(draft_plan(stock), stock.spec) == digests
-
-
-def _needs(combination: Combination, spec: Spec, disk: int) -> Needs:
-    catalog, rocm = combination.catalog, combination.rocm
-    recipes = compiled_recipes(combination, spec)
-    stock = {name: rocm.libraries[name] for name in combination.libraries if name in rocm.libraries}
-    return Needs(
-        disk_gb=disk,
-        job_memory_gb={name: job_memory_gb(recipe) for name, recipe in recipes.items()},
-        library_files={
-            name: catalog.libraries[name].file or ""
-            for name in stock
-            if not combination.why_not_rebuilt(name)
-        },
-    )

@@ -18,11 +18,7 @@ PROGRAMS = "/opt/programs"
 OWN_SMOKE = "/opt/rocmbuild/smoke"
 
 
-class Frozen(msgspec.Struct, frozen=True, kw_only=True):
-    pass
-
-
-class FixSpec(Frozen, frozen=True, kw_only=True):
+class FixSpec(msgspec.Struct, frozen=True, kw_only=True):
     id: str
     changes: tuple[Change, ...]
     checks: tuple[Check, ...] = ()
@@ -32,7 +28,7 @@ class FixSpec(Frozen, frozen=True, kw_only=True):
         return any(change.diff for change in self.changes)
 
 
-class SourceSpec(Frozen, frozen=True, kw_only=True):
+class SourceSpec(msgspec.Struct, frozen=True, kw_only=True):
     """A source that comes from ``origin``, or from the user's own copy whose content hash is
     ``local``."""
 
@@ -42,7 +38,7 @@ class SourceSpec(Frozen, frozen=True, kw_only=True):
     fixes: tuple[FixSpec, ...] = ()
 
 
-class Stage(Frozen, frozen=True, kw_only=True):
+class Stage(msgspec.Struct, frozen=True, kw_only=True):
     """A step's ``file`` is here a key of ``Spec.files``."""
 
     packages: tuple[str, ...] = ()
@@ -54,7 +50,7 @@ class Stage(Frozen, frozen=True, kw_only=True):
     wheel_requirements: tuple[str, ...] = ()
 
 
-class Component(Frozen, frozen=True, kw_only=True):
+class Component(msgspec.Struct, frozen=True, kw_only=True):
     """Something that is compiled: one of the framework's wheels, or a ROCm library."""
 
     name: str
@@ -71,14 +67,14 @@ class LibrarySpec(Component, frozen=True, kw_only=True):
     is_overlay: bool = False
 
 
-class GivenWheel(Frozen, frozen=True, kw_only=True):
+class GivenWheel(msgspec.Struct, frozen=True, kw_only=True):
     """A requirement to download, or the name and checksum of the user's file."""
 
     name: str
     sha256: str | None = None
 
 
-class ImageSpec(Frozen, frozen=True, kw_only=True):
+class ImageSpec(msgspec.Struct, frozen=True, kw_only=True):
     python: str
     stage: Stage
     smoke: str
@@ -95,7 +91,7 @@ class ImageSpec(Frozen, frozen=True, kw_only=True):
     gpu_wheel: str | None = None
 
 
-class Spec(Frozen, frozen=True, kw_only=True):
+class Spec(msgspec.Struct, frozen=True, kw_only=True):
     rocm: str
     prefix: str
     base: BaseImage

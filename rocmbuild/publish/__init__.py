@@ -11,7 +11,7 @@ from rocmbuild.publish._published import find_exact
 from rocmbuild.publish._pull import pull, pull_files, require_replaceable
 from rocmbuild.publish._push import attach, push
 from rocmbuild.publish._registry import Registry
-from rocmbuild.publish._release import Release, software_of
+from rocmbuild.publish._release import Release
 from rocmbuild.publish._reports import attach_report
 from rocmbuild.publish._site import Site, SiteOptions, write_site
 from rocmbuild.publish._verdicts import card_failures, passed_targets

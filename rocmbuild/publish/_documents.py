@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 
 from rocmbuild._secrets import strip_credentials
-from rocmbuild.publish._release import software_of
 from rocmbuild.records import PROVENANCE_FILE, SBOM_FILE, Record
 
 if TYPE_CHECKING:
@@ -48,7 +47,7 @@ def annotations(record: Record) -> dict[str, str]:
     facts = {
         "title": plan.name,
         "description": plan.description,
-        "version": software_of(plan)[1],
+        "version": plan.software.version,
         "created": record.created,
         # By this GHCR links a package to its repository, whose workflows may then write to it.
         "source": source_url(),
@@ -74,7 +73,7 @@ def sbom(record: Record) -> bytes:
     product = Component(
         name=plan.name,
         bom_ref=plan.name,
-        version=software_of(plan)[1],
+        version=plan.software.version,
         type=ComponentType.CONTAINER if plan.image else ComponentType.LIBRARY,
     )
     serial = uuid.uuid5(uuid.NAMESPACE_URL, f"rocmbuild:{plan.digest}:{record.created}")

@@ -8,7 +8,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from rocmbuild.catalog import Catalog, Framework, Rocm, load_catalog, numbers, starts_with
+from rocmbuild.catalog import (
+    Catalog,
+    Framework,
+    Rocm,
+    load_catalog,
+    newest_first,
+    starts_with,
+)
 from rocmbuild.errors import FailedError, InputError
 from rocmbuild.host import cpu_flags
 from rocmbuild.plan import EvidenceLevel, Plan, Request, find_cpu_level, read_selectors, resolve
@@ -198,10 +205,6 @@ def tag_filter(request: Request, catalog: Catalog) -> Callable[[str], bool]:
     return passes
 
 
-def _newest_first(version: str | None) -> tuple[int, ...]:
-    return tuple(-number for number in (*numbers(version or ""), 0, 0, 0, 0)[:4])
-
-
 def _plan_of(request: Request, catalog: Catalog) -> Plan | None:
     try:
         return resolve(request, catalog).plan
@@ -221,10 +224,10 @@ def preference(criteria: Criteria, plan: Plan | None, release: Release) -> tuple
         own.custom and own.cpu_level == criteria.catalog.cpu.default,
         not release.emulated,
         planned is None,
-        _newest_first(criteria.rocm_of(own).version),
-        _newest_first(release.version),
+        newest_first(criteria.rocm_of(own).version),
+        newest_first(release.version),
         planned is None or own.python != planned.python,
-        _newest_first(own.python),
+        newest_first(own.python),
         len(criteria.overrides(own) or ()),
         any(":" in target for target in own.gfx),
         -len(own.cpu_flags),

@@ -13,7 +13,7 @@ from rocmbuild import _engine, _files, _labels, records
 from rocmbuild._outputs import Download, Files, folder_key, update_tracked
 from rocmbuild._paths import state_dir, user_path
 from rocmbuild._text import format_size
-from rocmbuild.audit import audit_built_image, format_problems
+from rocmbuild.audit import audit_built_image, format_verdict
 from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.container import blocking_failures, emulation_failed_error
 from rocmbuild.errors import DockerError, FailedError, InputError, MachineError, RocmbuildError
@@ -206,7 +206,7 @@ def _audit(image: _engine.Image, release: Release, registry: Registry, catalog: 
     plan = release.plan
     registry.reporter.step("Audit the image")
     report = audit_built_image(image.id, plan.gfx, plan.rocm, catalog)
-    said = "\n".join([f"The audit of {plan.name} says {report.verdict}:", *format_problems(report)])
+    said = format_verdict(report, plan.name)
     if report.verdict == "fail":
         remedy = "It has not been tagged. Tell its publisher, or build it with --registry ''."
         raise FailedError("audit-failed", said, remedy)

@@ -113,11 +113,11 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def title(self) -> str:
-        return software_of(self.plan)[0]
+        return self.plan.software.name
 
     @property
     def version(self) -> str:
-        return software_of(self.plan)[1]
+        return self.plan.software.version
 
     @property
     def ref(self) -> str:
@@ -155,13 +155,6 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
         commit = self.commits.get(self.title) or next(iter(self.commits.values()), "")
         revision = f"-g{commit[:12]}" if self.ref and commit else ""
         return f"{self.tag}--{self.time:%Y%m%d}{revision}-{self.plan.digest[:8]}-{self.id}"
-
-
-def software_of(plan: Plan) -> tuple[str, str]:
-    """Return the name and version of the plan's framework, or else of its library."""
-    software = plan.framework or plan.library
-    assert software is not None
-    return software.name, software.version
 
 
 def is_shortened(tag: str) -> bool:

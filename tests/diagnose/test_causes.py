@@ -6,9 +6,22 @@ import pytest
 from rocmbuild._paths import DATA
 from rocmbuild.catalog._gpus import shipped_gpus
 from rocmbuild.diagnose import build_error, diagnose
-from rocmbuild.diagnose._derived import DERIVED_SIGNS
 from rocmbuild.diagnose._rules import shipped_rules
 from tests.diagnose.samples import FAULTY, NO_KNOWN_CAUSE
+
+DERIVED_SIGNS = (
+    "wrong-override",
+    "foreign-override",
+    "known-gpu",
+    "only-discrete",
+    "only-integrated",
+    "only-nvidia",
+    "integrated-chosen",
+    "other-version-present",
+    "same-version-present",
+    "pin-within-offered",
+    "pin-beyond-offered",
+)
 
 
 def each_line(form):
