@@ -6,6 +6,7 @@ link. What was written is listed in the folder, in the state folder, or by the c
 
 import hashlib
 import os
+import re
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -183,13 +184,26 @@ def update_tracked(
     Another machine may have filled it, so what is ``known`` to be rocmbuild's counts too, and so
     do the ``unlisted`` files where the list does not name them.
     """
-    path, listed = state_dir() / "written" / f"{folder_key(folder)}.json", {}
-    # Without the list more files count as the user's, so nothing can be lost.
-    with suppress(OSError, msgspec.DecodeError):
-        listed = merged(msgspec.json.decode(path.read_bytes(), type=Checksums))
+    path, listed = _tracked(folder)
     update = Update(folder, merged(current_checksums(folder, unlisted) | listed, known), files)
     write_atomic(path, msgspec.json.encode(update.claimed))
     update.apply(reporter)
+
+
+def remove_tracked(folder: Path, pattern: str, reporter: Reporter) -> None:
+    """Remove what ``update_tracked`` wrote under names that match, unless it has changed."""
+    listed = _tracked(folder)[1]
+    Update(folder, listed, {}).remove(filter(re.compile(pattern).fullmatch, listed), reporter)
+
+
+def _tracked(folder: Path) -> tuple[Path, Checksums]:
+    """Return where the folder's list is kept, and what it says."""
+    path = state_dir() / "written" / f"{folder_key(folder)}.json"
+    try:
+        return path, merged(msgspec.json.decode(path.read_bytes(), type=Checksums))
+    except (OSError, msgspec.DecodeError):
+        # Without the list more files count as the user's, so nothing can be lost.
+        return path, {}
 
 
 def write_entries(folder: Path, entries: Mapping[str, Entry]) -> None:

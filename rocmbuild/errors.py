@@ -1,5 +1,7 @@
 """Define rocmbuild's errors. The class decides the exit code, and the id names the cause."""
 
+from pathlib import Path
+
 
 class RocmbuildError(Exception):
     """Holds what happened (``message``), what to do next (``remedy``), and a stable ``id``."""
@@ -11,6 +13,7 @@ class RocmbuildError(Exception):
         self.id = id
         self.message = message
         self.remedy = remedy
+        self.log: Path | None = None  # That of the build that it ended.
 
     def __str__(self) -> str:
         return self.message

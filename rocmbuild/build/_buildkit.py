@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rocmbuild import _engine, _network
-from rocmbuild._files import copy_atomic
 from rocmbuild._secrets import PROXY_VARIABLES
 from rocmbuild.build import _failure, _scratch
+from rocmbuild.build._failed_log import save_failed_log
 from rocmbuild.build._job import Job
 from rocmbuild.build._lock import locked_name
 from rocmbuild.build._render import progress_script, write_context
@@ -182,13 +182,12 @@ class BuildKit:
 
     def keep_log(self, error: RocmbuildError) -> None:
         """Copy the log of a failure beside the results, and add its likely causes to the error."""
-        path = self.job.failed_log
         with suppress(OSError, MachineError):
             self.collect_logs()
         with suppress(OSError), self.log.open("rb") as log:
-            copy_atomic(self.log, path)
+            error.log = save_failed_log(self.log, self.job.folder, self.job.reporter)
             causes = _failure.likely_causes(log, 2) if isinstance(error, StepFailedError) else []
-            error.remedy = "\n".join([error.remedy, *causes, f"The full log is {path}"])
+            error.remedy = "\n".join([error.remedy, *causes, f"The full log is {error.log}"])
 
     def collect_logs(self) -> Path:
         """Append the output of the steps that ran since the last call to the log."""

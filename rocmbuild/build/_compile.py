@@ -9,6 +9,7 @@ from rocmbuild import __version__, _engine, _leaks, _network
 from rocmbuild.build import _bridge, _gate, _lock, _resources, _results, _scratch, _smoke
 from rocmbuild.build._buildkit import open_buildkit
 from rocmbuild.build._compiler_cache import restore_and_save_cache
+from rocmbuild.build._failed_log import remove_failed_logs
 from rocmbuild.build._job import Job
 from rocmbuild.build._reuse import with_stored_verdicts
 from rocmbuild.build._shell import handling_failure
@@ -41,7 +42,7 @@ def compile_plan(job: Job) -> Record:
             record = _record(job, stages)
             _require_no_secret(job, record)
         record = _check_and_tag(job, stages, record)
-    job.failed_log.unlink(missing_ok=True)
+    remove_failed_logs(job.folder, job.reporter)
     return record
 
 

@@ -58,10 +58,6 @@ class Job:
         return user_path(self.options.out).absolute() / self.name
 
     @property
-    def failed_log(self) -> Path:
-        return self.folder.with_name(f"{self.name}.failed.log")
-
-    @property
     def rejected_folder(self) -> Path:
         return self.folder.parent / "rejected" / self.name
 

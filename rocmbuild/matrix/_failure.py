@@ -18,23 +18,18 @@ from rocmbuild.records import SmokeResult
 _ADDED = re.compile(r"\n(Likely cause,|The full log is) .*")
 
 
-def failed_by_error(
-    cell: Cell, cause: Exception, options: Options, start: float
-) -> tuple[Outcome, Path | None]:
+def failed_by_error(cell: Cell, cause: Exception, options: Options) -> tuple[Outcome, Path | None]:
     """Return the diagnosed failure, and the build's log if this attempt left one."""
     error: RocmbuildError = FailedError("internal-error", repr(cause), "Please report this.")
     if isinstance(cause, RocmbuildError):
         error = cause
     elif isinstance(cause, OSError):
         error = MachineError("machine-error", str(cause), "Check the disk and its permissions.")
-    out, log = user_path(options.out).absolute(), None
+    out = user_path(options.out).absolute()
     findings: list[Finding] = []
-    with suppress(OSError):
-        written = out / f"{cell.plan.name}.failed.log"
-        if written.stat().st_mtime >= int(start):
-            with written.open("rb") as file:
-                findings = diagnose(file, gfx=cell.plan.gfx)
-            log = written
+    if error.log:
+        with suppress(OSError), error.log.open("rb") as file:
+            findings = diagnose(file, gfx=cell.plan.gfx)
 
     def public(text: str) -> str:
         for folder, word in ((out, "OUT"), (cache_dir(), "CACHE"), (state_dir(), "STATE")):
@@ -51,7 +46,7 @@ def failed_by_error(
             if finding.severity != "harmless"
         ),
     )
-    return outcome_of(cell, "failed", public(error.message), failure), log
+    return outcome_of(cell, "failed", public(error.message), failure), error.log
 
 
 def failed_by_smoke(cell: Cell, result: SmokeResult) -> tuple[Outcome, Path | None]:

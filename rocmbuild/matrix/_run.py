@@ -161,7 +161,7 @@ class _Night:
             outcome, log = self._test_only(cell) if self.options.smoke_only else self._make(cell)
         # Not even a fault of rocmbuild's own may cost the other cells their night.
         except Exception as error:
-            outcome, log = failed_by_error(cell, error, self.options.build, start)
+            outcome, log = failed_by_error(cell, error, self.options.build)
         outcome = structs.replace(outcome, seconds=round(time.time() - start, 1))
         return _outcome.write_outcome(path, outcome, self._secrets(), log)
 
