@@ -6,7 +6,6 @@ import click
 import msgspec
 
 from rocmbuild import container
-from rocmbuild._text import spelling_hint
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._diagnose import in_words
 from rocmbuild.cli._image import (
@@ -23,6 +22,7 @@ from rocmbuild.cli._output import note, print_json, say
 from rocmbuild.cli._select import select_options
 from rocmbuild.container import smoke_report
 from rocmbuild.errors import InputError
+from rocmbuild.plan import Request, read_selectors
 from rocmbuild.records import SmokeResult, format_report
 
 
@@ -95,15 +95,15 @@ def _test(image: str | None, local: bool, options: dict[str, Any]) -> Sequence[S
 
 
 def _backends(options: dict[str, Any]) -> list[str]:
-    frameworks = load_catalog(options["recipes"]).frameworks
-    known = {name: recipe.smoke for name, recipe in frameworks.items() if recipe.smoke}
+    catalog = load_catalog(options["recipes"])
+    known = {name: recipe.smoke for name, recipe in catalog.frameworks.items() if recipe.smoke}
     if not typed("framework"):
         return sorted(set(known.values()))
-    name = options["framework"].partition("==")[0].strip().lower()
+    name = read_selectors(catalog, Request(framework=options["framework"])).framework
     if name not in known:
         raise InputError(
             "unknown-framework",
-            f"There is no smoke test for {name!r}.{spelling_hint(name, known)}",
+            f"There is no smoke test for {name!r}.",
             f"There is one for: {', '.join(sorted(known))}.",
         )
     return [known[name]]

@@ -39,6 +39,11 @@ def test_a_good_run_on_the_cpu_is_no_pass(smoke):
     assert [check["name"] for check in report["skipped"]] == ["freed memory"]
 
 
+def test_a_framework_is_named_as_for_build(smoke):
+    with pytest.raises(InputError, match="NumPy, and tensorflow"):
+        smoke("", "--cpu", "--framework", "TF@2.2")
+
+
 def test_no_gpu(smoke):
     code, report = smoke("none")
     assert (code, report["status"]) == (3, "no-gpu")
