@@ -47,13 +47,14 @@ def wheels_only(gfx="gfx803"):
 def write_wheel(folder, version, note):
     path = folder / f"{NAME}_wheel-{version}-py3-none-any.whl"
     info = f"{NAME}_wheel-{version}.dist-info"
+    # A ZipInfo has a fixed date, so that the same arguments give the same bytes.
     with zipfile.ZipFile(path, "w") as wheel:
-        wheel.writestr(f"{NAME}.py", f"NOTE = {note!r}")
+        wheel.writestr(zipfile.ZipInfo(f"{NAME}.py"), f"NOTE = {note!r}")
         metadata = f"Metadata-Version: 2.1\nName: {NAME}_wheel\nVersion: {version}\n"
-        wheel.writestr(f"{info}/METADATA", metadata)
+        wheel.writestr(zipfile.ZipInfo(f"{info}/METADATA"), metadata)
         facts = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-        wheel.writestr(f"{info}/WHEEL", facts)
-        wheel.writestr(f"{info}/RECORD", "")
+        wheel.writestr(zipfile.ZipInfo(f"{info}/WHEEL"), facts)
+        wheel.writestr(zipfile.ZipInfo(f"{info}/RECORD"), "")
     return path
 
 
