@@ -1,4 +1,4 @@
-# The nightly matrix; docs/matrix.md explains it. What is proven comes first.
+# The nightly matrix; docs/publishing.md explains it. What is proven comes first.
 format: 1
 runner: ubuntu-24.04
 

@@ -1,4 +1,4 @@
-"""Trains a convolutional network on MNIST with TensorFlow. See docs/tensorflow.md."""
+"""Trains a convolutional network on MNIST with TensorFlow. See docs/frameworks.md."""
 
 import tensorflow as tf
 from keras_mnist import train

@@ -1,4 +1,4 @@
-"""Trains the network of TensorFlow's tutorial for beginners on MNIST. See docs/tensorflow.md."""
+"""Trains the network of TensorFlow's tutorial for beginners on MNIST. See docs/frameworks.md."""
 
 import argparse
 import gzip

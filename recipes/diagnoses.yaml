@@ -1,4 +1,17 @@
-# What `rocmbuild diagnose` knows; docs/diagnose.md describes the format.
+# What `rocmbuild diagnose` knows. The first of a cause's `clues` that holds gives its line: one of
+# its `lines` matches, in a log with every sign of `needs`, one of `any_of` and none of `unless`.
+# The causes under `explains` are then not reported. A sign is a list of patterns under `signs`, the
+# target of a card in the log, or one of these:
+# - wrong-override: the log sets an override that is not known to be safe for a card that it names;
+#   foreign-override: that override is also for another family of instruction sets
+# - known-gpu, only-discrete, only-integrated, only-nvidia: which kinds of GPU the log names
+# - integrated-chosen: it names a card, but the GPU that is used is integrated
+# - pin-within-offered, pin-beyond-offered: a version that pip cannot find lies among those that it
+#   lists, or to one side of them
+# - other-version-present: a missing library is also named with another version
+# - same-version-present: the missing HIP runtime is also listed under a path
+# A wrong cause is worse than none. So give a new cause logs in tests/diagnose/samples.py, with one
+# in NO_KNOWN_CAUSE that comes close but is something else, and add its id to docs/reference.md.
 # Patterns are RE2 and ignore case. A space stands for any white space, so write none inside [...].
 # Within one severity, causes are reported in this order: the host, the installation, the build.
 # In a remedy, {gfx} becomes the --gfx option for the GPU in the log.
@@ -516,7 +529,7 @@ causes:
     severity: fatal
     message: The application needs a newer PyTorch.
     remedy: "`rocmbuild list {gfx} --framework pytorch` shows the versions that can be built for the
-      card. ComfyUI asks for 2.7; rocmbuild's 2.6 has a fix for it (docs/pytorch.md)."
+      card. ComfyUI asks for 2.7; rocmbuild's 2.6 has a fix for it (docs/frameworks.md)."
     clues:
       - lines:
           - 'infer_schema\(func\): Parameter \w+ has unsupported type list\['

@@ -1,4 +1,4 @@
-"""The manual's links, commands and flags exist."""
+"""The manual's links, commands and flags exist, and so do the pages that other files name."""
 
 import re
 import shlex
@@ -14,6 +14,11 @@ ROOT = Path(__file__).parent.parent
 DOCS = sorted((ROOT / "docs").glob("*.md"))
 READMES = [ROOT / "ci/benchmarks/README.md", *sorted(ROOT.glob("examples/*/README.md"))]
 PAGES = [*sorted(ROOT.glob("*.md")), *READMES, *DOCS]
+FOLDERS = ".github ci dockerfiles emulator examples kernels patches recipes rocmbuild tests"
+# An optional quoted heading, a page of ours (not a path in another project's address), an anchor.
+REFERENCE = re.compile(
+    r'(?:"([^"\n]+)" in |(?<![\w/])|\.\./|/HEAD/)(docs/[a-z-]+\.md)(?:#([\w-]+))?'
+)
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
@@ -30,10 +35,36 @@ def exists(target, anchor):
     return target.exists() and (not anchor or anchor in anchors(target))
 
 
+def broken_references(text):
+    return [
+        found[0]
+        for found in REFERENCE.finditer(text)
+        if not exists(ROOT / found[2], found[3] or slug(found[1] or ""))
+    ]
+
+
 @every_page
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
         assert exists(page.parent / name if name else page, anchor), f"{name}#{anchor}"
+
+
+def test_pages_that_other_files_name_exist():
+    files = [path for folder in FOLDERS.split() for path in (ROOT / folder).rglob("*")]
+    broken = {
+        str(path.relative_to(ROOT)): references
+        for path in [*ROOT.iterdir(), *files]
+        if path.is_file() and path.suffix != ".pyc" and path != Path(__file__)
+        if "/tests/compat/v" not in str(path)
+        if (references := broken_references(path.read_text(errors="replace")))
+    }
+    assert broken == {}
+
+
+def test_a_missing_page_anchor_or_heading_is_noticed():
+    wrong = ["docs/gone.md", "/HEAD/docs/using.md#gone", '"A gone part" in docs/debugging.md']
+    right = ['"A race" in docs/debugging.md', "https://example.org/main/docs/gone.md"]
+    assert broken_references("\n".join(wrong + right)) == wrong
 
 
 def test_the_readme_lists_every_page():

@@ -1,4 +1,4 @@
-# docs/matrix.md says what to set up once. Every job calls the same commands as a user would.
+# docs/publishing.md says what to set up once. Every job calls the same commands as a user would.
 name: nightly
 
 on:

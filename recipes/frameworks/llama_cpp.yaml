@@ -1,4 +1,4 @@
-# llama.cpp, from the source distribution of its Python binding. docs/llama-cpp.md is its page.
+# llama.cpp, from the source distribution of its Python binding. docs/frameworks.md is its page.
 format: 2
 name: llama.cpp
 aliases: [llama-cpp, llamacpp]

@@ -1,4 +1,4 @@
-# PyTorch on Debian's own ROCm and sources. docs/pytorch.md says what has been compiled.
+# PyTorch on Debian's own ROCm and sources. docs/status.md says what has been compiled.
 format: 2
 name: pytorch
 extends: pytorch

@@ -1,5 +1,5 @@
 # TensorFlow on Debian's own ROCm: AMD's host code, with GPU code that is compiled here.
-# See docs/tensorflow.md.
+# See docs/frameworks.md.
 format: 2
 name: tensorflow
 extends: tensorflow

@@ -1,4 +1,4 @@
-# The library that clang and hipRTC share. See docs/compiler.md.
+# The library that clang and hipRTC share. See docs/architecture.md#the-compiler.
 format: 2
 name: llvm
 title: LLVM

@@ -1,4 +1,4 @@
-"""Turns counts into the least time that a card could take. docs/bench.md states the model."""
+"""Turns counts into the least time that a card could take. docs/emulator.md states the model."""
 
 import math
 from collections import defaultdict

@@ -68,7 +68,7 @@ class ForkTest(tf.test.TestCase, parameterized.TestCase):
 
 
 class FixedCompilerTest(tf.test.TestCase, parameterized.TestCase):
-    """Faults of docs/compiler.md, which the LLVM inside the wheel has too."""
+    """Faults of patches/llvm-*, which the LLVM inside the wheel has too."""
 
     def check(self, function, *arrays):
         compare(function, *arrays, on_gpu=xla(function))
