@@ -101,10 +101,12 @@ def test_a_failed_assertion_is_printed_only_with_our_compiler(debians, ours):
 
 
 def test_only_debians_index_of_rocblas_leads_to_stale_caches(ours):
-    untrimmed = ["ROCBLAS_TENSILE_LIBPATH=/opt/programs/debian-rocblas"]
+    stock = ["ROCMBUILD_PRODUCTS=stock"]
+    untrimmed = [*stock, "ROCBLAS_TENSILE_LIBPATH=/opt/programs/debian-rocblas"]
     code, printed = ours("products", "stale-cache", env=untrimmed)
     assert code == 1, printed
     assert "broke the rule stale-cache" in printed
+    assert ours("products", "stale-cache", env=stock) == (0, "right\n")
     assert ours("products", "stale-cache") == (0, "right\n")
 
 
