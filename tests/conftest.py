@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,11 @@ ROOT = Path(__file__).parent.parent
 _GPU_SETTINGS = {
     name: os.environ.get(name, "") for name in ("ROCMBUILD_CACHE_DIR", "ROCMBUILD_EMULATE_LIBRARY")
 }
+
+# Under nohup or `&` these are ignored, and so they would be in the commands that tests interrupt.
+for _number in (signal.SIGINT, signal.SIGHUP):
+    if signal.getsignal(_number) == signal.SIG_IGN:
+        signal.signal(_number, lambda *_: None)
 
 
 @dataclass

@@ -41,7 +41,8 @@ LAYERS = {
     "masked_lstm": (lambda: tf.keras.Sequential([L.Masking(), L.LSTM(5)]), SERIES),
     "masked_gru": (lambda: tf.keras.Sequential([L.Masking(), L.GRU(5, go_backwards=True)]), SERIES),
     "conv_lstm": (lambda: L.ConvLSTM2D(2, 2), VOLUMES),
-    "attention": (lambda: SelfAttention(2, 4), SERIES),
+    # The gradient of the keys' bias is zero, so it would hold only rounding errors.
+    "attention": (lambda: SelfAttention(2, 4, use_bias=False), SERIES),
     "additive_attention": (lambda: applied_twice(L.AdditiveAttention()), SERIES),
     "dot_attention": (lambda: applied_twice(L.Attention(use_scale=True)), SERIES),
     "dot": (lambda: applied_twice(L.Dot(2, normalize=True)), SERIES),
@@ -89,24 +90,26 @@ def applied_twice(layer):
 
 
 def results(device, make, inputs, weights):
-    """Return the layer's weights, and its result and gradients."""
+    """Return the layer's first weights, and its result and gradients."""
     with tf.device(device):
         layer, inputs = make(), tf.constant(inputs)
         tf.config.set_soft_device_placement(True)
         layer(inputs)
-        layer.set_weights(weights or layer.get_weights())
+        weights = weights or layer.get_weights()
+        layer.set_weights(weights)
         tf.config.set_soft_device_placement(False)
         with tf.GradientTape() as tape:
             tape.watch(inputs)
             output = layer(inputs, training=True)
             loss = tf.reduce_sum(tf.sin(output + 1))
         gradients = tape.gradient(loss, [inputs, *layer.trainable_weights])
-        return layer.get_weights(), [output, *gradients]
+        return weights, [output, *gradients]
 
 
 class LayersTest(tf.test.TestCase, parameterized.TestCase):
     @parameterized.named_parameters((name, *case) for name, case in LAYERS.items())
     def test(self, make, shape):
+        tf.keras.utils.set_random_seed(0)
         weights, found = results("GPU:0", make, normal(*shape), None)
         _, wanted = results("CPU:0", make, normal(*shape), weights)
         for one, other in zip(found, wanted, strict=True):
