@@ -5,7 +5,7 @@
 # Of CPU, for one test. One that takes longer is counted as `too long`.
 timeout: 10
 left_out: ["*.test_session", "*Benchmark*"]
-requirements: [scipy==1.11.4]
+requirements: [portpicker==1.6.0, scipy==1.11.4]
 # Their kernels are only for CUDA.
 not_in_wheel: [determinant_op_gpu.cu.cc, tridiagonal_matmul_op_gpu.cu.cc, tridiagonal_solve_op_gpu.cu.cc]
 
