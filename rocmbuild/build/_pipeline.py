@@ -58,7 +58,7 @@ def build_and_test(resolution: Resolution, options: Options, reporter: Reporter)
         record = _obtain(served)
     tested = BuildResult(record)
     if options.smoke and record.evidence != "gpu-tested":
-        tested = _smoke.smoke_on_cards(record, reporter)
+        tested = _smoke.smoke_on_cards(record, resolution.catalog, reporter)
     write_install_note(tested.record, reporter)
     return tested
 

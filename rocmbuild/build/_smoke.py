@@ -7,6 +7,7 @@ from msgspec import structs
 
 from rocmbuild._reporter import Reporter
 from rocmbuild.build._job import Job
+from rocmbuild.catalog import Catalog
 from rocmbuild.container import (
     DeviceRequest,
     SmokeOptions,
@@ -34,20 +35,20 @@ class BuildResult:
     on_cards: tuple[SmokeResult, ...] = ()
 
 
-def smoke_on_cards(record: Record, reporter: Reporter) -> BuildResult:
+def smoke_on_cards(record: Record, catalog: Catalog, reporter: Reporter) -> BuildResult:
     if record.image is None:
         return BuildResult(record)
     if record.rehearsal:
         reporter.note("The smoke test did not run: this is a rehearsal.")
         return BuildResult(record)
-    if not compatible_gpus(record.plan.gfx, record.plan.rocm):
+    if not compatible_gpus(record.plan.gfx, record.plan.rocm, catalog):
         reporter.note(
             f"This machine has no usable {' or '.join(record.plan.gfx)} card. "
             f"On the card, run `rocmbuild smoke {record.image}`."
         )
         return BuildResult(record)
     results = smoke_test(
-        record.image, DeviceRequest(all_gpus=True), SmokeOptions(progress=reporter.note)
+        record.image, DeviceRequest(all_gpus=True), SmokeOptions(progress=reporter.note), catalog
     )
     for result in results:
         if result.status not in ("passed", "failed"):
@@ -78,8 +79,8 @@ def emulate(job: Job, record: Record) -> tuple[Record, SmokeResult | None]:
 
 
 def _targets_to_emulate(job: Job, record: Record) -> list[str]:
-    plan = job.plan
-    absent = [target for target in plan.gfx if not compatible_gpus([target], plan.rocm)]
+    plan, catalog = job.plan, job.resolution.catalog
+    absent = [target for target in plan.gfx if not compatible_gpus([target], plan.rocm, catalog)]
     if unemulated := [target for target in absent if not emulatable_targets([target])]:
         job.reporter.note(
             f"The image is not emulated: the software GPU cannot emulate {', '.join(unemulated)}."

@@ -231,8 +231,9 @@ class _Night:
         own_results = [result for result in release.smoke if not result.reported_by]
         untested = _cards_for(cell) - passed_targets(own_results)
         if self.options.build.smoke and untested and not emulated_failures:
-            record = pull(release, self.registry, out=None, catalog=cell.resolution.catalog)
-            tested = _require_verdicts(smoke_on_cards(record, self.reporter))
+            catalog = cell.resolution.catalog
+            record = pull(release, self.registry, out=None, catalog=catalog)
+            tested = _require_verdicts(smoke_on_cards(record, catalog, self.reporter))
             results, release = tested.on_cards, attach(tested.record, self.registry)
         message = f"The registry holds it, {release.evidence}, from {release.created[:10]}"
         log = None
@@ -246,8 +247,8 @@ class _Night:
 
 def _cards_for(cell: Cell) -> set[str | None]:
     """Return the targets of this machine's cards that can test the cell."""
-    plan = cell.plan
-    return {gpu.gfx for gpu in compatible_gpus(plan.gfx, plan.rocm)} if plan.image else set()
+    cards = compatible_gpus(cell.plan.gfx, cell.plan.rocm, cell.resolution.catalog)
+    return {gpu.gfx for gpu in cards} if cell.plan.image else set()
 
 
 def _require_verdicts(tested: BuildResult) -> BuildResult:

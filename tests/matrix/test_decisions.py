@@ -53,7 +53,9 @@ class Nights:
         created = time.isoformat(timespec="seconds")
         return self.built(job.plan, lock=lock, created=created, emulated=job.options.smoke)
 
-    def smoke_test(self, image, request, options):
+    def smoke_test(self, image, request, options, catalog):
+        # The user's own recipes say which cards can run the image.
+        assert catalog is self.cell.resolution.catalog
         self.tests += 1
         result = smoke(self.verdict, date=utc_now().replace("+", f".{self.tests}+"))
         _store.update_record(
