@@ -117,6 +117,21 @@ groups:
       - python/kernel_tests/nn_ops/xent_op_test.py
       - python/kernel_tests/sparse_ops/sparse_xent_op_test.py
       - python/kernel_tests/random/random_ops_test.py
+  # What programs are made of.
+  - tests: 60
+    seconds: 8
+    files:
+      - python/kernel_tests/array_ops/batch_gather_op_test.py
+      - python/kernel_tests/array_ops/constant_op_test.py
+      - python/kernel_tests/array_ops/shape_ops_test.py
+      - python/kernel_tests/data_structures/tensor_array_ops_test.py
+      - python/kernel_tests/distributions/bernoulli_test.py
+      - python/kernel_tests/distributions/laplace_test.py
+      - python/kernel_tests/distributions/normal_test.py
+      - python/kernel_tests/distributions/uniform_test.py
+      - python/kernel_tests/math_ops/confusion_matrix_test.py
+      - python/kernel_tests/metrics_test.py
+      - python/kernel_tests/nn_ops/losses_test.py
   # XLA.
   - tests: 15
     seconds: 12

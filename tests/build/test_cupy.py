@@ -16,7 +16,7 @@ from rocmbuild._network import ca_bundle
 from rocmbuild.audit import audit
 from rocmbuild.catalog import load_catalog
 from tests.build.conftest import archive, in_image, running, start, wait_until
-from tests.emulator.opcodes import opcodes_by_file, unplayed_opcodes
+from tests.emulator.opcodes import opcodes_by_file, unemulated_opcodes
 from tests.stack import write_files
 
 pytestmark = [pytest.mark.docker, pytest.mark.network]
@@ -34,7 +34,7 @@ for library in $(find /files -type f -name '*.so*'); do
 done
 """
 GPU_MODULES = ("cub", "thrust", "_generator_api")
-IN_THE_WHEEL = (*GPU_MODULES, "librocsolver")
+IN_THE_WHEEL = (*GPU_MODULES, "librocblas", "librocsolver")
 
 
 @pytest.fixture
@@ -142,7 +142,7 @@ def sabotaged(stock):
             _client.call(
                 "run", f"--name={container}", script, stock["image"], "python", "/sabotage.py", *how
             )
-            _client.call("commit", *(f"--change={one}" for one in changes), container, name)
+            _client.call("commit", *(f"--change={line}" for line in changes), container, name)
         finally:
             _engine.remove_container(container)
         return name
@@ -165,7 +165,9 @@ def sabotaged(stock):
     ],
 )
 def test_a_sabotaged_image_fails_and_the_right_part_is_blamed(sabotaged, cli, how, blame):
-    result = cli("smoke", sabotaged(*how.split()), "--emulate", "--json")
+    # The damage is done to rocBLAS's own kernels.
+    image = sabotaged(*how.split(), changes=["ENV ROCMBUILD_PRODUCTS=stock"])
+    result = cli("smoke", image, "--emulate", "--json")
     assert (result.code, result.json["status"]) == (1, "failed")
     assert re.search(blame, result.json["message"]), result.json["message"]
 
@@ -206,7 +208,7 @@ def test_the_software_gpu_knows_every_opcode_of_the_image(stock, gpu_library, tm
     libraries = {f"libroc{name}" for name in ("blas", "solver", "sparse", "rand", "fft")}
     assert {name.partition(".")[0] for name in found} >= {*libraries, "Kernels", *GPU_MODULES}
     assert len(set().union(*found.values())) > 300
-    assert unplayed_opcodes(found, gpu_library, "gfx803") == {}
+    assert unemulated_opcodes(found, gpu_library, "gfx803") == {}
 
 
 def test_pip_cannot_replace_the_build_and_a_user_can_work(stock):

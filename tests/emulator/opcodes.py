@@ -36,7 +36,7 @@ def opcodes_by_file(image, target, scratch):
     return {name: known | {code.hex() for code in rest} for name, (known, rest) in found.items()}
 
 
-def unplayed_opcodes(found, library, target):
+def unemulated_opcodes(found, library, target):
     """Those that the software GPU lacks, by file. Each of the others has a conformance case."""
     known = implemented(library, target) | _PADDING
     return {name: opcodes - known for name, opcodes in found.items() if opcodes - known}
