@@ -1,4 +1,4 @@
-"""Runs in PyTorch's source tree: plays each job with a new build folder and a compiler cache of its
+"""Runs in PyTorch's source tree: runs each job with a new build folder and a compiler cache of its
 own, and prints as JSON what they took."""
 
 import json

@@ -11,11 +11,11 @@ not_in_wheel: [determinant_op_gpu.cu.cc, tridiagonal_matmul_op_gpu.cu.cc, tridia
 
 groups:
   # These have hundreds of short cases.
+  - {tests: 400, seconds: 55, files: [python/kernel_tests/math_ops/matmul_op_test.py]}
   - tests: 250
     seconds: 30
     files:
       - python/kernel_tests/math_ops/bincount_op_test.py
-      - python/kernel_tests/math_ops/matmul_op_test.py
       - python/kernel_tests/nn_ops/pooling_ops_test.py
       - python/kernel_tests/array_ops/array_ops_test.py
       - python/kernel_tests/linalg/svd_op_test.py
