@@ -103,8 +103,8 @@ def test_a_cache_that_an_outage_hid_is_not_replaced(tmp_path, address, monkeypat
     run_with_cache(FakeKit(tmp_path, place, b"shard"), 1)
     get = _caches.CacheRegistry.get
 
-    def outage(store, name="", path=None):
-        if "shard" not in name:
+    def outage(store, name, path=None):
+        if failing == "list" or "shard" not in name:
             raise MachineError("registry-error", "503", "")
         get(store, name, path)
 

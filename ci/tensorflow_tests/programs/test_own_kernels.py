@@ -83,6 +83,10 @@ class OwnKernelsTest(tf.test.TestCase, parameterized.TestCase):
         factors = normal(3, 70, 70)
         compare(tf.linalg.cholesky, factors @ factors.swapaxes(1, 2) + 70 * np.eye(70, dtype="f"))
 
+    def test_cholesky_of_an_indefinite_matrix_is_nan(self):
+        matrices = np.eye(70, dtype="f") * np.float32([4, -1, 9])[:, None, None]
+        compare(tf.linalg.cholesky, matrices)
+
     @parameterized.parameters(np.uint8, np.int16, np.int32, np.int64)
     def test_population_count(self, dtype):
         values = RANDOM.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, 20000, dtype)
