@@ -49,6 +49,10 @@ def install_tools(requirements, options):
     subprocess.run([*pip, f"--target={options.work / 'tools'}", *requirements], check=True)
 
 
+def file_of(result):
+    return result["test"].partition("::")[0]
+
+
 class Results:
     def __init__(self, work):
         self.path = work / "results.jsonl"
@@ -68,11 +72,16 @@ class Results:
         with self.path.open("a") as file:
             print(json.dumps(result), file=file)
 
-    def forget(self, failures):
-        """Drop the tests that an interrupted run left unfinished, and perhaps the failed ones."""
-        unfinished = self.unfinished()
-        kept = (result for result in self.latest() if result not in unfinished)
-        kept = [result for result in kept if not failures or result["outcome"] not in FAILURES]
+    def forget(self, retried_files=()):
+        """Drop the tests that an interrupted run left unfinished, and those of each retried file
+        from its first failure on. Later ones would fill its sample, and hide that failure."""
+        unfinished, cut, kept = self.unfinished(), set(), []
+        for result in self.latest():
+            file = file_of(result)
+            if file in retried_files and result["outcome"] in FAILURES:
+                cut.add(file)
+            if file not in cut and result not in unfinished:
+                kept.append(result)
         self.path.write_text("".join(json.dumps(result) + "\n" for result in kept))
 
 

@@ -24,6 +24,7 @@ import yaml
 from ci.emulated_tests import (
     Results,
     add_sample_options,
+    file_of,
     install_tools,
     parse_options,
     report,
@@ -50,10 +51,6 @@ def fetch_tests(version, work):
         subprocess.run([*fetch, f"--root={root}"], env=os.environ | {"PATH": path}, check=True)
         shutil.copytree(f"{root}/src/cupy/tests", work / "tests", dirs_exist_ok=True)
         shutil.copy(f"{root}/src/cupy/pyproject.toml", work)
-
-
-def file_of(result):
-    return result["test"].partition("::")[0]
 
 
 def run_once(options, job, number):
@@ -118,8 +115,9 @@ def main():
     elif not (options.work / "pyproject.toml").exists():
         fetch_tests(options.labels[_labels.FRAMEWORK_VERSION], options.work)
     if not options.report:
-        results.forget(failures=options.retry)
-        run_in_jobs(run_all, options, limits_by_file(sample, options))
+        files = limits_by_file(sample, options)
+        results.forget(files if options.retry else ())
+        run_in_jobs(run_all, options, files)
     return 1 if report(results.latest(), HERE / "failures.yaml") else 0
 
 

@@ -14,7 +14,15 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from ci.emulated_tests import FAILURES, Results, parse_options, report, run_in_image, why_it_ended
+from ci.emulated_tests import (
+    FAILURES,
+    Results,
+    file_of,
+    parse_options,
+    report,
+    run_in_image,
+    why_it_ended,
+)
 from ci.online import online_flags
 
 HERE = Path(__file__).resolve().parent
@@ -65,7 +73,7 @@ def main():
             sys.exit(output[-3000:])
         results.path.touch()
     if not options.report:
-        results.forget(failures=options.retry)
+        results.forget(set(map(file_of, results.latest())) if options.retry else ())
         with ThreadPoolExecutor(options.jobs) as pool:
             list(pool.map(partial(run_all, options), range(options.jobs)))
     latest = results.latest()

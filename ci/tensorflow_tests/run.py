@@ -117,8 +117,9 @@ def main():
         fetch_source(options.labels[_labels.ROCM], options.work)
     shutil.copytree(HERE / "programs", source / "programs", dirs_exist_ok=True)
     if not options.report:
-        results.forget(failures=options.retry)
-        run_in_jobs(run_job, options, limits_by_file(sample, options))
+        files = limits_by_file(sample, options)
+        results.forget(files if options.retry else ())
+        run_in_jobs(run_job, options, files)
     report_launches(results.latest(), source, sample["not_in_wheel"])
     return 1 if report(results.latest(), HERE / "failures.yaml") else 0
 
