@@ -8,8 +8,8 @@ releases:
   - version: 2.14.0
     rocm: [5.7-debian]
     python: ["3.11"]
-    # The device files took 1.1 CPU-hours. The other steps and the disk are estimated.
-    measured: {disk_gb: 20, cpu_hours: 1.3}
+    # The disk is estimated.
+    measured: {disk_gb: 20, cpu_hours: 1.05}
     sources:
       tensorflow:
         apt: tensorflow

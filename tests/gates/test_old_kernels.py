@@ -27,7 +27,7 @@ def old_image(tmp_path):
 
 
 @pytest.fixture(autouse=True)
-def _new_kernel(host, _own_machine):
+def _new_kernel(host, own_machine):
     host(rx580(), kernel="6.12.38")
 
 
