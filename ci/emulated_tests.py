@@ -72,15 +72,15 @@ class Results:
         with self.path.open("a") as file:
             print(json.dumps(result), file=file)
 
-    def forget(self, retried_files=()):
-        """Drop the tests that an interrupted run left unfinished, and those of each retried file
-        from its first failure on. Later ones would fill its sample, and hide that failure."""
+    def forget(self, retried=(), sample_of=file_of):
+        """Drop the tests that an interrupted run left unfinished, and those of each retried sample
+        from its first failure on. Later ones would fill the sample, and hide that failure."""
         unfinished, cut, kept = self.unfinished(), set(), []
         for result in self.latest():
-            file = file_of(result)
-            if file in retried_files and result["outcome"] in FAILURES:
-                cut.add(file)
-            if file not in cut and result not in unfinished:
+            sample = sample_of(result)
+            if sample in retried and result["outcome"] in FAILURES:
+                cut.add(sample)
+            if sample not in cut and result not in unfinished:
                 kept.append(result)
         self.path.write_text("".join(json.dumps(result) + "\n" for result in kept))
 

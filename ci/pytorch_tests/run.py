@@ -12,12 +12,12 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 from ci.emulated_tests import (
     FAILURES,
     Results,
-    file_of,
     parse_options,
     report,
     run_in_image,
@@ -73,7 +73,9 @@ def main():
             sys.exit(output[-3000:])
         results.path.touch()
     if not options.report:
-        results.forget(set(map(file_of, results.latest())) if options.retry else ())
+        # No limit ends these tests early, so a failed one can run again alone.
+        name_of = itemgetter("test")
+        results.forget(set(map(name_of, results.latest())) if options.retry else (), name_of)
         with ThreadPoolExecutor(options.jobs) as pool:
             list(pool.map(partial(run_all, options), range(options.jobs)))
     latest = results.latest()
