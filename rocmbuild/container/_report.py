@@ -14,7 +14,7 @@ from rocmbuild import __version__, _engine, _labels
 from rocmbuild.container._options import real_user
 from rocmbuild.container._redaction import redactor
 from rocmbuild.container._selection import image_targets
-from rocmbuild.host import detect_gpus
+from rocmbuild.host import HostGpu, detect_gpus
 from rocmbuild.records import ReportedHost, ReportedImage, SmokeReport, SmokeResult, map_texts
 
 # Errors can quote anything, so every kind of name goes, whoever's it is.
@@ -38,7 +38,8 @@ _HIDDEN = "(hidden)"
 def smoke_report(results: Sequence[SmokeResult], image_name: str | None) -> SmokeReport:
     """Return the report of one `smoke` command's results. Messages may quote ``image_name``."""
     image = _engine.inspect_image(results[0].image_id) if results[0].image_id else None
-    hide = _anonymizer(image_name)
+    gpus = detect_gpus()
+    hide = _anonymizer(image_name, gpus)
     return SmokeReport(
         rocmbuild_report=1,
         rocmbuild=__version__,
@@ -47,16 +48,16 @@ def smoke_report(results: Sequence[SmokeResult], image_name: str | None) -> Smok
             system=_system(),
             kernel=_kernel_version(platform.release()),
             engine=_engine_version() if image else None,
-            cards=tuple(f"{gpu.name} ({gpu.gfx})" for gpu in detect_gpus()),
+            cards=tuple(f"{gpu.name} ({gpu.gfx})" for gpu in gpus),
         ),
         results=tuple(_anonymous(result, hide) for result in results),
     )
 
 
-def _anonymizer(image_name: str | None) -> Callable[[str], str]:
+def _anonymizer(image_name: str | None, gpus: Sequence[HostGpu]) -> Callable[[str], str]:
     hostname, redact = socket.gethostname(), redactor()
     names = {real_user().name, os.environ.get("USER"), hostname, hostname.partition(".")[0]}
-    names |= {image_name, *(gpu.unique_id for gpu in detect_gpus())}
+    names |= {image_name, *(gpu.unique_id for gpu in gpus)}
     names |= set(Path.home().name.split())
     known = map(re.escape, sorted(filter(None, names), key=len, reverse=True))
     own = re.compile(rf"(?<![^\W_])(?:0x)?(?:{'|'.join(known)})(?![^\W_])", re.IGNORECASE)
