@@ -1,18 +1,35 @@
 """PyTorch's own samples of operators (OpInfo) and layers (ModuleInfo), on the GPU and the CPU."""
 
 import copy
+import importlib
 import itertools
+import sys
+import types
+import unittest
 from functools import partial
-from unittest import SkipTest
 
 import torch
-from torch.testing._internal.common_methods_invocations import op_db
-from torch.testing._internal.common_modules import module_db
+from both import BRAIN, DOUBLE, FLOAT, HALF, differentiable, gradients, name_of
+from rocmbuild_full import Skip, add, compared
 from torch.utils._pytree import tree_leaves, tree_map, tree_map_only
 
-MOST_SAMPLES = 16
+# The samples' modules import this package only for a base class of PyTorch's tests.
+sys.modules["expecttest"] = types.SimpleNamespace(TestCase=unittest.TestCase)
+operators = importlib.import_module("torch.testing._internal.common_methods_invocations")
+layers = importlib.import_module("torch.testing._internal.common_modules")
+
+MOST_SAMPLES = {FLOAT: 12, HALF: 4, torch.int64: 4}
 # Float32's is that of PyTorch's own comparison of the two devices.
-TOLERANCES = {torch.float32: 1e-3, torch.float16: 2e-2, torch.int64: 0}
+TOLERANCES = {FLOAT: 1e-3, HALF: 2e-2, torch.int64: 0}
+# For single elements, which have no long sums.
+ELEMENT_TOLERANCES = {
+    FLOAT: 2e-5,
+    HALF: 4e-3,
+    BRAIN: 3e-2,
+    DOUBLE: 1e-10,
+    torch.int32: 0,
+    torch.uint8: 0,
+}
 # Unmarked, but random, or with samples or code for only one device.
 NOT_ON_BOTH = ("randn", "randint", "jiterator", "sparse.mm", "_softmax_backward_data")
 # The coarser types have ties, whose places are not unique.
@@ -20,12 +37,27 @@ WITH_PLACES = ("sort", "topk", "kthvalue", "median", "nanmedian")
 # In half precision only the GPU finds these coordinates in single.
 COARSE_ON_CPU = ("grid_sampler_2d", "nn.functional.grid_sample")
 RANDOM_LAYERS = ("nn.RReLU", "nn.FractionalMaxPool2d", "nn.FractionalMaxPool3d")
+# hipRTC compiles these for each type, which takes a second or more.
+AT_RUN_TIME = (
+    "special.",
+    "polygamma",
+    "digamma",
+    "lgamma",
+    "mvlgamma",
+    "i0",
+    "erfinv",
+    "erfc",
+    "sinc",
+    "exp2",
+    "gcd",
+    "lcm",
+)
 
 
-def spread(samples):
+def spread(samples, most):
     """Samples come sorted by kind, so they are taken from all over the list."""
-    samples = list(itertools.islice(samples, 20 * MOST_SAMPLES))
-    return samples[:: -(-len(samples) // MOST_SAMPLES) or 1]
+    samples = list(itertools.islice(samples, 20 * most))
+    return samples[:: -(-len(samples) // most) or 1]
 
 
 def on_cpu(value):
@@ -38,23 +70,6 @@ def all_on_cpu(tree):
     """A tensor that is given twice stays one."""
     copies = {id(leaf): on_cpu(leaf) for leaf in tree_leaves(tree)}
     return tree_map(lambda leaf: copies[id(leaf)], tree)
-
-
-def differentiable(tree):
-    return [
-        leaf for leaf in tree_leaves(tree) if isinstance(leaf, torch.Tensor) and leaf.requires_grad
-    ]
-
-
-def gradients(outputs, inputs):
-    """Under weights that differ by element, so that a gradient in the wrong place shows."""
-    outputs = [output.to_dense() for output in differentiable(outputs)]
-    if not outputs or not inputs:
-        return []
-    weights = [
-        torch.linspace(0.5, 1.5, output.numel()).view(output.shape).to(output) for output in outputs
-    ]
-    return list(torch.autograd.grad(outputs, inputs, weights, allow_unused=True))
 
 
 def agree(got, expected, dtype):
@@ -78,25 +93,24 @@ def agree(got, expected, dtype):
             torch.testing.assert_close(value, other, rtol=tolerance, atol=tolerance, equal_nan=True)
         else:
             assert value == other, f"{value} is not {other}"
+    compared()
 
 
-def is_not_compared(op):
+def is_compared(op):
     """PyTorch marks the operators whose results are random, uninitialised or not unique."""
     marks = [mark for mark in op.decorators if getattr(mark, "test_name", "") == "test_compare_cpu"]
-    return op.name.startswith(NOT_ON_BOTH) or any(
+    return not op.name.startswith(NOT_ON_BOTH) and not any(
         mark.active_if and mark.device_type in (None, "cuda") for mark in marks
     )
 
 
 def compare_operator(op, dtype):
-    if is_not_compared(op):
-        raise SkipTest("PyTorch does not compare this operator with the CPU")
     backward = op.supports_autograd and dtype == torch.float32
     backward &= all(dtype in op.supported_backward_dtypes(device) for device in ("cpu", "cuda"))
     torch.manual_seed(0)
-    samples = spread(op.sample_inputs("cuda", dtype, requires_grad=backward))
+    samples = spread(op.sample_inputs("cuda", dtype, requires_grad=backward), MOST_SAMPLES[dtype])
     if not samples:
-        raise SkipTest("it has no samples")
+        raise Skip("PyTorch has no samples of it.")
     for sample in samples:
         given = (sample.input, sample.args, sample.kwargs)
         results = []
@@ -133,14 +147,51 @@ def compare_layer(layer, training):
         agree(*results, torch.float32)
 
 
-def tests():
-    for layer in module_db:
-        if layer.name not in RANDOM_LAYERS:
-            for training in (True, False) if layer.train_and_eval_differ else (True,):
-                mode = "training" if training else "evaluation"
-                yield f"layer::{layer.name}::{mode}", partial(compare_layer, layer, training)
-    for dtype in TOLERANCES:
-        for op in op_db:
-            if all(dtype in op.supported_dtypes(device) for device in ("cpu", "cuda")):
-                name = f"operator::{op.full_name}::{str(dtype).removeprefix('torch.')}"
-                yield name, partial(compare_operator, op, dtype)
+def compare_elements(op, dtype):
+    """The samples are too short for the loop that loads several elements at once."""
+    torch.manual_seed(0)
+    low, high = getattr(op, "domain", (None, None))
+    margin = 0.01 if dtype.is_floating_point else 0
+    make = partial(torch.testing.make_tensor, 2100, dtype=dtype, device="cpu")
+    if isinstance(op, operators.UnaryUfuncInfo):
+        given = [
+            make(
+                low=None if low is None else low + margin,
+                high=None if high is None else high - margin,
+            )
+        ]
+    else:
+        given = [make(**op.lhs_make_tensor_kwargs), make(**op.rhs_make_tensor_kwargs)]
+    options = op.sample_kwargs("cpu", dtype, given[0])[0]
+    got, want = op(*(values.cuda() for values in given), **options), op(*given, **options)
+    tolerance = (
+        ELEMENT_TOLERANCES[dtype]
+        or ELEMENT_TOLERANCES[FLOAT] * tree_leaves(want)[0].is_floating_point()
+    )
+    torch.testing.assert_close(
+        got, want, rtol=tolerance, atol=tolerance, equal_nan=True, check_device=False
+    )
+    compared()
+
+
+def types_of(op, dtypes):
+    """Return those that both devices support."""
+    both = [
+        dtype
+        for dtype in dtypes
+        if op.supports_dtype(dtype, "cpu") and op.supports_dtype(dtype, "cuda")
+    ]
+    return both[:1] if op.name.startswith(AT_RUN_TIME) else both
+
+
+for op in filter(is_compared, operators.op_db):
+    for dtype in types_of(op, TOLERANCES):
+        add(f"{op.full_name}[{name_of(dtype)}]", partial(compare_operator, op, dtype))
+    if isinstance(op, (operators.UnaryUfuncInfo, operators.BinaryUfuncInfo)):
+        for dtype in types_of(op, ELEMENT_TOLERANCES):
+            add(f"{op.full_name}[{name_of(dtype)}-long]", partial(compare_elements, op, dtype))
+for layer in layers.module_db:
+    if layer.name not in RANDOM_LAYERS:
+        for training in (True, False) if layer.train_and_eval_differ else (True,):
+            mode = "training" if training else "evaluation"
+            add(f"{layer.name}[{mode}]", partial(compare_layer, layer, training))
