@@ -73,6 +73,8 @@ build:
       CC: /usr/bin/clang-17
       CXX: /usr/bin/clang++-17
       CCACHE_PREFIX: /usr/local/bin/precompile
+      # A miss then takes its list of headers from the compile, and runs no preprocessor.
+      CCACHE_DEPEND: "1"
       # clang makes the same objects with this allocator, a little faster.
       LD_PRELOAD: libmimalloc.so.3
       USE_SYSTEM_LIBS: "1"
@@ -94,6 +96,10 @@ build:
         name: Install the launcher for precompiled headers
         file: pytorch/precompile.py
         run: [install, "{{file}}", /usr/local/bin/precompile]
+      - &passes
+        name: Install the launcher for HIP files
+        file: pytorch/compile_passes.py
+        run: [install, "{{file}}", /usr/local/bin/compile-passes]
       - &regenerate
         name: Regenerate a header for Debian's FlatBuffers
         run: [flatc, --cpp, --gen-mutable, --scoped-enums, -o, torch/csrc/jit/serialization,
@@ -106,6 +112,7 @@ build:
       - &compile {name: Compile, run: [python, setup.py, bdist_wheel, --dist-dir, "{{out}}"]}
     shard_steps:
       - *launcher
+      - *passes
       - *regenerate
       - *hipify
       - *configure

@@ -1,8 +1,8 @@
 #!/usr/bin/python3 -S
 """ccache's prefix command: runs clang with its `-include NAME.prefix.h` precompiled.
 
-Behind ccache, the precompiled header is in no cache key and is only made on a miss. In front of it,
-it would not work at all: ccache 4.11 drops the -Xarch options that HIP's two passes need.
+Behind ccache, the precompiled header is in no cache key and is only made on a miss. A HIP file
+comes here one pass at a time.
 """
 
 import fcntl
@@ -42,15 +42,8 @@ def additions(command: list[str]) -> list[str]:
     if header is None:
         return []
     options = shared_options(command, header)
-    targets = sum(word.startswith("--offload-arch=") for word in options)
-    if not targets:
-        return ["-include-pch", precompiled(header, [*options, "-x", "c++"])]
-    words = []
-    # Each target has a pass of its own, and no option reaches just one of them.
-    for side in ("host", "device") if targets == 1 else ("host",):
-        path = precompiled(header, [*options, f"--offload-{side}-only"])
-        words += [f"-Xarch_{side}", f"-Wp,-include-pch,{path}"]
-    return words
+    language = [] if "-x" in options else ["-x", "c++"]
+    return ["-include-pch", precompiled(header, [*options, *language])]
 
 
 if __name__ == "__main__":
