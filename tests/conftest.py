@@ -132,9 +132,9 @@ def image_with(name, base, packages, lock):
 
 @pytest.fixture(scope="session")
 def compiler_image(base_image, downloads):
-    """Debian 13 with hipcc, LLVM 17's tools, g++ and python3."""
+    """Debian 13 with hipcc, LLVM 17's tools, g++, ccache and python3."""
     lock = downloads / "compiler-image.lock"
-    return image_with("rocmbuild-tests/compiler:13", base_image, "hipcc g++ python3", lock)
+    return image_with("rocmbuild-tests/compiler:13", base_image, "hipcc g++ python3 ccache", lock)
 
 
 @pytest.fixture(scope="session")

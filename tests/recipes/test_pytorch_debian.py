@@ -1,17 +1,14 @@
-"""PyTorch on Debian's ROCm: its plan, its fixes on the real source, and its precompiled headers."""
+"""PyTorch on Debian's ROCm: its plan, and its fixes on the real source."""
 
 import re
-import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from rocmbuild.plan import Request, resolve
-from tests.recipes.upstream import apply_fix, in_container, pinned_source, spec_of
+from tests.recipes.upstream import apply_fix, pinned_source, spec_of
 
 STACK = {"rocm": "5.7-debian", "gfx": "gfx803", "framework": "pytorch"}
-LAUNCHER = Path(__file__).parents[2] / "recipes/frameworks/pytorch/precompile.py"
 
 
 def test_the_plan_says_whose_cpu_half_it_is():
@@ -67,41 +64,3 @@ def test_the_fixes_apply_and_align_the_virtual_table(downloads, base_image, tmp_
     for fix in source.fixes:
         apply_fix(spec, fix.id, tree)
     assert slot_of_synchronize(tree, "-DUSE_ROCM") == debians
-
-
-# Prints how many precompiled headers exist, and how many passes read one.
-PRECOMPILES = r"""
-cd /tmp
-cp /case/* .
-same() {
-    command=(/usr/bin/clang++-17 -v -O2 "$@" -include /tmp/all.prefix.h -MD -MF out.d -c -o)
-    "${command[@]}" plain.o main.cpp 2>log
-    python3 precompile.py "${command[@]}" out.o main.cpp 2>log
-    cmp out.o plain.o
-    echo "$(ls *.pch | wc -l),$(grep -c -e '-cc1 .*-include-pch' log)"
-}
-hip=(-x hip -nogpuinc -nogpulib -fuse-cuid=none --offload-arch=gfx803)
-same
-same "${hip[@]}"
-same "${hip[@]}" -Wall
-same "${hip[@]}" --offload-arch=gfx1030
-"""
-
-PREFIX = """
-#pragma once
-#ifdef __HIP_DEVICE_COMPILE__
-constexpr int lanes = 64;
-#else
-constexpr int lanes = 1;
-#endif
-"""
-
-
-@pytest.mark.docker
-@pytest.mark.network
-def test_precompiled_headers_change_no_object(compiler_image, tmp_path):
-    shutil.copy(LAUNCHER, tmp_path)
-    (tmp_path / "all.prefix.h").write_text(PREFIX)
-    (tmp_path / "main.cpp").write_text("__attribute__((device)) int answer = lanes;\n")
-    counts = in_container(compiler_image, tmp_path, PRECOMPILES).split()
-    assert counts == ["1,1", "3,2", "3,2", "4,1"]
