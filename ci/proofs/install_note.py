@@ -32,6 +32,7 @@ def docker_command(folder, library, command):
     run += [f"--volume={record.folder}:/results:ro", f"--volume={library}:/librocmbuild-gpu.so:ro"]
     if bundle := ca_bundle():
         run += [f"--volume={bundle}:/ca-bundle:ro", "--env=PIP_CERT=/ca-bundle"]
+        run += ["--env=SSL_CERT_FILE=/ca-bundle"]
     base = load_catalog().rocm[record.plan.rocm].base
     image = ensure_base_image(base, False, Reporter())
     script = SCRIPT.format(target=shlex.quote(record.plan.gfx[0]))

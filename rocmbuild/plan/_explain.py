@@ -102,13 +102,15 @@ def host_needs(spec: Spec) -> HostNeeds | None:
     """Return what must be installed where the wheels are used without the image."""
     if spec.image is None:
         return None
-    python = ["python3-venv"] if spec.image.python == spec.base.python else []
+    installer = None if spec.image.python == spec.base.python else spec.base.installer_python
+    venv = f"{installer or 'python3'}-venv"
     return HostNeeds(
         system=spec.base.image,
         repositories=tuple(repository.url for repository in spec.repositories),
-        packages=tuple(sorted({*python, *spec.runtime.packages, *spec.image.stage.packages})),
+        packages=tuple(sorted({venv, *spec.runtime.packages, *spec.image.stage.packages})),
         requirements=spec.image.stage.requirements,
         fixes_in_wheels=spec.has_fixes_in_wheels,
+        installer_python=installer,
     )
 
 

@@ -43,13 +43,15 @@ class Cost(msgspec.Struct, frozen=True, kw_only=True):
 
 class HostNeeds(msgspec.Struct, frozen=True, kw_only=True):
     """What the wheels need without the image: apt's ``packages``, some from the ``repositories``,
-    and pip's ``requirements``. With ``fixes_in_wheels`` they carry the fixed parts of ROCm."""
+    and pip's ``requirements``. With ``fixes_in_wheels`` they carry the fixed parts of ROCm.
+    Where the system lacks their Python, its ``installer_python`` can install conda-forge's."""
 
     system: str
     repositories: tuple[str, ...]
     packages: tuple[str, ...]
     requirements: tuple[str, ...]
     fixes_in_wheels: bool
+    installer_python: str | None = None
 
 
 class OtherStack(msgspec.Struct, frozen=True, kw_only=True):

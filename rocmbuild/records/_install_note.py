@@ -10,6 +10,7 @@ from rocmbuild._reporter import Reporter
 from rocmbuild._text import printable_line
 from rocmbuild.catalog import OVERRIDE
 from rocmbuild.errors import InputError
+from rocmbuild.payload.build.conda import INSTALLER as CONDA_INSTALLER
 from rocmbuild.plan import EVIDENCE_LABELS, PROGRAMS, HostNeeds
 from rocmbuild.records._record import Record
 from rocmbuild.records._results import format_emulation
@@ -28,6 +29,14 @@ _LIBRARIES = (
 _CARRIED = (
     "The wheels carry the image's fixes to ROCm. Their import uses those in place of the host's "
     "copies, or fails with the reason. The host's ROCm stays as it is."
+)
+# Mirrors seldom serve the sharded index.
+_INSTALL_PYTHON = (
+    "import asyncio, os, rattler as r; run = asyncio.new_event_loop().run_until_complete; "
+    "index = r.Gateway(default_config=r.SourceConfig(sharded_enabled=False)); "
+    'found = run(r.solve(["conda-forge"], ["python %s.* *_cp*"], gateway=index, '
+    "virtual_packages=r.VirtualPackage.detect())); "
+    'run(r.install(found, os.path.abspath("python")))'
 )
 _WRAPPER = textwrap.TextWrapper(98, break_long_words=False, break_on_hyphens=False)
 
@@ -67,6 +76,8 @@ def _sections(record: Record) -> Iterator[_Section]:
     yield "It needs:", _comments(*_needs(record))
     if host and host.packages:
         yield _packages(host)
+    if record.wheels and host and host.installer_python:
+        yield _python(host, f"{plan.python}")
     if record.wheels:
         yield _wheels(record)
     if programs := [file for file in record.libraries if file.holds_programs]:
@@ -110,6 +121,19 @@ def _packages(host: HostNeeds) -> _Section:
     install = shlex.join(["apt-get", "install", "-y", "--no-install-recommends", *host.packages])
     lines = [f"{_AS_ROOT} apt-get update", f"{_AS_ROOT} {install}"]
     return f"On {host.system}{added}, install the packages:", lines
+
+
+def _python(host: HostNeeds, version: str) -> _Section:
+    pip = "installer/bin/python -m pip install --quiet"
+    return f"{host.system} has no Python {version}. Without one of your own, take conda-forge's:", [
+        f"if ! command -v python{version}; then",
+        f"    {host.installer_python} -m venv installer",
+        f"    {pip} --upgrade pip",
+        f"    {pip} {CONDA_INSTALLER}",
+        f"    installer/bin/python -c {shlex.quote(_INSTALL_PYTHON % version)}",
+        '    PATH="$PATH:$PWD/python/bin"',
+        "fi",
+    ]
 
 
 def _wheels(record: Record) -> _Section:
