@@ -113,8 +113,10 @@ host_folders:
   - {folder: include, whole: hip, variable: CPATH, is_list: true}
 
 slim:
-  roots: [/usr/lib]
-  # Static archives and sanitizers come with the headers, and only a linker would read them.
-  drop: ["/usr/lib/x86_64-linux-gnu/*.a", "/usr/lib/gcc/*.a", "lib[altu]*san.so*", "libhwasan.so*"]
+  roots: [/usr/lib, /usr/share]
+  # Static archives and sanitizers come with the headers, and only a linker would read them. The
+  # image has no locale for the translations, and no program for the manuals.
+  drop: ["/usr/lib/x86_64-linux-gnu/*.a", "/usr/lib/gcc/*.a", "lib[altu]*san.so*", "libhwasan.so*",
+         "/usr/share/locale/*.mo", "/usr/share/man/*.gz", "/usr/share/doc/*/changelog*.gz"]
   # A g++ that is installed later cannot link without these.
   keep: [libc_nonshared.a, libgcc.a, libgcc_eh.a, libpthread.a, libdl.a, librt.a, libutil.a]

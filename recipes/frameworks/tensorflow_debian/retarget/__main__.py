@@ -35,6 +35,7 @@ def run(options: argparse.Namespace, places: Places) -> None:
             host.change_host(places.wheel, names)
             gate.check(places.wheel, slots, targets)
         case "pack":
+            pack.trim(places)
             print(pack.pack(places.wheel, options.version, options.out))
 
 

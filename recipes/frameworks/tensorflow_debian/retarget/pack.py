@@ -1,8 +1,20 @@
 """Zips an unpacked wheel again. rocmbuild then renews its RECORD, and compresses it well."""
 
 import re
+import shutil
 import zipfile
 from pathlib import Path
+
+from retarget.host import FRAMEWORK, KERNELS
+from retarget.jobs import run
+from retarget.places import Places
+
+
+def trim(places: Places) -> None:
+    """Drop what only this build reads: symbol tables, and ROCm 6.0's modules for Fortran."""
+    for library in (FRAMEWORK, KERNELS):
+        run("/usr/lib/llvm-17/bin/llvm-objcopy", "--strip-all-gnu", places.wheel / library)
+    shutil.rmtree(places.rocm_headers / "hipfort")
 
 
 def pack(folder: Path, version: str, out: Path) -> Path:
