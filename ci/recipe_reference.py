@@ -8,10 +8,10 @@ from msgspec import inspect as types
 
 from ci.field_docs import field_docs, models_in
 from ci.support_table import table
-from rocmbuild.catalog import Fix, Framework, Library, Rocm
+from rocmbuild.catalog import CheckFile, Fix, Framework, Library, Rocm
 
 PAGE = Path(__file__).parent.parent / "docs" / "recipe-reference.md"
-MODELS = models_in(Framework, Rocm, Library, Fix)
+MODELS = models_in(Framework, Rocm, Library, Fix, CheckFile)
 PLAIN = {
     types.StrType: "text",
     types.BoolType: "true or false",

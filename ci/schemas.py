@@ -12,11 +12,13 @@ from ci import recipe_reference
 from ci.field_docs import field_docs, models_in
 from rocmbuild._config import Config
 from rocmbuild.catalog._fixes import Fix
+from rocmbuild.catalog._full_check import CheckFile
 from rocmbuild.catalog._recipes import Framework, Library, Rocm
 from rocmbuild.catalog._tables import GpuFile
 from rocmbuild.matrix._file import MatrixFile
 
 MODELS = {
+    "check": CheckFile,
     "config": Config,
     "fix": Fix,
     "framework": Framework,

@@ -37,4 +37,10 @@ std::string kernel_name(uint64_t kernel_object) {
     return name.size() > longest_name ? name.substr(0, longest_name) + "..." : name;
 }
 
+std::string kernel_identity(uint64_t kernel_object) {
+    const std::optional<PlaceInCode> place = find_code_object(kernel_object);
+    const std::string symbol = place ? place->loaded.symbol_at(place->offset) : "";
+    return place && !symbol.empty() ? std::to_string(place->offset) + " " + symbol : "";
+}
+
 }  // namespace gpu

@@ -1,12 +1,8 @@
 #include "isa/count_report.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
 #include <mutex>
 
+#include "isa/log_file.h"
 #include "isa/machine.h"
 #include "isa/settings.h"
 
@@ -92,17 +88,6 @@ void add_counts(JsonObject& json, const Counts& counts, double scale) {
     json.add("active_lanes", active_lanes.text());
 }
 
-// One write keeps the line whole where several processes share the file.
-void append_line(const std::string& line) {
-    const int file = open(counts_path().c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (file >= 0) errno = ENOSPC;  // A short write sets none.
-    if (file < 0 || write(file, line.data(), line.size()) != static_cast<ssize_t>(line.size())) {
-        stop(Verdict::inconclusive, "the software GPU cannot write its counts to " + counts_path() +
-                                        ": " + std::strerror(errno));
-    }
-    close(file);
-}
-
 }  // namespace
 
 uint64_t workgroups_to_run(const std::string& kernel, uint64_t workgroups) {
@@ -124,7 +109,7 @@ void report_counts(const Job& job, const std::string& kernel) {
     add_shape(json, job);
     add_counts(json, job.counts,
                static_cast<double>(job.grid_workgroups) / static_cast<double>(job.workgroups));
-    append_line(json.text() + "\n");
+    append_line(counts_path(), "counts", json.text());
 }
 
 }  // namespace gpu

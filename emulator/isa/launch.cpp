@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "isa/count_report.h"
+#include "isa/log_file.h"
 #include "isa/settings.h"
 #include "isa/worker.h"
 
@@ -25,7 +26,8 @@ struct KnownKernel {
     uint64_t workgroup_cost = worth_sharing;
     Rules rules;
     std::string name;                       // Only while counting is on.
-    uint64_t code_generation = UINT64_MAX;  // For which those two were found.
+    std::string identity;                   // Only while launches are listed.
+    uint64_t code_generation = UINT64_MAX;  // For which those three were found.
 };
 
 class Pool {
@@ -109,6 +111,7 @@ void run(const Launch& launch) {
     if (kernel.code_generation != job.code_generation) {
         kernel.rules = Rules::of(launch);
         if (is_counting()) kernel.name = kernel_name(launch.kernel_object);
+        if (!launches_path().empty()) kernel.identity = kernel_identity(launch.kernel_object);
         kernel.code_generation = job.code_generation;
     }
     if (is_counting()) job.workgroups = workgroups_to_run(kernel.name, job.workgroups);
@@ -131,6 +134,7 @@ void run(const Launch& launch) {
     }
     cost = job.instructions / job.workgroups;
     if (is_counting()) report_counts(job, kernel.name);
+    if (!kernel.identity.empty()) append_line(launches_path(), "launches", kernel.identity);
 }
 
 void forget_code() { ++code_generation; }

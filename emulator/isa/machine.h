@@ -37,6 +37,10 @@ std::string kernel_name(uint64_t kernel_object);
 // How that name starts for ROCr's own copy kernels, which come in no code object.
 constexpr std::string_view unnamed_kernel = "(unnamed, at ";
 
+// "OFFSET SYMBOL" of that descriptor in its code object, or nothing. The offset tells apart the
+// copies that several libraries have of one kernel.
+std::string kernel_identity(uint64_t kernel_object);
+
 // The instruction's FILE:LINE:COLUMN, and those of its callers. Empty if the code has no lines.
 std::string source_line(uint64_t instruction_address);
 

@@ -75,6 +75,11 @@ const std::string& counts_path() {
     return *path;
 }
 
+const std::string& launches_path() {
+    static const auto* const path = new std::string(text_setting("ROCMBUILD_EMULATE_LAUNCHES"));
+    return *path;
+}
+
 uint64_t order_seed() {
     static const uint64_t seed = number_setting("ROCMBUILD_EMULATE_SEED", 0, 0);
     return seed;

@@ -28,6 +28,9 @@ bool checks_bounds();
 const std::string& counts_path();
 inline bool is_counting() { return !counts_path().empty(); }
 
+// ROCMBUILD_EMULATE_LAUNCHES: the file that takes each launch's `kernel_identity`, if any.
+const std::string& launches_path();
+
 // ROCMBUILD_EMULATE_SEED, from which the order of the waves is drawn.
 uint64_t order_seed();
 

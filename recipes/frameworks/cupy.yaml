@@ -4,6 +4,7 @@ title: CuPy
 priority: 30
 components: [cupy]
 smoke: cupy
+full_check: cupy/full
 job_memory_gb: 2.5
 disk_gb: 4
 cpu_hours: 0.3

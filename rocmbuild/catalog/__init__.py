@@ -5,6 +5,13 @@ from rocmbuild.catalog._card_names import unserved_card
 from rocmbuild.catalog._catalog import Catalog
 from rocmbuild.catalog._diffs import read_diff
 from rocmbuild.catalog._fixes import ROCM, Change, Check, Fix
+from rocmbuild.catalog._full_check import (
+    CaseFile,
+    CheckFile,
+    KnownFailure,
+    case_files,
+    load_check_file,
+)
 from rocmbuild.catalog._gpus import GpuTable, shipped_gpus
 from rocmbuild.catalog._load import load_catalog
 from rocmbuild.catalog._placeholders import PLACEHOLDER

@@ -16,6 +16,7 @@ from rocmbuild._yaml import Document, find, rewrite
 from rocmbuild.catalog import _placeholders
 from rocmbuild.catalog._diffs import read_diff
 from rocmbuild.catalog._fixes import Change, Fix
+from rocmbuild.catalog._full_check import CHECK_FILE
 from rocmbuild.catalog._recipes import Framework, Library, Recipe, Rocm, SmokeTest, Source, Step
 from rocmbuild.catalog._tables import GpuFile
 from rocmbuild.errors import InputError
@@ -41,13 +42,20 @@ def read_folder(folder: Path) -> list[Document[Any]]:
                 found[path] = document
         except InputError as error:
             found[path] = error
-    # A source that is kept beside its recipe can hold YAML files of its own.
+    # A source or cases that are kept beside a recipe can hold YAML files of their own.
     trees = [
         Path(source.path)
         for loaded in found.values()
         if isinstance(loaded, Document)
         for source, _ in find(loaded.value, Source)
         if source.path and not loaded.path.is_relative_to(source.path)
+    ]
+    trees += [
+        Path(loaded.value.full_check)
+        for loaded in found.values()
+        if isinstance(loaded, Document)
+        and isinstance(loaded.value, Framework)
+        and loaded.value.full_check
     ]
     documents: list[Document[Any]] = []
     seen: dict[tuple[type, str], Path] = {}
@@ -119,7 +127,11 @@ def _load(path: Path, model: type[Recipe | Fix]) -> Document[Any]:
             return structs.replace(value, path=os.path.normpath(place))
         return value
 
-    return Document(rewrite(document.value, bind), path, document.lines)
+    bound = rewrite(document.value, bind)
+    if isinstance(bound, Framework) and bound.full_check is not None:
+        check = _beside(document, "full_check", f"{bound.full_check}/{CHECK_FILE}")
+        bound = structs.replace(bound, full_check=str(check.parent))
+    return Document(bound, path, document.lines)
 
 
 def _beside(document: Document[Any], where: str, name: str) -> Path:

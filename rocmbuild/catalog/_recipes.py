@@ -456,6 +456,9 @@ class Framework(Buildable, frozen=True, kw_only=True):
     """Which of rocmbuild's MNIST tests it runs: `cupy`, `pytorch` or `tensorflow`."""
     smoke_test: SmokeTest | None = None
     """Its own smoke test, in place of `smoke`."""
+    full_check: Line | None = None
+    """A folder in or below the recipe's, with the [cases](recipes.md#the-full-check) of
+    `smoke --full`. It is in no digest."""
     releases: tuple[Release, ...] = ()
     """Its versions. Of two that fit equally, the later wins."""
     runtime: tuple[Block, ...] = ()

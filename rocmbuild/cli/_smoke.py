@@ -8,6 +8,7 @@ import msgspec
 from rocmbuild import container
 from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._diagnose import in_words
+from rocmbuild.cli._full_text import case_rows, coverage_rows
 from rocmbuild.cli._image import (
     EXIT_CODES,
     choose_image,
@@ -17,7 +18,7 @@ from rocmbuild.cli._image import (
     timeout_option,
     worst_of,
 )
-from rocmbuild.cli._options import output_options, typed
+from rocmbuild.cli._options import from_options, output_options, typed
 from rocmbuild.cli._output import note, print_json, say
 from rocmbuild.cli._select import select_options
 from rocmbuild.container import smoke_report
@@ -38,6 +39,21 @@ from rocmbuild.records import SmokeResult, format_report
     metavar="DIR",
     help="Train on the full MNIST set in DIR, to at least 97%.",
 )
+@click.option("--full", is_flag=True, help="Then compare the framework's operators with the CPU.")
+@click.option(
+    "--only",
+    multiple=True,
+    metavar="GLOB",
+    help="With --full: run just the cases of such names. This is no full check.",
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="With --full: how many cases run at once. Default: by cores and memory.",
+)
+@click.option("--fresh", is_flag=True, help="With --full: do not go on with an interrupted run.")
+@click.option("--online", is_flag=True, help="With --full: add the cases that download something.")
 @click.option("--local", is_flag=True, help="Test the installed wheel; --python may be a path.")
 @click.option("--cpu", is_flag=True, help="Try the test itself on the CPU. This is never a pass.")
 @click.option("--profiler", is_flag=True, help="Also check that its profiler records GPU kernels.")
@@ -52,6 +68,12 @@ def command(image: str | None, local: bool, as_json: bool, **options: Any) -> in
         raise click.UsageError("--local tests what is installed: give no image, --rocm or --gfx.")
     if options["report"] and options["profiler"]:
         raise click.UsageError("A report is about arithmetic: give --report without --profiler.")
+    if not options["full"] and any(options[name] for name in ("only", "jobs", "fresh", "online")):
+        raise click.UsageError("--only, --jobs, --fresh and --online go with --full.")
+    if options["full"] and (local or options["cpu"] or options["profiler"]):
+        raise click.UsageError("--full cannot go with --local, --cpu or --profiler.")
+    if options["only"] and (options["report"] or options["data"]):
+        raise click.UsageError("--only leaves out the smoke test: give no --report or --data.")
     results = _test(image, local, options)
     worst = worst_of(results)
     if options["report"]:
@@ -78,6 +100,7 @@ def _test(image: str | None, local: bool, options: dict[str, Any]) -> Sequence[S
     settings = container.SmokeOptions(
         data=options["data"],
         profiler=options["profiler"],
+        full=from_options(container.FullOptions, options) if options["full"] else None,
         timeout=options["timeout"] if typed("timeout") else None,
         progress=note,
     )
@@ -122,13 +145,16 @@ def _format_result(result: SmokeResult) -> str:
         "accuracy": None if result.accuracy is None else f"{result.accuracy:.2%}",
         "drift": None if result.drift is None else f"{result.drift:.1e}",
         "speed": speed and f"{speed:,.0f} images a second",
-        "log": None if good else result.log,
+        "log": None if good and not result.full else result.log,
     }
     lines = [f"{name:<10} {value}" for name, value in rows.items() if value]
     lines += [
         f"{'wrong':<10} {item.library}: {item.detail}" for item in result.checks if not item.ok
     ]
     lines += [f"{'skipped':<10} {item.name}: {item.reason}" for item in result.skipped]
+    more = [*case_rows(result.full)] if result.full else []
+    more += coverage_rows(result.coverage) if result.coverage else ()
+    lines += [f"{name:<10} {value}" for name, value in more]
     verdict = f"{result.status}: {result.message}\n{result.remedy}".rstrip()
     findings = in_words(result.findings, remedies=False)
     return "\n\n".join(filter(None, ("\n".join(lines), findings, verdict)))

@@ -6,6 +6,7 @@ from rocmbuild.container._bench_result import BenchResult, BoundMeasurement, Ker
 from rocmbuild.container._device import DeviceRequest, select_devices
 from rocmbuild.container._emulation import emulatable_targets, targets_to_emulate, with_software_gpu
 from rocmbuild.container._foreground import run_in_foreground
+from rocmbuild.container._full import cases_version
 from rocmbuild.container._local import smoke_test_local
 from rocmbuild.container._program import ProgramResult, run_program
 from rocmbuild.container._refusals import (
@@ -29,4 +30,4 @@ from rocmbuild.container._selection import (
     select_gpus,
 )
 from rocmbuild.container._stock import best_local_plan
-from rocmbuild.container._watch import Measurement, SmokeOptions
+from rocmbuild.container._watch import FullOptions, Measurement, SmokeOptions

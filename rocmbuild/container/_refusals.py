@@ -54,7 +54,7 @@ def emulation_failed_error(
         short = image_id.removeprefix("sha256:")[:12]
         remedy += [
             "To try the image on a card anyway:",
-            f"  rocmbuild smoke {short}",
+            f"  rocmbuild smoke {short}{_test_flag(failure)}",
             f"  rocmbuild run {short} --allow-failed",
         ]
     return FailedError(
@@ -63,6 +63,10 @@ def emulation_failed_error(
         f"{failure.message}\n{outcome}",
         "\n".join(remedy).strip(),
     )
+
+
+def _test_flag(failure: SmokeResult) -> str:
+    return " --full" if failure.full else ""
 
 
 def require_no_failure(name: str, image: _engine.Image, selection: GpuSelection) -> None:
@@ -77,6 +81,6 @@ def require_no_failure(name: str, image: _engine.Image, selection: GpuSelection)
                 "smoke-failed",
                 f"{name} failed its smoke test on {where}, on {failure.date[:10]}: "
                 f"{failure.message}",
-                f"A pass of `rocmbuild smoke {name} --gpu {gpu.index}` lifts this. "
-                "--allow-failed starts it anyway; do not trust its results.",
+                f"A pass of `rocmbuild smoke {name} --gpu {gpu.index}{_test_flag(failure)}` lifts "
+                "this. --allow-failed starts it anyway; do not trust its results.",
             )

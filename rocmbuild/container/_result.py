@@ -29,6 +29,19 @@ def unavailable_result(error: MachineError, request: DeviceRequest) -> SmokeResu
     return SmokeResult(status=status, message=message, remedy=remedy, date=utc_now())
 
 
+def untested_result(device: Device) -> SmokeResult:
+    """Return what a narrowed full check starts from, since it leaves out the smoke test."""
+    return SmokeResult(
+        status="emulated" if device.emulated_gfx else "passed",
+        message="",
+        date=utc_now(),
+        card=card_of(device.card.gpus[0]) if device.card else None,
+        override=device.card.override if device.card else None,
+        emulated_gfx=device.emulated_gfx,
+        emulator=emulator.fingerprint() if device.emulated_gfx else None,
+    )
+
+
 def emulated_report(report: Report, target: str, log: Path) -> Report:
     """Return the report of a run on the software GPU as emulated, failed or inconclusive."""
     report = _with_emulator_status(report, target, log)

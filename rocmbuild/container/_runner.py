@@ -9,12 +9,13 @@ from msgspec import structs
 
 from rocmbuild import _engine, _labels, emulator
 from rocmbuild._paths import PAYLOAD
-from rocmbuild.catalog import Catalog
+from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.container._device import Device, DeviceRequest, select_devices
 from rocmbuild.container._emulation import with_current_test, with_software_gpu
+from rocmbuild.container._full import run_full_check, suite_for
 from rocmbuild.container._options import base_container
 from rocmbuild.container._redaction import redactor
-from rocmbuild.container._result import result_of, unavailable_result
+from rocmbuild.container._result import result_of, unavailable_result, untested_result
 from rocmbuild.container._selection import image_targets, require_image
 from rocmbuild.container._watch import (
     ENVIRONMENT,
@@ -65,15 +66,22 @@ def smoke_test(
 ) -> list[SmokeResult]:
     """Test a local image on each requested device.
 
-    The results are stored with the image, but not with ``profiler``, whose failure says nothing of
-    the image's arithmetic.
+    The results are stored with the image. Those with ``profiler`` are not, since its failure says
+    nothing of the image's arithmetic, and nor is a full check that is narrowed, or that is cut
+    short without a failure.
     """
     found, results = testable_image(image), []
+    suite = suite_for(found, catalog or load_catalog()) if options.full else None
     add = with_emulated_result if request.emulate else with_smoke_result
+    is_narrowed = bool(options.full and options.full.only)
     for run in run_in_image(image, found, request, options, catalog):
-        results.append(run.result)
-        if run.device and not options.profiler:
-            save_smoke_result(found.id, run.result, add)
+        result = run.result
+        if suite and run.device and result.status in ("passed", "emulated"):
+            result = run_full_check(result, found, run.device, suite, options)
+        results.append(result)
+        is_unfinished = result.full and result.full.partial and result.status != "failed"
+        if run.device and not (options.profiler or is_narrowed or is_unfinished):
+            save_smoke_result(found.id, result, add)
     return results
 
 
@@ -100,6 +108,9 @@ def run_in_image(
         yield Run(structs.replace(unavailable_result(error, request), image_id=image.id))
         return
     for device, container in zip(devices, containers, strict=True):
+        if options.full and options.full.only:
+            yield Run(structs.replace(untested_result(device), image_id=image.id), device)
+            continue
         options.progress(f"{'Measuring' if benchmark else 'Testing'} {name} on {device}")
         if counts and device.emulated_gfx:
             container = emulator.counting(container, counts)

@@ -65,11 +65,24 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True, kw_only=True)
+class FullOptions:
+    """Holds the flags that go with ``--full``. Once ``time.time()`` passes ``deadline``, the run
+    stops with a partial result, and a later one goes on from there."""
+
+    only: tuple[str, ...] = ()
+    jobs: int | None = None
+    fresh: bool = False
+    online: bool = False
+    deadline: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class SmokeOptions:
-    """Holds the flags of ``rocmbuild smoke``. ``timeout`` is for each step, in seconds."""
+    """Holds the flags of ``rocmbuild smoke``. ``timeout`` is for each step or case, in seconds."""
 
     data: Path | None = None
     profiler: bool = False
+    full: FullOptions | None = None
     timeout: int | None = None
     progress: Callable[[str], None] = lambda line: None
 

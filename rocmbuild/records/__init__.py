@@ -7,6 +7,15 @@ from rocmbuild.records._folder import (
     recover_result_folder,
     replace_result_folder,
 )
+from rocmbuild.records._full_check import (
+    CaseFailure,
+    CaseGroup,
+    Coverage,
+    FullCheck,
+    LibraryCoverage,
+    RoutineCoverage,
+    Unchecked,
+)
 from rocmbuild.records._install_note import (
     INSTALL_FILE,
     install_note,
@@ -46,6 +55,7 @@ from rocmbuild.records._smoke import (
     SmokeResult,
     SmokeStatus,
     map_texts,
+    passed_full_check,
     passing_cards,
 )
 from rocmbuild.records._store import (

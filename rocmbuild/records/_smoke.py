@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from rocmbuild.diagnose import Finding
+from rocmbuild.records._full_check import Coverage, FullCheck
 
 # The worst first.
 SmokeStatus = Literal["failed", "no-gpu", "inconclusive", "self-test", "emulated", "passed"]
@@ -40,7 +41,8 @@ class SkippedCheck(msgspec.Struct, frozen=True, kw_only=True):
 class SmokeResult(msgspec.Struct, frozen=True, kw_only=True):
     """Describes one run. ``device`` is what the framework says that it ran on. On the software GPU,
     ``emulated_gfx`` is the target, and ``emulator`` the software GPU's fingerprint.
-    ``reported_by`` is who sent the result, if it is not the publisher's own."""
+    ``reported_by`` is who sent the result, if it is not the publisher's own. ``full`` is there if
+    the cases of `--full` ran, and on the software GPU ``coverage`` with it."""
 
     status: SmokeStatus
     message: str
@@ -63,12 +65,22 @@ class SmokeResult(msgspec.Struct, frozen=True, kw_only=True):
     findings: tuple[Finding, ...] = ()
     log: str | None = None
     reported_by: str | None = None
+    full: FullCheck | None = None
+    coverage: Coverage | None = None
 
 
 def map_texts(result: SmokeResult, change: Callable[[str], str]) -> SmokeResult:
     """Apply ``change`` to every text that the tested code could have written."""
+    full = result.full and replace(
+        result.full,
+        failures=tuple(
+            replace(item, message=change(item.message)) for item in result.full.failures
+        ),
+        skipped=tuple(replace(item, reason=change(item.reason)) for item in result.full.skipped),
+    )
     return replace(
         result,
+        full=full,
         message=change(result.message),
         device=result.device and change(result.device),
         framework=result.framework and change(result.framework),
@@ -76,6 +88,11 @@ def map_texts(result: SmokeResult, change: Callable[[str], str]) -> SmokeResult:
         skipped=tuple(replace(check, reason=change(check.reason)) for check in result.skipped),
         findings=tuple(replace(item, message=change(item.message)) for item in result.findings),
     )
+
+
+def passed_full_check(result: SmokeResult) -> bool:
+    whole = result.full is not None and not result.full.partial
+    return whole and result.status in ("passed", "emulated")
 
 
 def passing_cards(results: Iterable[SmokeResult]) -> list[Card]:

@@ -1,25 +1,29 @@
 """The CuPy image computes what NumPy and SciPy do."""
 
-import os
-import subprocess
-import sys
-
 import pytest
-
-from ci.emulated_tests import Results
-from tests.conftest import ROOT
 
 pytestmark = [pytest.mark.docker, pytest.mark.network]
 
 
-@pytest.mark.parametrize(
-    ("programs", "at_least"),
-    [("fixed_faults", 8), ("rocsolver", 200), pytest.param("*", 600, marks=pytest.mark.long)],
-)
-def test_programs_agree_with_the_cpu(stock, tmp_path, programs, at_least):
-    command = [sys.executable, "-m", "ci.cupy_tests.run", stock["image"], "--programs"]
-    command += [f"--only=*/test_{programs}.py", f"--work={tmp_path}"]
-    races = os.environ | {"ROCMBUILD_EMULATE_RACES": "1"}
-    done = subprocess.run(command, cwd=ROOT, env=races, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert sum(one["outcome"] == "passed" for one in Results(tmp_path).latest()) >= at_least
+def run_cases(cli, stock, *flags):
+    result = cli("smoke", stock["image"], "--emulate", "--full", "--json", *flags)
+    assert result.json["status"] == "emulated", result.out
+    return result.json["full"], result.json["coverage"]
+
+
+def test_the_cases_of_known_fixes_pass(cli, stock):
+    full, coverage = run_cases(cli, stock, "--only=fixed_faults::*", "--only=rocsolver::*")
+    assert full["passed"] == full["cases"] >= 200
+    assert 0 < coverage["checked"] < coverage["kernels"]
+
+
+@pytest.mark.long
+def test_the_full_check_passes_and_explains_what_it_misses(cli, stock):
+    full, coverage = run_cases(cli, stock, "--online")
+    assert not full["partial"]
+    assert coverage["checked"] >= 0.9 * coverage["kernels"]
+    assert all(library["kernels"] for library in coverage["libraries"])
+    assert all(library["called"] for library in coverage["routines"])
+    rest = [item for library in coverage["libraries"] for item in library["unchecked"]]
+    rest += [item for library in coverage["routines"] for item in library["uncalled"]]
+    assert [item["name"] for item in rest if not item["reason"]] == []

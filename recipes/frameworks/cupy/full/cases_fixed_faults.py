@@ -2,58 +2,65 @@
 
 import cupy
 import numpy as np
-import pytest
-import scipy.ndimage
-import scipy.signal
 from cupyx.scipy import ndimage, signal, sparse
-from cupyx.scipy.sparse.linalg import _solve, lsqr, spsolve
-from numpy.testing import assert_allclose, assert_array_equal
+from cupyx.scipy.sparse.linalg import lsqr, spsolve
+from rocmbuild_full import case, close, equal
 
 
 def normal(*shape):
     return np.random.default_rng(0).normal(size=shape)
 
 
-def test_a_stack_is_solved_and_inverted():
+@case()
+def a_stack_is_solved_and_inverted():
     a, b = normal(3, 70, 70), normal(3, 70, 2)
     solved = cupy.linalg.solve(cupy.array(a), cupy.array(b))
-    assert_allclose(solved.get(), np.linalg.solve(a, b), atol=1e-9)
-    assert_allclose(cupy.linalg.inv(cupy.array(a)).get(), np.linalg.inv(a), atol=1e-9)
+    close(solved.get(), np.linalg.solve(a, b), atol=1e-9)
+    close(cupy.linalg.inv(cupy.array(a)).get(), np.linalg.inv(a), atol=1e-9)
 
 
-def test_a_small_pivot_after_a_large_one_is_found():
+@case()
+def a_small_pivot_after_a_large_one_is_found():
     a = np.eye(40)[np.random.default_rng(0).permutation(40)] * np.arange(40, 0, -1)
     solved = cupy.linalg.solve(cupy.array(a), cupy.array(np.ones(40)))
-    assert_allclose(solved.get(), np.linalg.solve(a, np.ones(40)))
+    close(solved.get(), np.linalg.solve(a, np.ones(40)))
 
 
-def test_determinants():
+@case()
+def determinants():
     a = normal(3, 66, 66)
     a[1, :, 5] = np.nan
     a[2, :, 5] = 0
     with np.errstate(invalid="ignore"):
-        assert_allclose(cupy.linalg.det(cupy.array(a)).get(), np.linalg.det(a))
+        close(cupy.linalg.det(cupy.array(a)).get(), np.linalg.det(a))
 
 
-def test_sosfilt():
-    sos, x = scipy.signal.butter(4, 0.2, output="sos"), normal(2, 2501)
-    filtered = signal.sosfilt(cupy.array(sos), cupy.array(x))
-    assert_allclose(filtered.get(), scipy.signal.sosfilt(sos, x), atol=1e-12)
+@case()
+def sosfilt():
+    sos, x = np.array([[0.2, 0.4, 0.2, 1, -0.9, 0.3], [1, 2, 1, 1, -1.2, 0.6]]), normal(2, 2501)
+    filtered, want = signal.sosfilt(cupy.array(sos), cupy.array(x)), np.pad(x, ((0, 0), (2, 0)))
+    for section in sos:
+        given, want = want, np.zeros_like(want)
+        for n in range(x.shape[1]):
+            want[:, n + 2] = (
+                given[:, n : n + 3] @ section[2::-1] - want[:, n : n + 2] @ section[:3:-1]
+            )
+    close(filtered.get(), want[:, 2:], atol=1e-12)
 
 
-@pytest.mark.parametrize("has_scipy", [True, False])
-def test_a_sparse_system_is_solved(monkeypatch, has_scipy):
-    monkeypatch.setattr(_solve, "scipy_available", has_scipy)
+@case()
+def a_sparse_system_is_solved():
     dense, b = np.triu(np.tril(normal(80, 80), 2), -2), np.arange(80.0)
     a, expected = sparse.csr_matrix(cupy.array(dense)), np.linalg.solve(dense, b)
-    assert_allclose(spsolve(a, cupy.array(b)).get(), expected)
-    assert_allclose(lsqr(a, cupy.array(b))[0].get(), expected)
+    close(spsolve(a, cupy.array(b)).get(), expected)
+    close(lsqr(a, cupy.array(b))[0].get(), expected)
 
 
-def test_the_label_zero_is_measured():
+@case()
+def the_label_zero_is_measured():
     arguments = normal(2000), np.arange(2000) % 40, np.arange(40)
     largest = ndimage.maximum(*map(cupy.array, arguments))
-    assert_array_equal(cupy.asnumpy(largest), scipy.ndimage.maximum(*arguments))
+    equal(cupy.asnumpy(largest), arguments[0].reshape(-1, 40).max(axis=0))
 
 
 HALVES = """
@@ -71,12 +78,12 @@ extern "C" __global__ void halves(const __half2* pairs, const int* whole, float*
 """
 
 
-@pytest.mark.filterwarnings("ignore:invalid value")
-def test_halves_in_a_kernel():
+@case()
+def halves_in_a_kernel():
     x, y = np.array([[1.75, -1.75, 2.5, 3.5], [0.5, 4, -2, np.nan]])
     pairs, whole = np.stack([x, y], 1).astype("e"), np.array([2049, -2049, 4099, 7], "i")
     out = cupy.empty((10, 4), "f")
     cupy.RawKernel(HALVES, "halves")((1,), (4,), (cupy.array(pairs), cupy.array(whole), out))
     expected = [x + y, 1 / y, np.rint(x), np.floor(x), np.ceil(x)]
     expected += [[2048, -2048, 4096, 7], [2048, -2050, 4096, 7], [2050, -2048, 4100, 7]]
-    assert_array_equal(out.get(), [*expected, x <= y, (x >= 0) & (y >= 0)])
+    equal(out.get(), np.array([*expected, x <= y, (x >= 0) & (y >= 0)]))

@@ -1,4 +1,4 @@
-"""Evaluates each line of the .txt files with NumPy and SciPy, and with CuPy, and compares.
+"""Makes cases of the lines of .txt files, which NumPy and SciPy must evaluate as CuPy does.
 
 A line is an expression, which may end with `~ TOLERANCE`. One that holds `T` is tried for each of
 the dtypes after `for`. The names are those of `names`.
@@ -6,20 +6,22 @@ the dtypes after `for`. The names are those of `names`.
 
 import importlib
 import re
+from functools import partial
 from pathlib import Path
 
 import cupy
 import numpy as np
-import pytest
+from rocmbuild_full import add, close, equal
 
 MODULES = ("fft", "interpolate", "linalg", "ndimage", "signal", "sparse", "special", "stats")
 SUBMODULES = ("sparse.linalg", "signal.windows")
 TOLERANCES = {2: 1e-2, 4: 1e-3, 8: 1e-8}
 
 
-def names(xp):
+def names(xp, with_scipy):
     scipy = "scipy" if xp is np else "cupyx.scipy"
-    modules = {name: importlib.import_module(f"{scipy}.{name}") for name in (*MODULES, *SUBMODULES)}
+    wanted = (*MODULES, *SUBMODULES) if with_scipy else ()
+    modules = {name: importlib.import_module(f"{scipy}.{name}") for name in wanted}
     random = np.random.default_rng(0)
 
     def normal(*shape, dtype="d"):
@@ -60,7 +62,7 @@ def names(xp):
         return tuple(map(xp.asarray, made)) if isinstance(made, tuple) else xp.asarray(made)
 
     makers = (normal, uniform, integers, mask, rising, shuffled, positive, thin, design)
-    return {"xp": xp, "la": xp.linalg, **modules, **{one.__name__: one for one in makers}}
+    return {"xp": xp, "la": xp.linalg, **modules, **{maker.__name__: maker for maker in makers}}
 
 
 def on_host(value):
@@ -71,34 +73,34 @@ def on_host(value):
 def assert_same(actual, expected, tolerance):
     if isinstance(expected, dict):
         actual, expected = [actual[key] for key in expected], list(expected.values())
-    if isinstance(expected, tuple | list):
-        for pair in zip(actual, expected, strict=True):
-            assert_same(*pair, tolerance)
+    if isinstance(expected, (tuple, list)):
+        equal(len(actual), len(expected))
+        for place, part in enumerate(expected):
+            assert_same(actual[place], part, tolerance)
         return
     actual, expected = on_host(actual), on_host(expected)
-    assert actual.shape == expected.shape
     if expected.dtype.kind not in "fc":
-        np.testing.assert_array_equal(actual, expected)
+        equal(actual, expected)
         return
     tolerance = tolerance or max(
-        TOLERANCES[one.real.itemsize] for one in (actual, expected) if one.dtype.kind in "fc"
+        TOLERANCES[side.real.itemsize] for side in (actual, expected) if side.dtype.kind in "fc"
     )
     sizes = np.abs(expected[np.isfinite(expected) & (expected != 0)]).astype("d")
     floor = tolerance * (np.percentile(sizes, 75) if sizes.size else 1)
-    np.testing.assert_allclose(actual, expected, rtol=tolerance, atol=floor)
+    close(actual, expected, rtol=tolerance, atol=floor)
 
 
-def programs():
-    for path in sorted(Path(__file__).parent.glob("*.txt")):
+def compare(code, tolerance, with_scipy):
+    expected = eval(code, names(np, with_scipy))
+    assert_same(eval(code, names(cupy, with_scipy)), expected, tolerance)
+
+
+def add_expressions(folder):
+    for path in sorted(Path(__file__).with_name(folder).glob("*.txt")):
         for line in path.read_text().splitlines():
             if line and not line.startswith("#"):
                 parts = re.fullmatch(r"(.*?)(?: for T in (\w+))?(?: ~ (\S+))?", line)
                 for dtype in parts[2] or "d":
                     code = re.sub(r"(?<![\w.])T\b", repr(dtype), parts[1])
-                    yield pytest.param(code, float(parts[3] or 0), id=f"{path.stem}: {code}")
-
-
-@pytest.mark.parametrize(("code", "tolerance"), list(programs()))
-def test_expression(code, tolerance):
-    expected = eval(code, names(np))
-    assert_same(eval(code, names(cupy)), expected, tolerance)
+                    check = partial(compare, code, float(parts[3] or 0), folder == "with_scipy")
+                    add(f"{path.stem}: {code}", check)

@@ -1,10 +1,10 @@
-"""Calls rocSOLVER as a C program does, for the routines that CuPy does not reach."""
+"""Calls rocSOLVER as a C program does, for our rebuilt routines that CuPy does not reach."""
 
 import ctypes
+import functools
 
 import numpy as np
-import pytest
-import scipy.linalg
+from rocmbuild_full import case, close, equal
 
 hip = ctypes.CDLL("libamdhip64.so.5")
 solver = ctypes.CDLL("librocsolver.so.0")
@@ -37,16 +37,15 @@ def numbers(count, length=1, dtype=np.int32):
     return OnGpu(np.full((count, length), -7, dtype))
 
 
-@pytest.fixture(scope="module")
-def call():
-    handle = ctypes.c_void_p()
-    assert solver.rocblas_create_handle(ctypes.byref(handle)) == 0
+@functools.cache
+def handle():
+    made = ctypes.c_void_p()
+    assert solver.rocblas_create_handle(ctypes.byref(made)) == 0
+    return made
 
-    def run(dtype, name, *arguments):
-        assert solver[f"rocsolver_{LETTERS[dtype]}{name}"](handle, *arguments) == 0
 
-    yield run
-    solver.rocblas_destroy_handle(handle)
+def call(dtype, name, *arguments):
+    assert solver[f"rocsolver_{LETTERS[dtype]}{name}"](handle(), *arguments) == 0
 
 
 def matrices(count, rows, columns, dtype):
@@ -56,10 +55,10 @@ def matrices(count, rows, columns, dtype):
 
 def assert_close(actual, expected, dtype):
     limit = 100 * max(np.shape(expected)) * np.finfo(dtype).eps * np.abs(expected).max()
-    np.testing.assert_allclose(actual, expected, rtol=0, atol=limit)
+    close(actual, expected, rtol=0, atol=limit)
 
 
-def factor(call, name, a):
+def factor(name, a):
     """Return the factors, the pivots and the infos. The name says how the stack is passed."""
     count, m, n = a.shape
     lu, pivots, info = OnGpu(a), numbers(count, min(m, n)), numbers(count)
@@ -86,57 +85,57 @@ SHAPES = [(2, 2), (5, 5), (7, 7), (20, 20), (33, 33), (48, 48), (65, 65), (130, 
 SHAPES += [(30, 66), (66, 30), (100, 10), (300, 20), (20, 300)]
 
 
-@pytest.mark.parametrize("dtype", "fdFD")
-@pytest.mark.parametrize("name", ["getrf", "getrf_batched", "getf2_strided_batched"])
-@pytest.mark.parametrize("shape", SHAPES, ids=str)
-def test_lu(call, shape, name, dtype):
+@case(dtype="fdFD", name=["getrf", "getrf_batched", "getf2_strided_batched"], shape=SHAPES)
+def lu(shape, name, dtype):
     a = matrices(BATCH if "batched" in name else 1, *shape, dtype)
-    lu, pivots, info = factor(call, name, a)
+    lu, pivots, info = factor(name, a)
     assert not info.any()
-    for one in zip(a, lu, pivots, strict=True):
-        assert_factors(*one)
+    for factored in zip(a, lu, pivots):
+        assert_factors(*factored)
 
 
-@pytest.mark.parametrize(("rows", "dtype"), [(300, "d"), (300, "F"), (530, "f")])
-def test_a_large_lu(call, rows, dtype):
+@case(dtype="dFf")
+def a_large_lu(dtype):
+    rows = 530 if dtype == "f" else 300
     a = matrices(1, rows, rows, dtype)
-    lu, pivots, _ = factor(call, "getrf", a)
+    lu, pivots, _ = factor("getrf", a)
     assert_factors(a[0], lu[0], pivots[0])
 
 
-@pytest.mark.parametrize("dtype", "fD")
-@pytest.mark.parametrize("name", ["getrf_npvt", "getf2_npvt", "getrf_npvt_strided_batched"])
-@pytest.mark.parametrize("shape", [(5, 5), (70, 70), (30, 66), (100, 10)], ids=str)
-def test_lu_without_pivoting(call, shape, name, dtype):
+@case(
+    dtype="fD",
+    name=["getrf_npvt", "getf2_npvt", "getrf_npvt_strided_batched"],
+    shape=[(5, 5), (70, 70), (30, 66), (100, 10)],
+)
+def lu_without_pivoting(shape, name, dtype):
     a = matrices(BATCH if "batched" in name else 1, *shape, dtype)
     a += 100 * np.eye(*shape)
-    lu, _, info = factor(call, name, a)
+    lu, _, info = factor(name, a)
     assert not info.any()
-    for one, factors in zip(a, lu, strict=True):
-        assert_factors(one, factors, np.arange(min(shape)) + 1)
+    for matrix, factors in zip(a, lu):
+        assert_factors(matrix, factors, np.arange(min(shape)) + 1)
 
 
-def test_the_first_zero_pivot_is_reported(call):
+@case()
+def the_first_zero_pivot_is_reported():
     a = np.diag([1.0, 0, 2, 0, 3])[None]
     for name in ("getrf", "getrf_npvt"):
-        lu, _, info = factor(call, name, a)
-        assert (lu.tolist(), info.tolist()) == (a.tolist(), [2])
+        lu, _, info = factor(name, a)
+        equal((lu, info), (a, [2]))
 
 
-@pytest.mark.parametrize("dtype", "dF")
-@pytest.mark.parametrize("n", [4, 33, 50, 70])
-def test_inverse(call, n, dtype):
+@case(dtype="dF", n=[4, 33, 50, 70])
+def inverse(n, dtype):
     a = matrices(BATCH, n, n, dtype)
-    lu, pivots, _ = factor(call, "getrf_strided_batched", a)
+    lu, pivots, _ = factor("getrf_strided_batched", a)
     lu, pivots, info = OnGpu(lu), OnGpu(pivots), numbers(BATCH)
     arguments = (n, lu, n, lu.stride, pivots, pivots.stride, info, BATCH)
     call(dtype, "getri_strided_batched", *arguments)
     assert_close(lu.get(), np.linalg.inv(a), dtype)
 
 
-@pytest.mark.parametrize("dtype", "fD")
-@pytest.mark.parametrize("n", [6, 70])
-def test_solve(call, n, dtype):
+@case(dtype="fD", n=[6, 70])
+def solve(n, dtype):
     a, b = matrices(BATCH, n, n, dtype), matrices(BATCH, n, 2, dtype)
     lu, x, pivots = OnGpu(a), OnGpu(b), numbers(BATCH, n)
     arguments = (n, 2, lu, n, lu.stride, pivots, pivots.stride, x, n, x.stride)
@@ -156,9 +155,8 @@ def tolerance(dtype):
     return (ctypes.c_float if dtype in "fF" else ctypes.c_double)(0)
 
 
-@pytest.mark.parametrize("dtype", "fD")
-@pytest.mark.parametrize("n", [8, 20, 40, 70])
-def test_eigenvalues_by_jacobi(call, n, dtype):
+@case(dtype="fD", n=[8, 20, 40, 70])
+def eigenvalues_by_jacobi(n, dtype):
     a, real = symmetric(n, dtype), dtype.lower()
     vectors, values = OnGpu(a), numbers(BATCH, n, real)
     arguments = (ASCENDING, VECTORS, LOWER, n, vectors, n, vectors.stride, tolerance(dtype))
@@ -169,8 +167,8 @@ def test_eigenvalues_by_jacobi(call, n, dtype):
     assert_close(a @ vectors.get(), vectors.get() * values.get()[:, None], dtype)
 
 
-@pytest.mark.parametrize("n", [20, 70])
-def test_eigenvalues_by_divide_and_conquer(call, n):
+@case(n=[20, 70])
+def eigenvalues_by_divide_and_conquer(n):
     a = symmetric(n, "d")[:1]
     vectors, values = OnGpu(a), numbers(1, n, "d")
     call("d", "syevd", VECTORS, LOWER, n, vectors, n, values, numbers(1, n, "d"), numbers(1))
@@ -178,7 +176,8 @@ def test_eigenvalues_by_divide_and_conquer(call, n):
     assert_close(a @ vectors.get(), vectors.get() * values.get()[:, None], "d")
 
 
-def test_singular_values_by_jacobi(call):
+@case()
+def singular_values_by_jacobi():
     m, n = 50, 30
     a = matrices(1, m, n, "d")
     s, u, v = numbers(1, n, "d"), OnGpu(np.zeros((1, m, n))), OnGpu(np.zeros((1, n, n)))
@@ -188,20 +187,35 @@ def test_singular_values_by_jacobi(call):
     assert_close(u.get() * s.get() @ v.get(), a, "d")
 
 
-@pytest.mark.parametrize("fill", [UPPER, LOWER])
-@pytest.mark.parametrize("n", [10, 100, 150])
-def test_ldl(call, n, fill):
+def from_ldl(factors, pivots, fill):
+    """Return the matrix that LAPACK's sytrf has factored."""
+    n = len(factors)
+    if fill == UPPER:
+        mirrored = np.sign(pivots) * (n + 1 - abs(pivots))
+        return from_ldl(factors[::-1, ::-1], mirrored[::-1], LOWER)[::-1, ::-1]
+    lower, blocks, start = np.eye(n), np.zeros((n, n)), 0
+    while start < n:
+        end, other = start + (1 if pivots[start] > 0 else 2), abs(pivots[start]) - 1
+        lower[:, [end - 1, other]] = lower[:, [other, end - 1]]
+        lower[:, start:end] += lower[:, end:] @ factors[end:, start:end]
+        block = np.tril(factors[start:end, start:end])
+        blocks[start:end, start:end] = block + np.tril(block, -1).T
+        start = end
+    return lower @ blocks @ lower.T
+
+
+@case(fill=[UPPER, LOWER], n=[10, 100, 150])
+def ldl(n, fill):
     a = symmetric(n, "d")
     factors, pivots = OnGpu(a), numbers(BATCH, n)
     arguments = (fill, n, factors, n, factors.stride, pivots, pivots.stride)
     call("d", "sytrf_strided_batched", *arguments, numbers(BATCH), BATCH)
-    for one, *factored in zip(a, factors.get(), pivots.get(), strict=True):
-        x, _ = scipy.linalg.lapack.dsytrs(*factored, one, lower=fill == LOWER)
-        assert_close(x, np.eye(n), "d")
+    for matrix, *factored in zip(a, factors.get(), pivots.get()):
+        assert_close(from_ldl(*factored, fill), matrix, "d")
 
 
-@pytest.mark.parametrize("n", [20, 50, 130])
-def test_cholesky_and_its_inverse(call, n):
+@case(n=[20, 50, 130])
+def cholesky_and_its_inverse(n):
     a = symmetric(n, "d") + n * np.eye(n)
     factors = OnGpu(a)
     arguments = (LOWER, n, factors, n, factors.stride, numbers(BATCH), BATCH)

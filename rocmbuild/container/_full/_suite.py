@@ -1,0 +1,79 @@
+"""Finds the cases of an image's framework, and what of check.yaml applies to it."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from rocmbuild import _engine, _labels
+from rocmbuild._paths import PAYLOAD
+from rocmbuild.catalog import (
+    BuildFacts,
+    CaseFile,
+    Catalog,
+    CheckFile,
+    Framework,
+    case_files,
+    load_check_file,
+)
+from rocmbuild.errors import InputError
+
+RUNNER = PAYLOAD / "full"
+
+
+@dataclass(frozen=True)
+class Suite:
+    """Holds a framework's folder of cases."""
+
+    folder: Path
+    check: CheckFile
+
+    def files(self, facts: BuildFacts) -> dict[str, CaseFile]:
+        """Return the files of cases that are for this build."""
+        files = {name: self.check.files.get(name, CaseFile()) for name in case_files(self.folder)}
+        return {name: file for name, file in files.items() if file.when.covers(facts)}
+
+
+def suite_for(image: _engine.Image, catalog: Catalog) -> Suite:
+    name = image.labels[_labels.FRAMEWORK]
+    recipe = catalog.frameworks.get(name)
+    if recipe is None or recipe.full_check is None:
+        raise InputError(
+            "no-full-check",
+            f"There are no cases of a full check for {name}.",
+            "Leave out --full, or give --recipes a folder whose recipe has `full_check`.",
+        )
+    return Suite(Path(recipe.full_check), load_check_file(Path(recipe.full_check)))
+
+
+def build_facts(image: _engine.Image, targets: tuple[str, ...]) -> BuildFacts:
+    return BuildFacts(
+        rocm=image.labels.get(_labels.ROCM, ""),
+        gfx=targets,
+        framework=image.labels[_labels.FRAMEWORK],
+        version=image.labels.get(_labels.FRAMEWORK_VERSION, ""),
+        python=image.labels.get(_labels.PYTHON, ""),
+    )
+
+
+def cases_version(recipe: Framework) -> str | None:
+    """Return what tells the framework's cases from any others, if it has some."""
+    return version_of(Path(recipe.full_check)) if recipe.full_check else None
+
+
+def version_of(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for root in (RUNNER, folder):
+        for name in source_files(root):
+            digest.update(
+                f"{name}\0".encode() + hashlib.sha256((root / name).read_bytes()).digest()
+            )
+    return digest.hexdigest()[:12]
+
+
+def source_files(folder: Path) -> list[Path]:
+    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return sorted(
+        name
+        for name in names
+        if not any(part.startswith(".") or part == "__pycache__" for part in name.parts)
+    )
