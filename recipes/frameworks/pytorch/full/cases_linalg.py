@@ -12,7 +12,7 @@ TYPES = (FLOAT, DOUBLE, COMPLEX, WIDE_COMPLEX)
 PRODUCTS = [(1, 1, 1), (3, 5, 7), (64, 64, 64), (65, 33, 129), (9, 3000, 5), (260, 70, 300)]
 # rocSOLVER has other kernels for few rows and for up to a wave, and works in blocks of 32 to 128.
 # Stacks were solved wrongly from 65 rows, and from 5 where a wave has 32 lanes.
-ORDERS = (2, 5, 16, 32, 33, 64, 65, 100, 130, 257)
+ORDERS = (2, 5, 16, 32, 33, 41, 48, 55, 64, 65, 100, 130, 257)
 FEW_ORDERS = (3, 20, 33, 70, 140)
 # Lengths of each radix, primes for Bluestein's method, and those that take several kernels.
 LENGTHS = [(3, length) for length in (8, 60, 77, 127, 1024, 4096, 8192, 10_000)]
