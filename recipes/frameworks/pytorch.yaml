@@ -11,6 +11,7 @@ components: [pytorch, torchvision]
 # Where it is not built, pip would take the CUDA wheel, which accepts our torch and cannot load.
 rivals: [torchaudio]
 smoke: pytorch
+full_check: pytorch/full
 job_memory_gb: 4
 disk_gb: 35
 cpu_hours: 12
