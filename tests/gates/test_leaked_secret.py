@@ -11,12 +11,6 @@ from rocmbuild._engine import _client
 pytestmark = [pytest.mark.docker, pytest.mark.network]
 
 
-@pytest.fixture(autouse=True)
-def _own_machine(tmp_path, monkeypatch):
-    monkeypatch.setenv("ROCMBUILD_STATE_DIR", str(tmp_path / "state"))
-    monkeypatch.setenv("ROCMBUILD_SYSROOT", str(tmp_path))
-
-
 def test_a_secret_in_a_layer_costs_the_tag_though_a_later_one_deletes_it(tiny, server):
     password = f"pw-{os.urandom(4).hex()}"
     leak = f': {hashlib.sha256(password.encode()).hexdigest()}; echo "$ftp_proxy" | tee /tmp/leak'
