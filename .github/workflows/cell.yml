@@ -9,6 +9,8 @@ on:
       runner: {type: string, required: true}
       shards: {type: string, required: true}
       max-age: {type: string, required: true}
+      # Not even the loss of its runner lets a trial fail the night.
+      trial: {type: boolean, required: true}
 
 permissions: {}
 
@@ -26,6 +28,7 @@ jobs:
         shard: ${{ fromJSON(inputs.shards) }}
     runs-on: ${{ fromJSON(inputs.runner) }}
     timeout-minutes: 1200
+    continue-on-error: ${{ inputs.trial }}
     permissions:
       contents: read
       packages: write
@@ -47,6 +50,7 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ${{ fromJSON(inputs.runner) }}
     timeout-minutes: 1200
+    continue-on-error: ${{ inputs.trial }}
     permissions:
       contents: read
       packages: write
@@ -68,6 +72,7 @@ jobs:
     if: ${{ !cancelled() && needs.first.outputs.unfinished }}
     runs-on: ${{ fromJSON(inputs.runner) }}
     timeout-minutes: 1200
+    continue-on-error: ${{ inputs.trial }}
     permissions:
       contents: read
       packages: write
@@ -89,6 +94,7 @@ jobs:
     if: ${{ !cancelled() && needs.second.outputs.unfinished }}
     runs-on: ${{ fromJSON(inputs.runner) }}
     timeout-minutes: 1200
+    continue-on-error: ${{ inputs.trial }}
     permissions:
       contents: read
       packages: write

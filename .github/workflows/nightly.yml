@@ -22,6 +22,7 @@ defaults:
     shell: bash
 
 env:
+  CELLS: ${{ vars.ROCMBUILD_CELLS || '*' }}
   ROCMBUILD_REGISTRY: ghcr.io/${{ github.repository }}
   # Releases and compiler caches count only if a job of cell.yml has signed them.
   ROCMBUILD_TRUST: identity=${{ github.server_url }}/${{ github.repository }}/.github/workflows/cell.yml@${{ github.ref }}
@@ -41,7 +42,7 @@ jobs:
       - uses: ./.github/actions/rocmbuild
       - id: cells
         run: |
-          matrix=$(rocmbuild matrix list --github)
+          matrix=$(rocmbuild matrix list --github --cell "$CELLS")
           echo "matrix=$matrix" >>"$GITHUB_OUTPUT"
 
   build:
@@ -60,6 +61,7 @@ jobs:
       runner: ${{ toJSON(matrix.runner) }}
       shards: ${{ toJSON(matrix.shards) }}
       max-age: ${{ inputs.max-age || '7d' }}
+      trial: ${{ matrix.trial }}
 
   smoke:
     needs: [plan, build]
@@ -81,7 +83,7 @@ jobs:
         with:
           token: ${{ github.token }}
       - name: Test the releases that suit this runner's cards
-        run: exec rocmbuild matrix run --smoke-only --results results
+        run: exec rocmbuild matrix run --smoke-only --cell "$CELLS" --results results
       - if: always()
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:

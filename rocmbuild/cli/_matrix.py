@@ -24,6 +24,9 @@ _file_options = combined(
     click.option("--file", default="ci/matrix.yaml", show_default=True, help="The matrix."),
     setting("--recipes", multiple=True, metavar="DIR", help="Add or replace recipes and fixes."),
 )
+_cell_option = click.option(
+    "--cell", "names", multiple=True, metavar="NAME", help="Only this cell, or those of a glob."
+)
 _part_options = combined(
     click.option(
         "--shard",
@@ -32,20 +35,20 @@ _part_options = combined(
         callback=shard_of,
         help="Only the I-th of N shares.",
     ),
-    click.option("--cell", "names", multiple=True, metavar="NAME", help="Only this cell."),
+    _cell_option,
 )
 
 
 def _read(options: dict[str, Any]) -> "Matrix":
     from rocmbuild.matrix import read_matrix
 
-    return read_matrix(options["file"], load_catalog(options["recipes"]))
+    matrix = read_matrix(options["file"], load_catalog(options["recipes"]))
+    return matrix.only(options["names"]) if options["names"] else matrix
 
 
 def _read_part(options: dict[str, Any]) -> "Matrix":
     """Return the cells that --cell and --shard choose, and say why any was dropped."""
-    matrix, names = _read(options), options["names"]
-    matrix = (matrix.only(names) if names else matrix).shard(*options["shard"])
+    matrix = _read(options).shard(*options["shard"])
     for dropped in matrix.dropped:
         note(f"Dropped {dropped.label}: {dropped.reason}")
     return matrix
@@ -76,6 +79,7 @@ def list_cells(github: bool, as_json: bool, **options: Any) -> None:
             "digest": cell.plan.digest,
             "disk_gb": cell.disk_gb,
             "shards": [f"{at + 1}/{cell.shards}" for at in range(cell.shards) if cell.shards > 1],
+            "trial": cell.trial,
         }
         for cell in matrix.cells
     ]
@@ -91,7 +95,12 @@ def list_cells(github: bool, as_json: bool, **options: Any) -> None:
         print_json({"schema": 1, "include": include, "dropped": matrix.dropped})
     else:
         rows = [
-            (cell.plan.name, ",".join(cell.runner), f"{cell.disk_gb} GB", "; ".join(cell.labels))
+            (
+                f"{cell.plan.name} (trial)" if cell.trial else cell.plan.name,
+                ",".join(cell.runner),
+                f"{cell.disk_gb} GB",
+                "; ".join(cell.labels),
+            )
             for cell in matrix.cells
         ]
         print_table(("CELL", "RUNNER", "DISK", "ASKED AS"), rows)
@@ -116,7 +125,7 @@ def list_cells(github: bool, as_json: bool, **options: Any) -> None:
 @build_options
 @output_options
 def run(time_limit: str | None, smoke_only: bool, as_json: bool, **options: Any) -> int:
-    """Build, audit, smoke-test and push each cell that the registry lacks."""
+    """Build, audit, fully check and push each cell that the registry lacks."""
     from rocmbuild.matrix import RunOptions, parse_duration, run_cells
 
     wanted = RunOptions(
@@ -144,7 +153,7 @@ def run(time_limit: str | None, smoke_only: bool, as_json: bool, **options: Any)
         rows = [
             (
                 outcome.name,
-                outcome.status,
+                f"{outcome.status} (trial)" if outcome.trial else outcome.status,
                 "yes" if outcome.emulated else "no",
                 format_duration(outcome.seconds),
                 outcome.message.partition("\n")[0],
@@ -156,13 +165,15 @@ def run(time_limit: str | None, smoke_only: bool, as_json: bool, **options: Any)
             if outcome.failure:
                 note(f"{outcome.name}: {outcome.failure.remedy}")
         note(f"The results are in {wanted.results}.")
-    codes = {outcome.failure.exit_code for outcome in outcomes if outcome.failure}
+    counted = [outcome for outcome in outcomes if not outcome.trial]
+    codes = {outcome.failure.exit_code for outcome in counted if outcome.failure}
     return 3 if codes == {3} else int(bool(codes))
 
 
 @command.command("report")
 @click.argument("folders", nargs=-1, metavar="[RESULTS]...")
 @_file_options
+@_cell_option
 @click.option("--out", metavar="DIR", help="Write index.html, report.md and report.json there.")
 @click.option(
     "--previous",
@@ -183,7 +194,7 @@ def report(
             previous = previous or user_path(out)
     night = matrix.make_report(
         folders or ["dist/matrix"],
-        _read(options) if typed("file") else None,
+        _read(options) if typed("file") or options["names"] else None,
         matrix.read_report(previous) if previous else None,
     )
     if out:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -24,7 +26,7 @@ _IMPOSSIBLE = ("unsupported", "conflicting-options")
 
 @dataclass(frozen=True)
 class Cell:
-    """Holds one plan. ``labels`` are the entries that led to it."""
+    """Holds one plan. ``labels`` are the entries that led to it. A ``trial`` may fail."""
 
     resolution: Resolution
     labels: tuple[str, ...]
@@ -32,6 +34,7 @@ class Cell:
     branch: str | None = None
     stated_disk_gb: int | None = None
     shards: int = 1
+    trial: bool = False
 
     @property
     def disk_gb(self) -> int:
@@ -59,19 +62,22 @@ class Matrix:
             raise InputError("usage", f"There is no shard {number}/{count}.", "Count from 1/N.")
         return replace(self, cells=self.cells[number - 1 :: count])
 
-    def only(self, names: tuple[str, ...]) -> "Matrix":
+    def only(self, globs: tuple[str, ...]) -> "Matrix":
         known = [cell.plan.name for cell in self.cells]
-        if unknown := [name for name in names if name not in known]:
+        found = {glob: [name for name in known if fnmatchcase(name, glob)] for glob in globs}
+        if unknown := [glob for glob in globs if not found[glob]]:
             raise InputError(
                 "unknown-cell",
                 f"The matrix has no cell {unknown[0]}.{spelling_hint(unknown[0], known)}",
                 "`rocmbuild matrix list` names them.",
             )
+        names = set(chain(*found.values()))
         return replace(self, cells=tuple(cell for cell in self.cells if cell.plan.name in names))
 
 
 def read_matrix(path: str | Path, catalog: Catalog | None = None) -> Matrix:
-    """Return the included entries, and then the product of the axes less what is excluded."""
+    """Return the included entries, and then the product of the axes less what is excluded.
+    Trials come last."""
     catalog = catalog or load_catalog()
     document = _yaml.load(user_path(path), MatrixFile)
     file = document.value
@@ -109,9 +115,11 @@ def read_matrix(path: str | Path, catalog: Catalog | None = None) -> Matrix:
             runner=cell.runner or entry.runner,
             stated_disk_gb=cell.stated_disk_gb or entry.disk_gb,
             shards=max(cell.shards, entry.shards),
+            trial=cell.trial or entry.trial,
         )
+    in_order = sorted(cells.values(), key=lambda cell: cell.trial)
     return Matrix(
-        tuple(replace(cell, runner=cell.runner or file.runner) for cell in cells.values()),
+        tuple(replace(cell, runner=cell.runner or file.runner) for cell in in_order),
         tuple(dropped.values()),
     )
 

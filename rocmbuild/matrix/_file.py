@@ -34,6 +34,7 @@ class Entry(Pattern, frozen=True, kw_only=True):
     runner: tuple[Label, ...] = ()
     disk_gb: Annotated[int, msgspec.Meta(ge=1)] | None = None
     shards: Annotated[int, msgspec.Meta(ge=1, le=256)] = 1
+    trial: bool = False
 
     def request(self) -> Request:
         same = (*AXES, "library", "rebuild", "cpu_level", "native")
@@ -42,7 +43,7 @@ class Entry(Pattern, frozen=True, kw_only=True):
 
     def label(self) -> str:
         """Return the entry as it was written, which stays the same whatever it resolves to."""
-        how = ("runner", "disk_gb", "shards")
+        how = ("runner", "disk_gb", "shards", "trial")
         asked = {key: getattr(self, key) for key in self.__struct_fields__ if key not in how}
         asked["rebuild"] = ",".join(self.rebuild)
         return " ".join(

@@ -34,7 +34,7 @@ class Failure(msgspec.Struct, frozen=True, kw_only=True):
 
 class Outcome(msgspec.Struct, frozen=True, kw_only=True):
     """Holds a cell's result. ``release`` is its fixed tag in the registry, and ``log_sha256`` shows
-    that the log beside it is rocmbuild's own."""
+    that the log beside it is rocmbuild's own. The failure of a ``trial`` does not fail the night."""
 
     schema: Literal[1] = 1
     name: str
@@ -50,6 +50,7 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True):
     release: str | None = None
     failure: Failure | None = None
     log_sha256: str | None = None
+    trial: bool = False
 
 
 def outcome_of(cell: Cell, status: Status, message: str, failure: Failure | None = None) -> Outcome:
@@ -69,6 +70,7 @@ def outcome_of(cell: Cell, status: Status, message: str, failure: Failure | None
         message=message,
         date=utc_now(),
         failure=failure,
+        trial=cell.trial,
     )
 
 

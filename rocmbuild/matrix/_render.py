@@ -25,7 +25,7 @@ MEANINGS = {
     "built": "compiled and audited, but not run on a card",
     "gpu-tested": "passed the smoke test on a card in this run",
     "skipped": "nothing was done, since its inputs have not changed",
-    "failed": "did not build, pass its audit or smoke test, or get pushed",
+    "failed": "did not build, pass its audit or tests, or get pushed",
     "missing": "left no result",
 }
 
@@ -58,15 +58,19 @@ def _written(folder: Path) -> Checksums:
 
 def _failure_groups(report: Report) -> dict[str, list[Row]]:
     bad = [row for row in report.cells if row.outcome.status in BAD]
+    counted = [row for row in bad if not row.outcome.trial]
     groups = {
-        "Broke since the night before": [row for row in bad if row.change == "broke"],
-        "Failing": [row for row in bad if row.change != "broke"],
+        "Broke since the night before": [row for row in counted if row.change == "broke"],
+        "Failing": [row for row in counted if row.change != "broke"],
+        "Trials, which do not fail the night": [row for row in bad if row.outcome.trial],
     }
     return {title: rows for title, rows in groups.items() if rows}
 
 
 def _summary(report: Report) -> str:
     counts = ", ".join(f"{count} {status}" for status, count in report.counts.items())
+    if trials := sum(row.outcome.trial and row.outcome.status in BAD for row in report.cells):
+        counts += f" (trials among those that did not succeed: {trials})"
     if report.compared_with is None:
         return f"{counts or 'No cells'}. There is no earlier night to compare with."
     return f"{counts or 'No cells'}. Compared with {report.compared_with[:10]}."

@@ -242,7 +242,9 @@ class _Night:
         else:
             status: _outcome.Status = "gpu-tested" if results else "skipped"
             outcome = outcome_of(cell, status, f"{message}{_emulation(release)}{_passes(results)}.")
-        return structs.replace(outcome, release=release.fixed_tag, emulated=release.emulated), log
+        # What is published has been compiled, so its failure counts.
+        tag = release.fixed_tag
+        return structs.replace(outcome, release=tag, emulated=release.emulated, trial=False), log
 
 
 def _cards_for(cell: Cell) -> set[str | None]:

@@ -1,12 +1,14 @@
 """From the file to the cells."""
 
 import json
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 from rocmbuild.errors import InputError
 from rocmbuild.matrix import read_matrix
+from rocmbuild.plan import shipped_summaries
 from tests.conftest import ROOT
 
 AXES = "axes: {framework: cupy, gfx: [gfx803, gfx1010, gfx1030], python: [3.10, 3.13]}\n"
@@ -24,9 +26,28 @@ def shapes(matrix):
 def test_the_shipped_matrix():
     matrix = read_matrix(ROOT / "ci/matrix.yaml")
     assert matrix.dropped == ()
-    assert [cell.plan.rocm for cell in matrix.cells] == ["5.7-debian"] * 3 + ["3.5.1"] * 2
-    assert [bool(cell.resolution.spec.given_wheels) for cell in matrix.cells[3:]] == [True, False]
-    assert all(cell.stated_disk_gb for cell in matrix.cells)
+    cells = [(cell.plan.software.name, *cell.plan.gfx, cell.trial) for cell in matrix.cells]
+    assert set(cells[:11]) == {
+        *product(["cupy", "tensorflow", "pytorch", "llama.cpp"], ["gfx803", "gfx1010"], [False]),
+        *product(["cupy"], ["gfx900", "gfx906", "gfx1030"], [False]),
+    }
+    assert cells[11] == ("tensorflow", "gfx906", True)
+    compiled = {summary.name for summary in shipped_summaries() if summary.level != "rehearsed"}
+    for cell in matrix.cells[11:]:
+        assert cell.trial == (cell.plan.name not in compiled), cell.plan.name
+
+
+def test_trials_come_last():
+    matrix = matrix_of("include: {framework: cupy, gfx: gfx900, trial: true}\n" + AXES)
+    assert [cell.trial for cell in matrix.cells] == [False] * 6 + [True]
+    assert matrix.cells[-1].labels == ("gfx=gfx900 framework=cupy",)
+
+
+def test_cells_are_chosen_by_globs():
+    chosen = matrix_of(AXES).only(("*-py3.13-gfx10*", "*-gfx1030"))
+    assert shapes(chosen) == [("gfx1010", "3.13"), ("gfx1030", "3.10"), ("gfx1030", "3.13")]
+    with pytest.raises(InputError, match="no cell torch"):
+        chosen.only(("cupy*", "torch*"))
 
 
 def test_only_a_recipe_that_can_be_split_takes_shards():

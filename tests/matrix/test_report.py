@@ -51,6 +51,15 @@ def test_what_broke_since_the_night_before(night):
     assert "Failing since 2026-01-01" in text
 
 
+def test_a_failed_trial_is_shown_apart(night):
+    night(1, (0, "built"), (1, "built"))
+    flags = ("--file", "m.yaml", "--cell", "*-gfx803", "--cell", "*-gfx900")
+    assert len(night(2, (0, "failed"), (1, "failed", {"trial": True}), flags=flags)) == 2
+    text = Path("out/report.md").read_text().partition("## Cells")[0]
+    broke, _, trials = text.partition("## Trials")
+    assert ("gfx803" in broke, "gfx900" in broke, "gfx900" in trials) == (True, False, True)
+
+
 def test_an_entry_that_resolves_anew_is_still_compared(night):
     night(1, (0, "built", {"name": "older-version"}), flags=())
     assert night(2, (0, "failed"), (1, "built"), flags=()) == [

@@ -16,11 +16,13 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from ci.compiler_tests.run import parse_options
+from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._main import group
+from rocmbuild.matrix import read_matrix
 from tests.conda import conda_package
 from tests.conftest import ROOT
 from tests.publish.servers import serving
-from tests.stack import write_files
+from tests.stack import write_files, write_stack
 
 GITHUB = ROOT / ".github"
 SCRIPTS = [GITHUB / "free-disk", GITHUB / "run-cell", GITHUB / "write-site"]
@@ -62,7 +64,7 @@ def test_the_commands_and_flags_exist():
     )
     assert len(lines) == 9
     for line in lines:
-        command, words = group, shlex.split(line.removesuffix(' "${share[@]}"; then'))
+        command, words = group, shlex.split(line.removesuffix(' "${share[@]}" '))
         while isinstance(command, click.Group):
             command = command.get_command(None, words.pop(0))
         command.make_context("rocmbuild", words)
@@ -126,6 +128,7 @@ def test_the_site_script_uploads_only_new_files(command, built, address, pages, 
         "GITHUB_SERVER_URL": "http://127.0.0.1:1",
         "GITHUB_REPOSITORY": "owner/repo",
         "GITHUB_STEP_SUMMARY": "summary",
+        "CELLS": "*",
         "SITE_URL": f"http://{pages.host}/site",
     }
 
@@ -149,6 +152,33 @@ def test_the_site_script_uploads_only_new_files(command, built, address, pages, 
     assert uploaded.endswith(record.libraries[0].name)
     page = Path("site/index.html").read_text()
     assert re.search(rf"owner/repo/releases/download/wheels-\d{{4}}-q[1-4]/{uploaded}", page)
+
+
+@pytest.mark.parametrize(
+    ("trial", "limit", "code", "output"),
+    [
+        ("false", "1h", 3, ""),
+        ("true", "1h", 0, ""),
+        ("false", "0s", 0, "unfinished=true\n"),
+        ("true", "0s", 0, "unfinished=true\n"),
+    ],
+)
+@pytest.mark.docker
+def test_a_job_fails_unless_it_is_a_trial_or_out_of_time(tmp_path, trial, limit, code, output):
+    """The cell's source is at a closed port. A script passes over `setup` and the signer."""
+    source = {"url": "http://127.0.0.1:1/tiny.tar.gz", "sha256": "0" * 64}
+    recipes = write_stack(tmp_path / "recipes", source)
+    script = f'#!/bin/sh\n[ "$1" = setup ] || exec {sys.executable} -m rocmbuild "$@"'
+    cell = f"format: 1\ninclude: {{gfx: gfx803, framework: tiny, trial: {trial}}}"
+    write_files(tmp_path, {"bin/rocmbuild": script, "ci/matrix.yaml": cell, "output": ""})
+    (tmp_path / "bin/rocmbuild").chmod(0o755)
+    name = read_matrix("ci/matrix.yaml", load_catalog([recipes])).cells[0].plan.name
+    env = os.environ | {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "GITHUB_OUTPUT": "output"}
+    env |= {"RUNNER_TEMP": str(tmp_path), "ROCMBUILD_RECIPES": str(recipes), "SHARD": ""}
+    env |= {"ROCMBUILD_REGISTRY": "", "CELL": name, "MAX_AGE": "7d", "TIME_LIMIT": limit}
+    done = subprocess.run(GITHUB / "run-cell", env=env, capture_output=True, text=True)
+    assert (done.returncode, Path("output").read_text()) == (code, output), done.stderr
+    assert json.loads(Path(f"results/{name}.result.json").read_text())["status"] == "failed"
 
 
 def test_each_night_tests_the_compiler_with_a_new_seed():
