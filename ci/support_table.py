@@ -1,11 +1,19 @@
 """Write docs/support.md from the catalog and the shipped evidence: python ci/support_table.py"""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
 from rocmbuild.catalog import Fix, Target, load_catalog
-from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS, Offer, format_stale, offers
+from rocmbuild.plan import (
+    EMULATED_LABELS,
+    EVIDENCE_LABELS,
+    CoverageSummary,
+    Offer,
+    Share,
+    format_stale,
+    offers,
+)
 
 PAGE = Path(__file__).parent.parent / "docs" / "support.md"
 COMPILED = ("built", "gpu-tested")
@@ -40,6 +48,24 @@ def stack_rows(builds: Sequence[Offer]) -> Iterator[Sequence[str]]:
         )
 
 
+def check_rows(builds: Sequence[Offer]) -> Iterator[Sequence[str]]:
+    for offer in builds:
+        for check in offer.full_checks:
+            coverage = check.coverage or CoverageSummary(kernels=0, checked=0)
+            yield (
+                stack(offer)[0],
+                check.gfx,
+                f"{'passed' if check.ok else '**failed**'} on {check.date}",
+                check.description,
+                f"{coverage.description}: {shares(coverage.libraries)}",
+                shares(coverage.routines),
+            )
+
+
+def shares(libraries: Mapping[str, Share]) -> str:
+    return ", ".join(f"{name} {share.checked}/{share.of}" for name, share in libraries.items())
+
+
 def tried_on(fix: Fix) -> str:
     if fix.tried_on:
         return fix.tried_on
@@ -69,6 +95,7 @@ def page() -> str:
         for offer in builds
         if offer.evidence != "untested" or offer.stale_evidence
     ]
+    checks = list(check_rows(builds))
     counts = [
         (f"`{level}`", words, str(sum(offer.evidence == level for offer in builds)))
         for level, words in EVIDENCE_LABELS.items()
@@ -91,6 +118,13 @@ def page() -> str:
         )
         if proved
         else "None.",
+        "## Full checks",
+        "These ran on the software GPU. A kernel template counts once whatever its types, if a\n"
+        "case that ran it compared its result. Routines are those that the framework imports from\n"
+        "ROCm's libraries. Each file in `evidence/` names the templates that did not run.",
+        table(("Framework", "Target", "Result", "Cases", "Coverage", "Routines"), checks)
+        if checks
+        else "No current build has had one.",
         "## Stacks",
         "Cards that run a sibling's code are not listed: `rocmbuild list --gfx CARD` answers for\n"
         "any card. A pairing marked as inferred is not one that its makers name.",

@@ -75,4 +75,5 @@ def with_stored_verdicts(record: Record) -> Record:
         evidence=stored.evidence,
         emulation=stored.emulation,
         emulated=stored.emulated,
+        full_checks=stored.full_checks,
     )

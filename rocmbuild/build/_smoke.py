@@ -10,6 +10,7 @@ from rocmbuild.build._job import Job
 from rocmbuild.catalog import Catalog
 from rocmbuild.container import (
     DeviceRequest,
+    FullOptions,
     SmokeOptions,
     blocking_failures,
     compatible_gpus,
@@ -63,7 +64,12 @@ def emulate(job: Job, record: Record) -> tuple[Record, SmokeResult | None]:
     record with the results, and a failure that stands, be it of an earlier run."""
     if record.image_id is None or record.rehearsal:
         return record, None
-    results = _run(job, record, _targets_to_emulate(job, record)) if job.options.smoke else []
+    targets = _targets_to_emulate(job, record) if job.options.smoke else []
+    # Only a full pass lifts the failure of a full check.
+    in_full = {result.emulated_gfx for result in emulation_failures(record.full_checks)}
+    results = _run(job, record, [target for target in targets if target not in in_full], None)
+    full = FullOptions(jobs=job.options.jobs, deadline=job.options.deadline)
+    results += _run(job, record, [target for target in targets if target in in_full], full)
     for result in results:
         record = with_emulated_result(record, result)
         if result.status == "inconclusive":
@@ -92,17 +98,22 @@ def _targets_to_emulate(job: Job, record: Record) -> list[str]:
     return list(dict.fromkeys([*failed, *untried]))
 
 
-def _run(job: Job, record: Record, targets: list[str]) -> list[SmokeResult]:
+def _run(
+    job: Job, record: Record, targets: list[str], full: FullOptions | None
+) -> list[SmokeResult]:
     """Return the results. If the software GPU is unavailable, warn and return none."""
     image = record.image_id
     if not targets or image is None:
         return []
-    job.reporter.step("Run the smoke test on the software GPU")
+    job.reporter.step(f"Run the {'full check' if full else 'smoke test'} on the software GPU")
     try:
         results = smoke_test(
             image,
             DeviceRequest(emulate=True, targets=targets, mirrors=job.options.mirrors),
-            SmokeOptions(progress=lambda line: job.reporter.note(line.replace(image, job.name))),
+            SmokeOptions(
+                full=full, progress=lambda line: job.reporter.note(line.replace(image, job.name))
+            ),
+            job.resolution.catalog,
         )
     except NoEngineError:
         raise

@@ -9,7 +9,14 @@ from rocmbuild.cli._options import output_options, typed
 from rocmbuild.cli._output import print_json, print_table, say, say_wrapped
 from rocmbuild.cli._registry import open_registry, registry_option
 from rocmbuild.cli._select import request_from, select_options
-from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS, Offer, offers
+from rocmbuild.plan import (
+    EMULATED_LABELS,
+    EVIDENCE_LABELS,
+    FULL_CHECK_LABEL,
+    Offer,
+    is_fully_checked,
+    offers,
+)
 
 if TYPE_CHECKING:
     from rocmbuild.publish import Match
@@ -32,18 +39,27 @@ def command(published: bool, as_json: bool, **options: Any) -> None:
         _print_offers(builds)
 
 
+def _level(evidence: str, emulated: bool, fully_checked: bool) -> str:
+    marks = {"emulated": emulated, "fully checked": fully_checked}
+    return ", ".join([evidence, *(mark for mark, is_earned in marks.items() if is_earned)])
+
+
 def _evidence(build: Offer) -> str:
-    words = f"{build.evidence}, emulated" if build.emulated else build.evidence
+    words = _level(build.evidence, build.emulated, is_fully_checked(build.gfx, build.full_checks))
+    if not all(check.ok for check in build.full_checks):
+        words += ", FAILED its full check"
     if stale := build.stale_evidence:
         words += f" (stale: {stale.level} {stale.date})"
     return words
 
 
-def _print_legend(levels: set[str], emulated: bool) -> None:
+def _print_legend(levels: set[str], emulated: bool, fully_checked: bool) -> None:
     for level in filter(levels.__contains__, EVIDENCE_LABELS):
         say_wrapped(f"{level}: {EVIDENCE_LABELS[level]}.")
     if emulated:
         say_wrapped(f"emulated: {EMULATED_LABELS}.")
+    if fully_checked:
+        say_wrapped(f"fully checked: {FULL_CHECK_LABEL}.")
 
 
 def _print_offers(builds: list[Offer]) -> None:
@@ -64,7 +80,11 @@ def _print_offers(builds: list[Offer]) -> None:
         ],
     )
     say()
-    _print_legend({build.evidence for build in builds}, any(build.emulated for build in builds))
+    _print_legend(
+        {build.evidence for build in builds},
+        any(build.emulated for build in builds),
+        any(is_fully_checked(build.gfx, build.full_checks) for build in builds),
+    )
     if any(build.stale_evidence for build in builds):
         say_wrapped(
             "stale: what was proved on that date, before the recipe changed. It no longer counts."
@@ -77,7 +97,8 @@ def _print_offers(builds: list[Offer]) -> None:
 def _as_json(match: "Match") -> dict[str, object]:
     release, plan = match.release, match.release.plan
     facts = {key: getattr(plan, key) for key in ("rocm", "gfx", "framework", "python")}
-    facts |= {key: getattr(release, key) for key in ("failed_on", "emulated", "tag", "fixed_tag")}
+    keys = ("failed_on", "emulated", "fully_checked", "tag", "fixed_tag")
+    facts |= {key: getattr(release, key) for key in keys}
     return facts | {"evidence": match.evidence, "release": release}
 
 
@@ -103,7 +124,7 @@ def _list_published(as_json: bool, options: dict[str, Any]) -> None:
         rows.append(
             (
                 release.fixed_tag if release.tag in named else release.tag,
-                f"{match.evidence}, emulated" if release.emulated else match.evidence,
+                _level(match.evidence, release.emulated, release.fully_checked),
                 release.created[:10],
                 format_size(release.image_size) if release.image_size else "-",
                 format_size(sum(file.size for file in release.artifacts)),
@@ -114,7 +135,8 @@ def _list_published(as_json: bool, options: dict[str, Any]) -> None:
     print_table(("TAG", "EVIDENCE", "DATE", "IMAGE", "FILES", "NOTES"), rows)
     say()
     emulated = any(match.release.emulated for match in matches)
-    _print_legend({match.evidence for match in matches}, emulated)
+    fully_checked = any(match.release.fully_checked for match in matches)
+    _print_legend({match.evidence for match in matches}, emulated, fully_checked)
     say_wrapped(
         "`rocmbuild pull` takes the best for a card, and `rocmbuild pull TAG` exactly that one."
     )

@@ -12,7 +12,7 @@ from rocmbuild.cli._build_options import build_options, shard_of
 from rocmbuild.cli._options import combined, from_options, output_options, setting, typed
 from rocmbuild.cli._output import note, print_json, print_table, say
 from rocmbuild.cli._progress import Progress
-from rocmbuild.cli._registry import open_registry, sign_option
+from rocmbuild.cli._registry import full_check_option, open_registry, sign_option
 from rocmbuild.errors import InputError
 
 if TYPE_CHECKING:
@@ -122,6 +122,7 @@ def list_cells(github: bool, as_json: bool, **options: Any) -> None:
 )
 @click.option("--smoke-only", is_flag=True, help="Only test the releases that suit the cards here.")
 @sign_option
+@full_check_option
 @build_options
 @output_options
 def run(time_limit: str | None, smoke_only: bool, as_json: bool, **options: Any) -> int:
@@ -134,6 +135,7 @@ def run(time_limit: str | None, smoke_only: bool, as_json: bool, **options: Any)
         time_limit=None if time_limit is None else parse_duration(time_limit, "--time-limit", "m"),
         compile_shard=options["compile_shard"],
         smoke_only=smoke_only,
+        full_check=options["full_check"],
         build=from_options(Options, options),
     )
     matrix = _read_part(options)

@@ -1,12 +1,23 @@
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
 
+from rocmbuild.catalog import Catalog
 from rocmbuild.cli._alternatives import print_other_ways
 from rocmbuild.cli._options import output_options
 from rocmbuild.cli._output import print_json, say, say_wrapped
 from rocmbuild.cli._select import resolve_options, select_options, shape_options
-from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS, Cost, format_stale
+from rocmbuild.plan import (
+    EMULATED_LABELS,
+    EVIDENCE_LABELS,
+    Cost,
+    Reason,
+    format_full_check,
+    format_stale,
+)
+
+_MOST_FIXES_APART = 8
 
 
 @click.command("plan")
@@ -15,11 +26,12 @@ from rocmbuild.plan import EMULATED_LABELS, EVIDENCE_LABELS, Cost, format_stale
 @output_options
 def command(as_json: bool, **options: Any) -> None:
     """Show what a build would do, and why."""
-    plan = resolve_options(options).plan
+    resolution = resolve_options(options)
+    plan = resolution.plan
     if as_json:
         print_json(plan)
         return
-    for reason in plan.reasons:
+    for reason in _folded(plan.reasons, resolution.catalog):
         say_wrapped(f"{reason.value}: {reason.why}", f"{reason.about:<10} ")
     say()
     rows = [
@@ -30,6 +42,7 @@ def command(as_json: bool, **options: Any) -> None:
         ("needs", plan.needs and _format_cost(plan.needs)),
         ("evidence", f"{plan.evidence}: {EVIDENCE_LABELS[plan.evidence]}"),
         ("emulated", EMULATED_LABELS if plan.emulated else None),
+        *(("full check", format_full_check(check)) for check in plan.full_checks),
         ("stale", format_stale(plan.stale_evidence) if plan.stale_evidence else None),
         ("digest", plan.digest),
         ("compile", plan.compile_digest),
@@ -41,6 +54,23 @@ def command(as_json: bool, **options: Any) -> None:
         say()
         say_wrapped(f"warning: {warning}")
     print_other_ways(plan.other_stacks, plan.alternatives)
+
+
+def _folded(reasons: Sequence[Reason], catalog: Catalog) -> Iterator[Reason]:
+    """Name a component's many fixes in one row, so that they do not bury the other choices."""
+    components = {
+        reason: catalog.fixes[reason.value].component
+        for reason in reasons
+        if reason.about == "fix" and reason.value in catalog.fixes
+    }
+    for reason in reasons:
+        own = components.get(reason)
+        ids = [other.value for other, component in components.items() if component == own]
+        if len(ids) <= _MOST_FIXES_APART:
+            yield reason
+        elif reason.value == ids[0]:
+            why = f"{', '.join(ids)}. `rocmbuild fixes ID` shows each."
+            yield Reason("fix", f"{len(ids)} of {own}", why)
 
 
 def _format_cost(needs: Cost) -> str:

@@ -69,6 +69,7 @@ def command(
                 "folder": record.folder,
                 "evidence": match.evidence,
                 "emulated": record.emulated,
+                "fully_checked": release.fully_checked,
                 "source": registry.reference(release.fixed_tag),
                 "signer": registry.signer_of(release),
                 "plan": record.plan,
@@ -102,6 +103,7 @@ def _announce(match: "Match", *, image: bool, files: bool) -> None:
     if release.plan.image:
         failed = any(result.status == "failed" for result in release.emulation)
         note(f"{'warning: it' if failed else 'It'} is {release.emulation_summary}.")
+        note(printable_line(release.full_check_summary))
     if release.plan.custom:
         note(f"warning: it is {' and '.join(release.deviations) or 'not of the default options'}.")
     for warning in release.plan.warnings:

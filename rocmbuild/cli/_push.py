@@ -8,7 +8,13 @@ from rocmbuild.catalog import load_catalog
 from rocmbuild.cli._build_options import mirror_option
 from rocmbuild.cli._options import output_options, setting, typed
 from rocmbuild.cli._output import note, print_json, say
-from rocmbuild.cli._registry import open_registry, print_evidence, registry_option, sign_option
+from rocmbuild.cli._registry import (
+    full_check_option,
+    open_registry,
+    print_evidence,
+    registry_option,
+    sign_option,
+)
 from rocmbuild.cli._select import request_from, resolve_options, select_options, shape_options
 from rocmbuild.errors import InputError
 from rocmbuild.records import Record, emulation_failures, read_report
@@ -20,6 +26,7 @@ from rocmbuild.records import Record, emulation_failures, read_report
 @shape_options
 @registry_option
 @sign_option
+@full_check_option
 @mirror_option
 @setting("--out", default="dist", metavar="DIR", help="Where results went. Default: dist.")
 @click.option(
@@ -42,27 +49,35 @@ def command(
 ) -> None:
     """Publish a build's image, wheels, libraries and record."""
     from rocmbuild import publish
+    from rocmbuild.container import FullOptions
 
     selectors = list(filter(typed, vars(request_from(options))))
     if result is not None and selectors:
         raise click.UsageError(f"Name a result or select one by its {selectors[0]}, not both.")
     if (report is None) != (reporter is None) or (report and (result or selectors)):
         raise click.UsageError("Give --report FILE with --reporter NAME, and name no build.")
+    catalog = load_catalog(options["recipes"])
     sign = None if smoke_only or report else options["sign"]
     with open_registry(options["registry"], writing=True, sign=sign) as registry:
         if report:
             sent = read_report(report.read(), "the report")
-            catalog = load_catalog(options["recipes"])
             release = publish.attach_report(sent, reporter or "", registry, catalog)
         elif smoke_only:
             release = publish.attach(_require_results(_record(result, options)), registry)
         else:
-            release = publish.push(_record(result, options), registry, options["mirrors"])
+            release = publish.push(
+                _record(result, options),
+                registry,
+                options["mirrors"],
+                catalog=catalog,
+                full_check=FullOptions() if options["full_check"] else None,
+            )
     tags = [registry.reference(release.tag), registry.reference(release.fixed_tag)]
     if as_json:
         image = tags[1] if release.plan.image else None
         files = {"wheels": release.wheels, "libraries": release.libraries}
         facts = {"tags": tags, "emulated": release.emulated, "release": release}
+        facts["fully_checked"] = release.fully_checked
         print_json({"schema": 1, "image": image, **files, **facts})
         return
     say(f"moving    {tags[0]}")
@@ -74,8 +89,11 @@ def command(
     for test in release.smoke:
         card = test.card.name if test.card else ""
         sender = f", reported by {test.reported_by}" if test.reported_by else ""
-        say(printable_line(f"smoke     {test.status} on {card}, {test.date:.10}{sender}"))
-    print_evidence(release.evidence, release.emulated if release.plan.image else None)
+        kind = "full" if test.full else "smoke"
+        say(printable_line(f"{kind:<9} {test.status} on {card}, {test.date:.10}{sender}"))
+    print_evidence(release.evidence, release.emulated if release.plan.image else None, ())
+    if release.plan.image:
+        say(printable_line(f"checked   {release.full_check_summary}"))
     if emulation_failures(release.emulation):
         note(f"warning: it is {release.emulation_summary}.")
 

@@ -12,7 +12,7 @@ from rocmbuild.diagnose import Finding, diagnose
 from rocmbuild.errors import FailedError, MachineError, RocmbuildError
 from rocmbuild.matrix._cells import Cell
 from rocmbuild.matrix._outcome import Failure, Outcome, outcome_of
-from rocmbuild.records import SmokeResult
+from rocmbuild.records import SmokeResult, kind_of_test
 
 # What `build` adds to a remedy, and an outcome holds in another form.
 _ADDED = re.compile(r"\n(Likely cause,|The full log is) .*")
@@ -58,5 +58,7 @@ def failed_by_smoke(cell: Cell, result: SmokeResult) -> tuple[Outcome, Path | No
     failure = Failure(
         id="smoke-failed", remedy=result.remedy, findings=findings, earlier=not result.log
     )
-    message = f"It failed its smoke test on {card} on {result.date[:10]}: {result.message}"
+    message = (
+        f"It failed its {kind_of_test(result)} on {card} on {result.date[:10]}: {result.message}"
+    )
     return outcome_of(cell, "failed", message, failure), Path(result.log) if result.log else None

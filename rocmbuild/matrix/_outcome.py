@@ -34,7 +34,7 @@ class Failure(msgspec.Struct, frozen=True, kw_only=True):
 
 class Outcome(msgspec.Struct, frozen=True, kw_only=True):
     """Holds a cell's result. ``release`` is its fixed tag in the registry, and ``log_sha256`` shows
-    that the log beside it is rocmbuild's own. The failure of a ``trial`` does not fail the night."""
+    that the log beside it is rocmbuild's own. A failed ``trial`` does not fail the night."""
 
     schema: Literal[1] = 1
     name: str
@@ -47,6 +47,7 @@ class Outcome(msgspec.Struct, frozen=True, kw_only=True):
     date: str
     seconds: float = 0
     emulated: bool = False
+    fully_checked: bool = False
     release: str | None = None
     failure: Failure | None = None
     log_sha256: str | None = None

@@ -1,4 +1,4 @@
-"""Takes each cell through build, smoke test and push, and records its result."""
+"""Takes each cell through build, smoke test, full check and push, and records its result."""
 
 import hashlib
 import time
@@ -24,7 +24,7 @@ from rocmbuild.build import (
     current_commits,
     smoke_on_cards,
 )
-from rocmbuild.container import compatible_gpus, no_gpu_error
+from rocmbuild.container import FullOptions, compatible_gpus, no_gpu_error
 from rocmbuild.errors import FailedError, InputError, MachineError
 from rocmbuild.matrix import _freshness, _outcome
 from rocmbuild.matrix._cells import Cell
@@ -35,7 +35,7 @@ from rocmbuild.records import Record, SmokeResult, emulation_failures, process_l
 
 # A run that was killed longer ago than this belongs to another night.
 _LONGEST_NIGHT = timedelta(hours=20)
-# Of a time limit, a tenth is kept for saving the cache or for testing and pushing, up to this.
+# Of a time limit, a tenth is kept for saving the cache or for pushing, up to this.
 _LONGEST_SAVE = timedelta(minutes=20)
 
 # A cell's result, and the log of its failure.
@@ -49,6 +49,7 @@ class RunOptions:
     results: str | Path = "results"
     max_age: timedelta = timedelta(days=7)
     smoke_only: bool = False
+    full_check: bool = True
     build: Options = field(default_factory=Options)
     time_limit: timedelta | None = None
     compile_shard: tuple[int, int] | None = None
@@ -211,17 +212,32 @@ class _Night:
         record = tested.record
         if failed := card_failures(record.smoke):
             return failed_by_smoke(cell, failed[0])
-        pushed = push(record, self.registry, options.mirrors) if self.registry else None
+        pushed = self._push(cell, record)
         # The push may have emulated it.
-        result, tag = pushed or record, pushed.fixed_tag if pushed else None
+        result = pushed or record
         fresh = record.created >= self.started
         message = "Compiled and audited" if fresh else f"Built here on {record.created[:10]}"
-        message += _emulation(result) + _passes(tested.on_cards) + ("; pushed." if tag else ".")
+        message += _emulation(result) + _passes(tested.on_cards) + ("; pushed." if pushed else ".")
         if tested.on_cards:
             outcome = outcome_of(cell, "gpu-tested", message)
         else:
-            outcome = outcome_of(cell, "built" if fresh or tag else "skipped", message)
-        return structs.replace(outcome, release=tag, emulated=result.emulated), None
+            outcome = outcome_of(cell, "built" if fresh or pushed else "skipped", message)
+        if pushed:
+            return _of_release(outcome, pushed), None
+        return structs.replace(outcome, emulated=record.emulated), None
+
+    def _push(self, cell: Cell, record: Record) -> Release | None:
+        if self.registry is None:
+            return None
+        build = self.options.build
+        check = FullOptions(jobs=build.jobs, deadline=build.deadline)
+        return push(
+            record,
+            self.registry,
+            build.mirrors,
+            catalog=cell.resolution.catalog,
+            full_check=check if self.options.full_check else None,
+        )
 
     def _keep(self, cell: Cell, release: Release) -> _Attempt:
         """Compile nothing, but test the release on any card here that has not passed it yet."""
@@ -243,8 +259,21 @@ class _Night:
             status: _outcome.Status = "gpu-tested" if results else "skipped"
             outcome = outcome_of(cell, status, f"{message}{_emulation(release)}{_passes(results)}.")
         # What is published has been compiled, so its failure counts.
-        tag = release.fixed_tag
-        return structs.replace(outcome, release=tag, emulated=release.emulated, trial=False), log
+        return structs.replace(_of_release(outcome, release), trial=False), log
+
+
+def _of_release(outcome: Outcome, release: Release) -> Outcome:
+    """Add what the published release shows."""
+    message = outcome.message
+    if release.plan.image and not outcome.failure:
+        message += f" {release.full_check_summary}"
+    return structs.replace(
+        outcome,
+        message=message,
+        release=release.fixed_tag,
+        emulated=release.emulated,
+        fully_checked=release.fully_checked,
+    )
 
 
 def _cards_for(cell: Cell) -> set[str | None]:

@@ -6,9 +6,17 @@ from rocmbuild.plan._dockerfile import dockerfile_text, templates
 from rocmbuild.plan._evidence import (
     EMULATED_LABELS,
     EVIDENCE_LABELS,
+    FULL_CHECK_LABEL,
     Summary,
     format_stale,
     shipped_summaries,
+)
+from rocmbuild.plan._full_check import (
+    CoverageSummary,
+    FullCheckSummary,
+    Share,
+    format_full_check,
+    is_fully_checked,
 )
 from rocmbuild.plan._offers import Offer, offers
 from rocmbuild.plan._plan import (
@@ -18,6 +26,7 @@ from rocmbuild.plan._plan import (
     HostNeeds,
     OtherStack,
     Plan,
+    Reason,
     StaleEvidence,
 )
 from rocmbuild.plan._quoting import stage_name

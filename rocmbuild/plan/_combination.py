@@ -213,13 +213,16 @@ class Combination:
             ]:
                 verb = "probably lacks" if stock.inferred else "lacks"
                 reasons[name] = [f"the release's copy {verb} {', '.join(lacking)}"]
+        changing: dict[str, list[str]] = {}
         for name, fix in self.fixes.items():
-            owner = self.owners[fix.component]
             if self._asks_for_rebuild(fix) and name not in self.unapplied_fixes:
-                reasons.setdefault(owner, []).append(f"fix {name} changes it")
+                changing.setdefault(self.owners[fix.component], []).append(name)
             for library in fix.rebuilds:
                 if library in self.libraries:
                     reasons.setdefault(library, []).append(f"it was built without the fix {name}")
+        for owner, names in changing.items():
+            why = f"{len(names)} fixes change it" if names[1:] else f"fix {names[0]} changes it"
+            reasons.setdefault(owner, []).append(why)
         return reasons
 
     def why_not_rebuilt(self, name: str) -> str:

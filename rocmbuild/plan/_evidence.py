@@ -13,6 +13,7 @@ from rocmbuild._paths import DATA
 from rocmbuild.errors import InputError
 from rocmbuild.plan._combination import Combination
 from rocmbuild.plan._digest import Digests
+from rocmbuild.plan._full_check import FullCheckSummary
 from rocmbuild.plan._plan import EvidenceLevel, StaleEvidence
 
 _LEVELS: tuple[EvidenceLevel, ...] = get_args(EvidenceLevel)
@@ -24,6 +25,7 @@ EVIDENCE_LABELS: dict[str, str] = {
     "gpu-tested": "passed the smoke test on that card",
 }
 EMULATED_LABELS = "passed the smoke test on the software GPU, which is not a real card"
+FULL_CHECK_LABEL = "passed `smoke --full`, which compares its operators with the CPU at many sizes"
 
 
 class Summary(msgspec.Struct, frozen=True, kw_only=True):
@@ -40,6 +42,7 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     artifacts: dict[str, str] = {}
     cards: tuple[str, ...] = ()
     commits: dict[str, str] = {}
+    full_checks: tuple[FullCheckSummary, ...] = ()
 
 
 @cache
@@ -57,6 +60,7 @@ def shipped_summaries() -> list[Summary]:
 class Evidence:
     level: EvidenceLevel = "untested"
     emulated: bool = False
+    full_checks: tuple[FullCheckSummary, ...] = ()
     stale: StaleEvidence | None = None
 
 
@@ -66,6 +70,9 @@ def evidence_for(name: str, digests: Digests) -> Evidence:
     current = [summary for summary in shipped_summaries() if summary.digest == digests.image]
     level = _LEVELS[max((_LEVELS.index(summary.level) for summary in current), default=0)]
     emulated = any(summary.emulated for summary in current)
+    checks = (check for summary in current for check in summary.full_checks)
+    latest = {check.gfx: check for check in sorted(checks, key=lambda check: check.date)}
+    full_checks = tuple(latest.values())
     earlier = [
         summary
         for summary in shipped_summaries()
@@ -73,7 +80,7 @@ def evidence_for(name: str, digests: Digests) -> Evidence:
         and (_LEVELS.index(summary.level), summary.emulated) > (_LEVELS.index(level), emulated)
     ]
     if not earlier:
-        return Evidence(level, emulated)
+        return Evidence(level, emulated, full_checks)
     best = max(
         earlier, key=lambda summary: (_LEVELS.index(summary.level), summary.emulated, summary.date)
     )
@@ -83,7 +90,7 @@ def evidence_for(name: str, digests: Digests) -> Evidence:
         emulated=best.emulated,
         same_compile=best.compile_digest == digests.compile,
     )
-    return Evidence(level, emulated, stale)
+    return Evidence(level, emulated, full_checks, stale)
 
 
 class TrackRecord(IntEnum):

@@ -9,6 +9,7 @@ from rocmbuild.plan._combination import Combination
 from rocmbuild.plan._digest import digests_of
 from rocmbuild.plan._draft import draft_plan
 from rocmbuild.plan._evidence import Evidence, evidence_for, shipped_summaries
+from rocmbuild.plan._full_check import FullCheckSummary
 from rocmbuild.plan._names import names_for
 from rocmbuild.plan._plan import EvidenceLevel, Software, StaleEvidence
 from rocmbuild.plan._request import Request
@@ -23,6 +24,7 @@ class Offer(msgspec.Struct, frozen=True, kw_only=True):
     evidence: EvidenceLevel
     inferred: bool = False
     emulated: bool = False
+    full_checks: tuple[FullCheckSummary, ...] = ()
     stale_evidence: StaleEvidence | None = None
 
 
@@ -79,6 +81,7 @@ def _offer(combination: Combination, name: str) -> Offer:
         python=facts.python,
         evidence=evidence.level,
         emulated=evidence.emulated,
+        full_checks=evidence.full_checks,
         stale_evidence=evidence.stale,
         inferred=bool(combination.release and combination.release.inferred),
     )

@@ -4,6 +4,8 @@ from typing import Literal
 
 import msgspec
 
+from rocmbuild.plan._full_check import FullCheckSummary
+
 EvidenceLevel = Literal["untested", "rehearsed", "built", "gpu-tested"]
 
 
@@ -99,6 +101,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     wheel_version: str | None = None
     evidence: EvidenceLevel
     emulated: bool = False
+    full_checks: tuple[FullCheckSummary, ...] = ()
     stale_evidence: StaleEvidence | None = None
     require_emulation: bool = False
     needs: Cost | None = None

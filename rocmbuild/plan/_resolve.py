@@ -86,6 +86,7 @@ def resolve(request: Request, catalog: Catalog | None = None) -> Resolution:
         wheel_version=None if wheels else names.wheel_version,
         evidence=evidence.level,
         emulated=evidence.emulated,
+        full_checks=evidence.full_checks,
         stale_evidence=evidence.stale,
         digest=digests.image,
         compile_digest=digests.compile,

@@ -222,6 +222,7 @@ def preference(criteria: Criteria, plan: Plan | None, release: Release) -> tuple
         (framework and framework.priority) or 100,
         criteria.evidence(release) != "gpu-tested",
         own.custom and own.cpu_level == criteria.catalog.cpu.default,
+        not release.fully_checked,
         not release.emulated,
         planned is None,
         newest_first(criteria.rocm_of(own).version),

@@ -33,7 +33,7 @@ def read_parts(release: Release, registry: Registry, overrides: Mapping[str, str
         env[OVERRIDE] = next(iter(overrides.values()))
     plan = structs.replace(record.plan, env=env, overrides=dict(overrides))
     record = structs.replace(record, plan=plan, image=plan.image, image_id=None, smoke=())
-    record = _verdicts.with_emulated_runs(record, release.emulation)
+    record = _verdicts.with_emulated_runs(record, (*release.full_checks, *release.emulation))
     titled = {blob.annotations.get(f"{_documents.OCI}title"): blob for blob in files.layers}
     return Parts(
         _verdicts.with_results(record, release.smoke),
@@ -55,7 +55,7 @@ def _checked_record(
         raise bad_answer(repository.address, f"a release, {release.tag}, that lacks a part")
     content, files = registry.read_record(index, release.fixed_tag)
     record = public_record(repository.decode(content, Record, "a record", stored.record))
-    later = ("smoke", "emulated", "emulation", "image_size")
+    later = ("smoke", "emulated", "emulation", "full_checks", "image_size")
     stated = structs.replace(release_of(record), **{key: getattr(release, key) for key in later})
     if stated != release or record.rehearsal or not record.passed_audit:
         raise bad_answer(repository.address, f"a record that is not that of {release.tag}")

@@ -1,22 +1,32 @@
-"""Requires a pass of a shipped recipe's build before it is published, wherever one can be had."""
+"""Requires of a build, before it is published, the passes that can be had: of the full check if
+its recipe has one, and of the smoke test if its recipe is shipped."""
 
+import time
 from collections.abc import Sequence
 
 from rocmbuild._network import mirror_addresses
 from rocmbuild._reporter import Reporter
 from rocmbuild._secrets import Secrets
-from rocmbuild.catalog import Target, load_catalog
+from rocmbuild.catalog import Catalog, Target, load_catalog
 from rocmbuild.container import (
     DeviceRequest,
+    FullOptions,
     SmokeOptions,
+    emulatable_targets,
     emulation_failed_error,
     remove_tag,
     smoke_test,
     unverified_targets,
 )
-from rocmbuild.errors import FailedError
-from rocmbuild.publish._verdicts import passed_targets
-from rocmbuild.records import Record, emulation_failures, with_emulated_result
+from rocmbuild.errors import FailedError, MachineError
+from rocmbuild.publish._verdicts import fully_checked_targets, passed_targets
+from rocmbuild.records import (
+    Record,
+    SmokeResult,
+    emulation_failures,
+    passed_full_check,
+    with_emulated_result,
+)
 
 
 def targets_without_pass(record: Record) -> list[str]:
@@ -28,6 +38,16 @@ def targets_without_pass(record: Record) -> list[str]:
     on_cards = passed_targets(record.smoke)
     others = (target for target in plan.gfx if Target.from_id(target).name not in on_cards)
     return unverified_targets(others, record.emulation)
+
+
+def targets_without_full_check(record: Record, catalog: Catalog) -> list[str]:
+    """Return those that can still be checked on the software GPU. A card's pass counts too."""
+    framework = record.plan.framework
+    recipe = catalog.frameworks.get(framework.name) if framework else None
+    if recipe is None or recipe.full_check is None:
+        return []
+    checked = fully_checked_targets((*record.smoke, *record.full_checks))
+    return [target for target in emulatable_targets(record.plan.gfx) if target not in checked]
 
 
 def require_some_pass(record: Record) -> None:
@@ -48,15 +68,7 @@ def with_passes(
     """Return the record after a pass on the software GPU as each of ``targets``, or raise."""
     name, image = record.plan.name, str(record.image_id)
     reporter.step("Run the smoke test on the software GPU")
-    results = smoke_test(
-        image,
-        DeviceRequest(emulate=True, targets=targets, mirrors=mirrors),
-        SmokeOptions(progress=lambda line: reporter.note(line.replace(image, name))),
-    )
-    if failures := emulation_failures(results):
-        lost = ", and the image has lost its tag" if remove_tag(record) else ""
-        raise emulation_failed_error(name, image, failures[0], f"Nothing has been pushed{lost}.")
-    for result in results:
+    for result in _emulate(record, targets, mirrors, reporter):
         if result.status != "emulated":
             raise FailedError(
                 "no-pass",
@@ -68,3 +80,58 @@ def with_passes(
             )
         record = with_emulated_result(record, result)
     return record
+
+
+def with_full_checks(
+    record: Record,
+    targets: Sequence[str],
+    mirrors: Sequence[str],
+    reporter: Reporter,
+    catalog: Catalog,
+    options: FullOptions,
+) -> Record:
+    """Return the record after a full pass on the software GPU as each of ``targets``, or raise."""
+    name = record.plan.name
+    reporter.step("Run the full check on the software GPU")
+    reporter.note("That takes up to an hour of CPU, and resumes. --no-full-check leaves it out.")
+    for result in _emulate(record, targets, mirrors, reporter, options, catalog):
+        if passed_full_check(result):
+            record = with_emulated_result(record, result)
+        elif options.deadline is not None and time.time() >= options.deadline:
+            raise MachineError(
+                "out-of-time",
+                f"The time was up before the full check of {name} was finished.",
+                "Run the same command again: it goes on from there.",
+            )
+        else:
+            raise FailedError(
+                "no-pass",
+                f"{name} has not passed its full check as "
+                f"{result.emulated_gfx or ', '.join(targets)}, so nothing has been pushed: "
+                + Secrets(mirror_addresses(mirrors)).redact(result.message),
+                f"{result.remedy} A pass of `rocmbuild smoke {record.image} --full` on the card "
+                "counts too. --no-full-check publishes it without one, marked so.",
+            )
+    return record
+
+
+def _emulate(
+    record: Record,
+    targets: Sequence[str],
+    mirrors: Sequence[str],
+    reporter: Reporter,
+    full: FullOptions | None = None,
+    catalog: Catalog | None = None,
+) -> list[SmokeResult]:
+    """Return the results. A failure costs the image its tag, and raises."""
+    name, image = record.plan.name, str(record.image_id)
+    results = smoke_test(
+        image,
+        DeviceRequest(emulate=True, targets=targets, mirrors=mirrors),
+        SmokeOptions(full=full, progress=lambda line: reporter.note(line.replace(image, name))),
+        catalog,
+    )
+    if failures := emulation_failures(results):
+        lost = ", and the image has lost its tag" if remove_tag(record) else ""
+        raise emulation_failed_error(name, image, failures[0], f"Nothing has been pushed{lost}.")
+    return results

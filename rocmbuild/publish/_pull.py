@@ -65,7 +65,7 @@ def pull(
         if record.image_id and (earlier := records.record_for_image(record.image_id)):
             both = structs.replace(record, smoke=earlier.smoke)
             record = _verdicts.with_results(both, release.smoke)
-            record = _verdicts.with_emulated_runs(record, earlier.emulation)
+            record = _verdicts.with_emulated_runs(record, earlier.emulated_runs)
             if (
                 out is None
                 and earlier.created == record.created

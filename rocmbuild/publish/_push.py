@@ -10,14 +10,15 @@ from rocmbuild import _engine
 from rocmbuild._files import sha256_of
 from rocmbuild._network import mirror_addresses
 from rocmbuild._text import format_size
+from rocmbuild.catalog import Catalog, load_catalog
+from rocmbuild.container import FullOptions
 from rocmbuild.errors import FailedError, InputError
-from rocmbuild.publish import _cosign, _documents, _verdicts
+from rocmbuild.publish import _cosign, _documents, _proof, _verdicts
 from rocmbuild.publish._dates import recency
 from rocmbuild.publish._image import upload_image
 from rocmbuild.publish._leaks import addresses_in, require_no_secret
 from rocmbuild.publish._local import with_latest_results
 from rocmbuild.publish._oci import INDEX, NO_PLATFORM, Descriptor, Manifest, Repository
-from rocmbuild.publish._proof import targets_without_pass, with_passes
 from rocmbuild.publish._registry import RECORD_TYPE, RELEASE_ANNOTATION, Registry
 from rocmbuild.publish._release import Release, defect_of, public_record, release_of
 from rocmbuild.records import (
@@ -29,24 +30,40 @@ from rocmbuild.records import (
     SmokeResult,
     emulation_failures,
     encode_json,
+    kind_of_test,
 )
 
 _TITLE, _CREATED = f"{_documents.OCI}title", f"{_documents.OCI}created"
 _WHEEL_TYPE = "application/vnd.rocmbuild.wheel.v1+zip"
 _LIBRARY_TYPE = "application/vnd.rocmbuild.library.v1.tar+gzip"
+_WHOLE_CHECK = FullOptions()
 _IMAGE_PLATFORM: dict[str, object] = {"architecture": "amd64", "os": "linux"}
 
 
-def push(record: Record, registry: Registry, mirrors: Sequence[str] = ()) -> Release:
+def push(
+    record: Record,
+    registry: Registry,
+    mirrors: Sequence[str] = (),
+    *,
+    catalog: Catalog | None = None,
+    full_check: FullOptions | None = _WHOLE_CHECK,
+) -> Release:
     """Publish the image, wheels, libraries and record. What is there already is not sent again,
-    and what the registry has lost is restored. A shipped recipe's build that has not passed is
-    emulated first; ``mirrors`` serve the software GPU's compile."""
+    and what the registry has lost is restored. The tests that the build lacks are run first, on
+    the software GPU, whose compile ``mirrors`` serve. ``full_check=None`` leaves that out."""
     record = with_latest_results(record)
     require_publishable(record)
-    if targets := targets_without_pass(record):
+    catalog = catalog or load_catalog()
+    if full_check and (targets := _proof.targets_without_full_check(record, catalog)):
         _require_local_parts(record)
         registry.require_writable()
-        record = with_passes(record, targets, mirrors, registry.reporter)
+        record = _proof.with_full_checks(
+            record, targets, mirrors, registry.reporter, catalog, full_check
+        )
+    if targets := _proof.targets_without_pass(record):
+        _require_local_parts(record)
+        registry.require_writable()
+        record = _proof.with_passes(record, targets, mirrors, registry.reporter)
     repository, release = registry.repository, release_of(record)
     registry.refresh()
     if release.dated_in_future:
@@ -105,13 +122,13 @@ def attach(record: Record, registry: Registry) -> Release:
             f"{registry} does not hold this build of {record.plan.name} ({record.created}).",
             "Push it first; or pull the published one, and run `rocmbuild smoke` on that.",
         )
-    return attach_results(release, (*local.smoke, *local.emulation), registry)
+    return attach_results(release, local.results, registry)
 
 
 def attach_results(release: Release, results: Sequence[SmokeResult], registry: Registry) -> Release:
     merged = release.with_results(results)
-    for result in (*merged.smoke, *merged.emulation):
-        if result not in (*release.smoke, *release.emulation):
+    for result in merged.results:
+        if result not in release.results:
             registry.add_result(release, result)
     return merged
 
@@ -122,8 +139,8 @@ def require_publishable(record: Record) -> None:
     if failed := emulation_failures(record.emulation):
         raise FailedError(
             "emulation-failed",
-            f"{name} failed its smoke test on the software GPU, as {failed[0].emulated_gfx}: "
-            f"{failed[0].message}",
+            f"{name} failed its {kind_of_test(failed[0])} on the software GPU, as "
+            f"{failed[0].emulated_gfx}: {failed[0].message}",
             "Fix the cause and build again. If it is published already, "
             "`rocmbuild push --smoke-only` warns others.",
         )
@@ -138,10 +155,11 @@ def require_publishable(record: Record) -> None:
             "`rocmbuild audit` on its wheels says why. Fix that, and build again.",
         )
     if cards := _verdicts.failed_on(record.smoke):
+        flag = " --full" if any(run.full for run in _verdicts.card_failures(record.smoke)) else ""
         raise FailedError(
             "smoke-failed",
             f"{name} failed its smoke test on {', '.join(cards)}.",
-            "Fix the cause and pass `rocmbuild smoke` there. If it is published already, "
+            f"Fix the cause and pass `rocmbuild smoke{flag}` there. If it is published already, "
             "`rocmbuild push --smoke-only` warns others.",
         )
     if fault := defect_of(release_of(record)):

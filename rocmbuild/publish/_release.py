@@ -12,7 +12,7 @@ from msgspec import structs
 
 from rocmbuild._secrets import Secrets, strip_credentials
 from rocmbuild.catalog import OVERRIDE, Target
-from rocmbuild.plan import EvidenceLevel, Plan, Request
+from rocmbuild.plan import EvidenceLevel, Plan, Request, format_full_check
 from rocmbuild.publish import _dates, _verdicts
 from rocmbuild.records import (
     Artifact,
@@ -21,6 +21,7 @@ from rocmbuild.records import (
     emulation_failures,
     format_emulation,
     relocate,
+    summarize_full_checks,
     unresolved_failures,
 )
 
@@ -36,7 +37,8 @@ _RESERVED = ("base", "scratch")
 
 class Release(msgspec.Struct, frozen=True, kw_only=True):
     """Summarises a build. ``image_size`` is that of the download, and ``smoke`` is oldest first.
-    ``emulated`` says that every target passed on the software GPU, in the runs of ``emulation``."""
+    ``emulated`` says that every target passed on the software GPU, in the runs of ``emulation``.
+    ``full_checks`` has each target's latest full check there."""
 
     format: Literal[1] = 1
     id: str
@@ -50,6 +52,11 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
     smoke: tuple[SmokeResult, ...] = ()
     emulated: bool = False
     emulation: tuple[SmokeResult, ...] = ()
+    full_checks: tuple[SmokeResult, ...] = ()
+
+    @property
+    def results(self) -> tuple[SmokeResult, ...]:
+        return tuple(dict.fromkeys((*self.smoke, *self.full_checks, *self.emulation)))
 
     @property
     def artifacts(self) -> tuple[Artifact, ...]:
@@ -79,14 +86,15 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
     def with_results(self, results: Iterable[SmokeResult]) -> "Release":
         """Add results from cards or from the software GPU."""
         results = tuple(results)
-        emulated = (result for result in results if result.emulated_gfx)
-        emulation = _verdicts.public_emulation((*self.emulation, *emulated))
+        runs = [*self.full_checks, *self.emulation, *(run for run in results if run.emulated_gfx)]
+        emulation = _verdicts.public_emulation(runs)
         good = {result.emulated_gfx for result in emulation if result.status == "emulated"}
         return structs.replace(
             self,
             smoke=_verdicts.public_results((*self.smoke, *results)),
             emulation=emulation,
             emulated=set(self.targets) <= good if emulation else self.emulated,
+            full_checks=_verdicts.public_full_checks(runs),
         )
 
     @property
@@ -146,6 +154,31 @@ class Release(msgspec.Struct, frozen=True, kw_only=True):
         return format_emulation(self.emulated, self.emulation)
 
     @property
+    def fully_checked(self) -> bool:
+        """Tell whether each target has passed a full check, and nothing has failed."""
+        checked = _verdicts.fully_checked_targets(self.results)
+        return set(self.targets) <= checked and not self.failed_on
+
+    @property
+    def full_check_summary(self) -> str:
+        """Say in sentences how the full check went, and which targets have had none."""
+        sentences = [
+            f"Its full check {format_full_check(check)}."
+            for check in summarize_full_checks(self.full_checks)
+        ]
+        on_cards = {run.card: run for run in self.smoke if run.full and run.card}
+        sentences += [
+            f"Its full check {run.status} on {card.name} ({card.gfx})."
+            for card, run in on_cards.items()
+        ]
+        if not sentences:
+            return "It has had no full check."
+        tried = {run.emulated_gfx for run in self.full_checks} | {card.gfx for card in on_cards}
+        if lacking := [target for target in self.targets if target not in tried]:
+            sentences.append(f"It has had no full check as {', '.join(lacking)}.")
+        return " ".join(sentences)
+
+    @property
     def tag(self) -> str:
         """Return the tag that moves to each newer build of this name."""
         return moving_tag(self.plan.name)
@@ -189,6 +222,7 @@ def release_of(record: Record) -> Release:
         smoke=record.smoke,
         emulated=record.emulated,
         emulation=record.emulation,
+        full_checks=record.full_checks,
     )
 
 
@@ -201,6 +235,7 @@ def public_record(record: Record) -> Record:
         overrides={},
         evidence=record.evidence,
         emulated=record.emulated,
+        full_checks=(),
         stale_evidence=None,
         other_stacks=(),
         alternatives=(),
@@ -211,6 +246,7 @@ def public_record(record: Record) -> Record:
         lock=structs.replace(record.lock, network=None, mirrors={}),
         smoke=_verdicts.public_results(record.smoke),
         emulation=_verdicts.public_emulation(record.emulation),
+        full_checks=_verdicts.public_full_checks(record.full_checks),
         sources={
             name: {key: _without_tokens(text) for key, text in facts.items()}
             for name, facts in record.sources.items()

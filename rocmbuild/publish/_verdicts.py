@@ -1,6 +1,6 @@
 """Judges a build by its smoke results. For each card the latest verdict counts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 
 from msgspec import structs
@@ -10,23 +10,34 @@ from rocmbuild.records import (
     Card,
     Record,
     SmokeResult,
+    latest_full_checks,
+    passed_full_check,
     passing_cards,
     with_emulated_result,
     with_smoke_result,
+    without_lesser_passes,
 )
 
 
 def public_results(results: Iterable[SmokeResult]) -> tuple[SmokeResult, ...]:
     """Return the verdicts on AMD cards, oldest first, without what identifies a machine."""
     verdicts = (run for run in results if run.card and run.status in ("passed", "failed"))
-    return tuple(sorted(dict.fromkeys(map(_public, verdicts)), key=_order))
+    return tuple(_in_order(verdicts))
 
 
 def public_emulation(results: Iterable[SmokeResult]) -> tuple[SmokeResult, ...]:
     """Return each target's latest pass or failure on the software GPU."""
     verdicts = (result for result in results if result.status in ("emulated", "failed"))
-    latest = {result.emulated_gfx or "": _public(result) for result in sorted(verdicts, key=_order)}
+    latest = {result.emulated_gfx or "": result for result in _in_order(verdicts)}
     return tuple(latest[target] for target in sorted(latest))
+
+
+def public_full_checks(results: Iterable[SmokeResult]) -> tuple[SmokeResult, ...]:
+    return latest_full_checks(_in_order(results))
+
+
+def _in_order(results: Iterable[SmokeResult]) -> Iterator[SmokeResult]:
+    return without_lesser_passes(sorted(dict.fromkeys(map(_public, results)), key=_order))
 
 
 def _order(result: SmokeResult) -> tuple[tuple[bool, str], bool]:
@@ -49,14 +60,21 @@ def with_results(record: Record, published: Sequence[SmokeResult]) -> Record:
 
 def with_emulated_runs(record: Record, results: Iterable[SmokeResult]) -> Record:
     """Give the record each target's latest run, of its own and of ``results``."""
-    if not (runs := sorted([*results, *record.emulation], key=_order)):
+    if not (runs := sorted([*results, *record.emulated_runs], key=_order)):
         return record
-    return reduce(with_emulated_result, runs, structs.replace(record, emulation=(), emulated=False))
+    blank = structs.replace(record, emulation=(), emulated=False, full_checks=())
+    return reduce(with_emulated_result, runs, blank)
 
 
 def passed_targets(results: Sequence[SmokeResult]) -> set[str]:
     """Return the targets of which a card passed, and none failed."""
     return {card.gfx for card in passing_cards(results) if card.gfx} - set(failed_on(results))
+
+
+def fully_checked_targets(results: Sequence[SmokeResult]) -> set[str | None]:
+    """Return the targets whose full check has passed, on the software GPU or on a card."""
+    passes = filter(passed_full_check, results)
+    return {result.card.gfx if result.card else result.emulated_gfx for result in passes}
 
 
 def card_failures(results: Sequence[SmokeResult]) -> list[SmokeResult]:

@@ -16,6 +16,11 @@ from rocmbuild.records._full_check import (
     RoutineCoverage,
     Unchecked,
 )
+from rocmbuild.records._full_results import (
+    latest_full_checks,
+    summarize_full_checks,
+    without_lesser_passes,
+)
 from rocmbuild.records._install_note import (
     INSTALL_FILE,
     install_note,
@@ -45,6 +50,7 @@ from rocmbuild.records._report import (
 from rocmbuild.records._results import (
     emulation_failures,
     format_emulation,
+    kind_of_test,
     with_emulated_result,
     with_smoke_result,
 )

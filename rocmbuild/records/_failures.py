@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rocmbuild.catalog import Target
+from rocmbuild.records._full_results import can_overrule
 from rocmbuild.records._smoke import Card, SmokeResult
 
 
@@ -11,9 +12,15 @@ def unresolved_failures(results: Sequence[SmokeResult]) -> list[SmokeResult]:
     failed: dict[str, SmokeResult] = {}
     for result in results:
         if result.status == "failed" and result.emulated_gfx:
-            failed[result.emulated_gfx] = result
+            standing = failed.get(result.emulated_gfx)
+            if result.full or not (standing and standing.full):
+                failed[result.emulated_gfx] = result
         elif result.status in ("passed", "emulated"):
-            failed = {gfx: run for gfx, run in failed.items() if not _ran_code_of(result, gfx)}
+            failed = {
+                gfx: run
+                for gfx, run in failed.items()
+                if not (_ran_code_of(result, gfx) and can_overrule(result, run))
+            }
     return list(failed.values())
 
 

@@ -12,6 +12,7 @@ from rocmbuild._migrations import stored
 from rocmbuild._outputs import Checksums, merged
 from rocmbuild.errors import InputError
 from rocmbuild.plan import EvidenceLevel, Plan, Summary
+from rocmbuild.records._full_results import summarize_full_checks
 from rocmbuild.records._smoke import SmokeResult, passing_cards
 
 T = TypeVar("T")
@@ -75,6 +76,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     evidence: EvidenceLevel
     emulated: bool = False
     emulation: tuple[SmokeResult, ...] = ()
+    full_checks: tuple[SmokeResult, ...] = ()
     rehearsal: bool = False
     allow_unsupported: bool = False
     sources: dict[str, dict[str, str]] = {}
@@ -93,6 +95,11 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def artifacts(self) -> tuple[Artifact, ...]:
         return (*self.wheels, *self.libraries)
+
+    @property
+    def emulated_runs(self) -> tuple[SmokeResult, ...]:
+        """Return each target's latest full check, and its latest run of any kind."""
+        return tuple(dict.fromkeys((*self.full_checks, *self.emulation)))
 
     @property
     def cpu_flags(self) -> tuple[str, ...]:
@@ -155,4 +162,5 @@ def summary_of(record: Record) -> Summary:
         rocmbuild=record.rocmbuild,
         artifacts={artifact.name: artifact.sha256 for artifact in record.artifacts},
         cards=tuple(card.name for card in passing_cards(record.smoke)),
+        full_checks=summarize_full_checks(record.full_checks),
     )

@@ -17,6 +17,7 @@ from rocmbuild._paths import state_dir
 from rocmbuild._text import printable
 from rocmbuild.errors import InputError
 from rocmbuild.plan import Plan
+from rocmbuild.records._full_results import without_lesser_passes
 from rocmbuild.records._record import (
     RECORD_FILE,
     SUMMARY_FILE,
@@ -112,9 +113,10 @@ def _unrecorded(image_id: str) -> tuple[SmokeResult, ...]:
 def known_results(image_id: str, *more: SmokeResult) -> list[SmokeResult]:
     """Return the results that this machine knows of an image, and ``more``, oldest first."""
     record = record_for_image(image_id)
-    recorded = (*record.emulation, *record.smoke) if record else ()
+    recorded = (*record.emulated_runs, *record.smoke) if record else ()
     results = dict.fromkeys((*_unrecorded(image_id), *recorded, *more))
-    return sorted((run for run in results if run.status != "inconclusive"), key=attrgetter("date"))
+    conclusive = (run for run in results if run.status != "inconclusive")
+    return list(without_lesser_passes(sorted(conclusive, key=attrgetter("date"))))
 
 
 def _lock_file(plan: Plan, rehearsal: bool) -> Path:

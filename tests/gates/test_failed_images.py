@@ -16,7 +16,7 @@ from rocmbuild.records import read_record, save_smoke_result, utc_now, with_smok
 from tests.host.machines import rx580
 from tests.publish.builds import smoke
 from tests.publish.test_round_trip import tags_of
-from tests.stack import own_smoke_test, write_stack
+from tests.stack import own_smoke_test, write_files, write_stack
 
 pytestmark = [pytest.mark.docker, pytest.mark.network]
 
@@ -181,6 +181,41 @@ def test_the_matrix_publishes_only_with_a_pass(stack, address):
     assert night("fail", "--no-smoke") == night("fail") == ("failed", False, "emulation-failed")
     assert (tags_of(address), stack.holder) == ([], None)
     assert night("pass") == ("built", True, None)
+
+
+@pytest.mark.long
+def test_a_release_is_published_only_after_its_full_check(stack, address, tmp_path):
+    def write_case(body):
+        text = f"import time\nfrom rocmbuild_full import case, expect\n@case()\ndef sum(): {body}"
+        write_files(stack.recipes, {"frameworks/cases/cases_toy.py": text})
+
+    def night(*flags):
+        words = ["matrix", "run", "--file=m.yaml", "--recipes", stack.recipes, *stack.where]
+        (cell,) = stack("pass", *words, "--registry", address, *flags).json["cells"]
+        return cell["status"], cell["fully_checked"], cell["failure"] and cell["failure"]["id"]
+
+    image = stack.build("pass").json["image_id"]
+    with (stack.recipes / "frameworks/tiny.yaml").open("a") as recipe:
+        recipe.write("full_check: cases\n")
+    write_files(stack.recipes, {"frameworks/cases/check.yaml": "timeout: 600"})
+    Path("m.yaml").write_text("format: 1\ninclude: {framework: gated, gfx: gfx803}")
+
+    write_case("time.sleep(600)")
+    assert night("--time-limit=3s") == ("failed", False, "out-of-time")
+    push = ("push", stack.image, "--recipes", stack.recipes, "--registry")
+    assert stack("pass", *push, f"{address}-2", "--no-full-check").json["fully_checked"] is False
+
+    write_case("expect(1 + 1 == 3, 'a wrong sum')")
+    assert night() == ("failed", False, "emulation-failed")
+    # A plain pass gives back neither the tag nor the right to publish.
+    assert stack("pass", "smoke", image, "--emulate").code == 0
+    assert night("--no-full-check") == ("failed", False, "emulation-failed")
+    assert (tags_of(address), stack.holder) == ([], None)
+
+    write_case("expect(1 + 1 == 2, 'a wrong sum')")
+    assert (night(), stack.holder) == (("built", True, None), image)
+    pushed = stack("pass", *push, f"{address}-2")
+    assert (pushed.json["fully_checked"], was_emulated(pushed)) == (True, False)
 
 
 @pytest.mark.long

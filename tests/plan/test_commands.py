@@ -53,3 +53,12 @@ def test_bad_input_is_exit_2_without_a_traceback(cli, arguments, cause):
 
 def test_debug_shows_the_traceback(cli):
     assert "Traceback" in cli("plan", "--gfx", "gfx830", "--debug").err
+
+
+def test_the_compilers_fixes_take_one_row_of_a_plan(command):
+    words = ("plan", "--gfx=gfx803", "--framework=cupy")
+    text, fixes = command(*words).out, command(*words, "--json").json["fixes"]
+    of_compiler = [fix for fix in fixes if fix.startswith("llvm-")]
+    assert f"fix        {len(of_compiler)} of llvm: {of_compiler[0]}," in text
+    assert [fix for fix in fixes if fix not in text] == []
+    assert "fix        llvm-" not in text

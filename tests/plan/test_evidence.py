@@ -1,10 +1,15 @@
 """Shipped summaries: what counts, what is stale, and which release is chosen."""
 
+import re
+
+import msgspec
 import pytest
 
-from ci import renew_evidence
+from ci import renew_evidence, support_table
 from rocmbuild.cli import main
 from rocmbuild.plan import Request, StaleEvidence, Summary, _evidence, _offers, offers, resolve
+from rocmbuild.records import summarize_full_checks
+from tests.publish.builds import full_run
 
 OLD = "0" * 64
 
@@ -40,6 +45,26 @@ def test_emulation_stands_beside_the_level(ship, capsys):
     assert [(one.gfx, one.python) for one in listed if one.emulated] == [(("gfx803",), "3.13")]
     assert "built, emulated" in printed(capsys, "list")
     assert "software GPU, which is not a real card" in printed(capsys, "plan")
+
+
+def test_a_full_check_counts_for_its_digest_alone(ship, capsys):
+    def said():
+        texts = (printed(capsys, "list"), printed(capsys, "plan"), support_table.page())
+        return [" ".join(text.split()) for text in texts]
+
+    plan, checks = plan_of(rocm="5.7-debian"), summarize_full_checks([full_run()])
+    ship(plan, digest=OLD, emulated=True, full_checks=checks)
+    assert not any("fully checked" in text or "298" in text for text in said())
+    ship(plan, emulated=True, full_checks=checks)
+    listed, planned, page = said()
+    assert "built, emulated, fully checked" in listed
+    assert "full check passed on the software GPU as gfx803, with 1,195 of 1,200" in planned
+    assert "298 of 300 kernel templates (99%): core 298/300 | rocBLAS 9/10" in page
+
+    failure = full_run("failed", date="2026-02-01T00:00:00+00:00")
+    ship(plan, full_checks=summarize_full_checks([failure]))
+    listed, planned, page = said()
+    assert ("FAILED" in listed, "FAILED" in planned, "**failed**" in page) == (True, True, True)
 
 
 @pytest.mark.parametrize("same_compile", [True, False])
@@ -120,6 +145,47 @@ def test_every_shipped_summary_can_be_renewed():
             plan = resolve(Request(**renew_evidence.selectors(file.stem), native=True)).plan
             assert plan.name == file.stem.removesuffix("-rehearsal")
             assert file.stem.endswith("-rehearsal") == (file.stem in renew_evidence.REHEARSALS)
+
+
+def test_renewing_repeats_nothing_that_has_finished(tmp_path, monkeypatch):
+    """A function stands in for `build` and `smoke`, which take hours."""
+    calls, failing, stored = [], {"gfx1010"}, {}
+
+    def rocmbuild(command, *words):
+        gfx = re.search(r"gfx\d+", " ".join(words))[0]
+        calls.append(f"{command} {gfx}")
+        plan = plan_of(rocm="5.7-debian", gfx=gfx)
+        if command == "smoke":
+            (check,) = summarize_full_checks([full_run("failed" if gfx in failing else "emulated")])
+            stored[gfx] = (msgspec.structs.replace(check, cases_version=version),)
+        facts = {"name": plan.name, "digest": plan.digest, "full_checks": stored.get(gfx, ())}
+        summary = Summary(level="built", date="2026-01-02", rocmbuild="0", **facts)
+        (tmp_path / "evidence.json").write_bytes(msgspec.json.encode(summary))
+        return {"plan": {"name": plan.name}, "image": plan.image, "folder": tmp_path}
+
+    def renew(*flags):
+        calls.clear()
+        renew_evidence.main(["cupy-*-gfx1010", "cupy-*-gfx803", *flags])
+        return calls
+
+    version = "first"
+    monkeypatch.setattr(renew_evidence, "cases_version", lambda recipe: version)
+    monkeypatch.setattr(renew_evidence, "rocmbuild", rocmbuild)
+    monkeypatch.setattr(renew_evidence, "write_support_table", lambda: None)
+    monkeypatch.setattr(renew_evidence, "EVIDENCE", tmp_path / "evidence")
+    (tmp_path / "evidence").mkdir()
+    assert renew("--build-only") == ["build gfx803", "build gfx1010"]
+    with pytest.raises(SystemExit, match=r"Not renewed: \S+gfx1010$"):
+        renew()
+    assert '"ok":false' in next(tmp_path.glob("evidence/*gfx1010.json")).read_text()
+    failing.clear()
+    assert renew() == ["build gfx1010", "smoke gfx1010"]
+    # The image's record still has the check that a deleted summary had.
+    next(tmp_path.glob("evidence/*gfx803.json")).unlink()
+    assert renew() == ["build gfx803"]
+    version = "second"
+    assert renew() == []
+    assert renew("--force") == ["build gfx803", "smoke gfx803", "build gfx1010", "smoke gfx1010"]
 
 
 def test_renewing_keeps_a_run_on_a_card(tmp_path, monkeypatch):

@@ -11,7 +11,19 @@ from msgspec import structs
 from rocmbuild import _engine, _labels
 from rocmbuild.build import _results
 from rocmbuild.plan import Request, resolve
-from rocmbuild.records import Card, Lock, Record, SmokeResult, _store
+from rocmbuild.records import (
+    Card,
+    CaseGroup,
+    Coverage,
+    FullCheck,
+    LibraryCoverage,
+    Lock,
+    Record,
+    RoutineCoverage,
+    SmokeResult,
+    Unchecked,
+    _store,
+)
 
 NAME = "sample"
 CREATED = "2026-01-02T03:04:05+00:00"
@@ -36,6 +48,36 @@ def smoke(status="passed", gfx="gfx803", date="2026-01-03T00:00:00+00:00", **cha
 
 def emulated_run(status="emulated", gfx="gfx803", **changes):
     return smoke(status, card=None, emulated_gfx=gfx, **changes)
+
+
+def full_run(status="emulated", gfx="gfx803", partial=False, **changes):
+    failed = int(status == "failed")
+    full = FullCheck(
+        cases_version="0" * 12,
+        partial=partial,
+        online=False,
+        seed=1,
+        cases=1200,
+        passed=1195 - failed,
+        failed=failed,
+        cpu_seconds=1.0,
+        known=(CaseGroup(reason="It is refused.", count=3, example="a::b"),),
+        skipped=(CaseGroup(reason="It downloads.", count=2, example="a::c"),),
+    )
+    unused = Unchecked(name="unused", reason="Nothing calls it.")
+    forgotten = Unchecked(name="forgotten", reason=None)
+    core = LibraryCoverage(name="core", kernels=300, checked=298, unchecked=(unused, forgotten))
+    routines = RoutineCoverage(
+        name="rocBLAS", imported=10, called=9, uncalled=(forgotten,), kernels=50, launched=20
+    )
+    coverage = Coverage(
+        kernels=300,
+        checked=298,
+        unchecked=("core: unused", "core: forgotten"),
+        libraries=(core,),
+        routines=(routines,),
+    )
+    return emulated_run(status, gfx, full=full, coverage=coverage, **changes)
 
 
 def wheels_only(gfx="gfx803"):

@@ -113,7 +113,8 @@ def test_the_catalogue_says_which_is_emulated(command, tmp_path):
     text = Path("site/index.html").read_text()
     sections = dict(re.findall(r'<section data-gfx="(\w+)">(.*?)</section>', text, re.DOTALL))
     marks = {gfx: re.findall(r'class="status.*?">(.*?)<', sections[gfx]) for gfx in sections}
-    assert (marks["gfx803"], marks["gfx900"]) == (["built", "emulated"], ["built", "not emulated"])
+    assert marks["gfx803"] == ["built", "emulated", "not fully checked"]
+    assert marks["gfx900"] == ["built", "not emulated", "not fully checked"]
     assert "gfx906" not in marks
 
 
