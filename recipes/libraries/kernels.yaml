@@ -7,7 +7,11 @@ job_memory_gb: 1
 cpu_hours: 0.01
 build:
   - sources:
-      kernels: {path: "rocmbuild:kernels"}
+      kernels:
+        path: "rocmbuild:kernels"
+        only: [Makefile, miopen/*, ops/tensor.*, ops/device.h, ops/tile.h, ops/batch_norm.*,
+               ops/convolution.*, ops/ctc.*, ops/pooling.*, ops/product*, ops/recurrent.*,
+               ops/response_norm.*]
     packages: [make]
     steps:
       - name: Compile

@@ -7,7 +7,9 @@ job_memory_gb: 1
 cpu_hours: 0.01
 build:
   - sources:
-      rocblas-overlay: {path: "rocmbuild:kernels"}
+      rocblas-overlay:
+        path: "rocmbuild:kernels"
+        only: [Makefile, rocblas/*, ops/tensor.*, ops/device.h, ops/tile.h, ops/gemm*, ops/gemv*]
     libraries: [rocblas]
     packages: [make]
     # The fix's argument names the targets on which it takes the products.

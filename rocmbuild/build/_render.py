@@ -96,9 +96,10 @@ def _entries(resolution: Resolution, text: str) -> dict[str, Entry]:
     for file in context_files(resolution.spec, text):
         entries[file.name] = Entry(file.content, file.executable)
     wheels = {path.name: path for path in resolution.local_wheels}
+    only = {source.name: source.origin.only for source in resolution.spec.sources if source.origin}
     for name, path in (resolution.local_sources | wheels).items():
         entries[f"local/{name}"] = Entry(path.resolve())
-        for inner in tree_entries(path) if path.is_dir() else ():
+        for inner in tree_entries(path, only.get(name, ())) if path.is_dir() else ():
             executable = bool(inner.lstat().st_mode & 0o100)
             entries[f"local/{name}/{inner.relative_to(path)}"] = Entry(inner, executable)
     return entries

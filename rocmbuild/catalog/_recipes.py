@@ -82,6 +82,8 @@ class Source(Model, frozen=True, kw_only=True, omit_defaults=True):
     """A folder or an archive on this machine; a relative path starts at the recipe's folder, and
     `rocmbuild:kernels` is that folder of rocmbuild's own. Its contents count in the digests, and
     its place does not."""
+    only: tuple[Line, ...] = ()
+    """Globs of the files that are taken from the folder in `path`; by default all."""
     file: Line | None = None
     """Which file of the PyPI project or the source package."""
     sha256: Sha256 | None = None
@@ -113,6 +115,8 @@ class Source(Model, frozen=True, kw_only=True, omit_defaults=True):
             raise ValueError("a source takes exactly one of url, git, pypi, apt and path")
         if self.path == "":
             raise ValueError("a source's path cannot be empty")
+        if self.only and not self.path:
+            raise ValueError("only is for a path")
         if (self.pypi or self.apt) and not (self.file and self.sha256):
             raise ValueError("a pypi or apt source needs its file and its sha256")
         if self.fallback_url and (self.lookup or not self.sha256 or not (self.url or self.apt)):

@@ -5,7 +5,8 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from rocmbuild._files import sha256_of
@@ -13,9 +14,10 @@ from rocmbuild._files import sha256_of
 _RESULT_NAME = re.compile(r".+-rocm.+-(?:gfx|\d+targets).*")
 
 
-def tree_entries(folder: Path) -> Iterator[Path]:
+def tree_entries(folder: Path, only: Sequence[str] = ()) -> Iterator[Path]:
     """Yield the files, links and folders of a source tree. Leave out what git ignores, an untracked
-    dist/, the results of rocmbuild, and git's and Python's own data."""
+    dist/, the results of rocmbuild, and git's and Python's own data. With ``only``, yield just what
+    those globs match."""
     tracked = _git_files(folder)
     skipped = set()
     # What the repository does not track at all, such as an unpacked release, is not subject to it.
@@ -23,7 +25,9 @@ def tree_entries(folder: Path) -> Iterator[Path]:
         skipped = _ignored(folder)
     if not any(path.is_relative_to(folder / "dist") for path in tracked):
         skipped.add(folder / "dist")
-    return _walk(folder, skipped)
+    for path in _walk(folder, skipped):
+        if not only or any(fnmatchcase(str(path.relative_to(folder)), glob) for glob in only):
+            yield path
 
 
 def _walk(folder: Path, skipped: set[Path]) -> Iterator[Path]:
@@ -64,13 +68,13 @@ def _git_files(folder: Path, *options: str) -> set[Path]:
     return {folder / os.fsdecode(name) for name in listed.split(b"\0") if name}
 
 
-def content_hash(path: Path) -> str:
+def content_hash(path: Path, only: Sequence[str] = ()) -> str:
     """Return the checksum of a file, or of a tree's files and links. Empty folders do not count,
     as in git."""
     if path.is_file():
         return sha256_of(path)
     digest = hashlib.sha256()
-    for entry in tree_entries(path):
+    for entry in tree_entries(path, only):
         if entry.is_symlink():
             content = f"link {os.readlink(entry)}"
         elif entry.is_file():

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from rocmbuild.catalog import Source
 from rocmbuild.errors import InputError
-from rocmbuild.plan._source_trees import content_hash
+from rocmbuild.plan._source_trees import content_hash, tree_entries
 from rocmbuild.plan._spec import FixSpec, SourceSpec
 
 
@@ -73,7 +73,12 @@ def _hash_recipe_path(name: str, origin: Source) -> str:
             f"The source {name}, {path}, is a folder, and `sha256` and `unpack` are for files.",
             "Remove them.",
         )
-    content = content_hash(path)
+    for glob in origin.only:
+        if not path.is_dir() or not any(tree_entries(path, [glob])):
+            raise InputError(
+                "bad-source", f"The source {name}, {path}, holds no {glob}.", "Check its `only`."
+            )
+    content = content_hash(path, origin.only)
     if origin.sha256 not in (None, content):
         raise InputError(
             "wrong-checksum",

@@ -246,6 +246,19 @@ def test_a_local_source_counts_by_its_contents(resolved, tmp_path):
         resolved(framework(releases=[release(sources={"mine": {"path": "gone"}})]))
 
 
+def test_only_the_named_files_of_a_folder_are_source(resolved, tmp_path):
+    def local(taken, other, only="src/*.c"):
+        files = framework(releases=[release(sources={"mine": {"path": "../app", "only": [only]}})])
+        return resolved(files | {"app/src/main.c": taken, "app/src/notes.txt": other})
+
+    first, same, changed = local("a", "a"), local("a", "b"), local("b", "b")
+    assert first.plan.digest == same.plan.digest != changed.plan.digest
+    render(changed, tmp_path / "out")
+    assert [path.name for path in (tmp_path / "out/local/mine").rglob("*")] == ["src", "main.c"]
+    with pytest.raises(InputError, match=r"holds no \*\.h"):
+        local("a", "a", "*.h")
+
+
 def test_a_local_archive_is_held_to_its_checksum(resolved):
     source = {"path": "a.tar", "sha256": hashlib.sha256(b"a").hexdigest()}
     files = framework(releases=[release(sources={"mine": source})])
