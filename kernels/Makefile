@@ -1,9 +1,9 @@
 # make -C kernels LIBRARY BUILD=FOLDER TARGETS=gfx803,gfx1010, where LIBRARY is one of:
 #   miopen      the layers of neural networks, under MIOpen's name
 #   rocblas     the products, in front of the rocBLAS at STOCK, on the targets in SERVED
-#   attention   fused attention, with the interface of attention/attention.h
+#   layers      convolutions and fused attention, with the interface of layers/layers.h
 # install-LIBRARY also copies it to LIBDIR, below DESTDIR.
-# BUILD must lie outside this folder, all of which counts in a build's digest.
+# BUILD must lie outside this folder. Each library's recipe lists the files that it is made from.
 
 $(if $(and $(BUILD),$(TARGETS)),,$(error Set BUILD and TARGETS))
 
@@ -15,17 +15,17 @@ LINK = $(CXX) -shared -s -Wl,--no-undefined -o $@ $(filter %.o,$^) -lamdhip64
 
 miopen_ops := batch_norm convolution ctc pooling product recurrent response_norm
 rocblas_ops := gemm
-attention_ops := attention
+layers_ops := attention convolution product
 
-.PHONY: miopen rocblas attention install-miopen install-rocblas install-attention
+.PHONY: miopen rocblas layers install-miopen install-rocblas install-layers
 miopen: $(BUILD)/libMIOpen.so
 rocblas: $(BUILD)/$(STOCK_FILE).1
-attention: $(BUILD)/librocmbuild-attention.so
+layers: $(BUILD)/librocmbuild-layers.so
 
 install-miopen: $(BUILD)/libMIOpen.so
 	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $<
 
-install-attention: $(BUILD)/librocmbuild-attention.so
+install-layers: $(BUILD)/librocmbuild-layers.so
 	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $<
 
 install-rocblas: $(BUILD)/$(STOCK_FILE).1
@@ -36,7 +36,7 @@ install-rocblas: $(BUILD)/$(STOCK_FILE).1
 $(BUILD)/libMIOpen.so: $(BUILD)/miopen.o $(BUILD)/miopen_ops.o
 	$(LINK) -Wl,-soname,$(@F)
 
-$(BUILD)/librocmbuild-attention.so: $(BUILD)/attention.o $(BUILD)/attention_ops.o
+$(BUILD)/librocmbuild-layers.so: $(BUILD)/layers.o $(BUILD)/layers_ops.o
 	$(LINK) -Wl,-soname,$(@F)
 
 # It takes the stock library's soname, and so asks for that one by the name of its file.
@@ -52,7 +52,7 @@ $(BUILD)/forward.o: $(BUILD)/rocblas.o rocblas/forward.awk
 
 $(BUILD)/rocblas.o: FLAGS += '-DSTOCK_FILE="$(STOCK_FILE)"' '-DSERVED_TARGETS="$(SERVED)"'
 # As TensorFlow's own kernels do. Otherwise hipcc flushes them only on gfx803, which has no other
-# multiply-add of full rate.
+# multiply-add of full rate. That is what PyTorch's kernels do, and so the layers.
 $(BUILD)/miopen_ops.o: FLAGS += -fgpu-flush-denormals-to-zero
 
 # Each object is one unit, because HIP's headers take much of the time.

@@ -24,12 +24,8 @@ void require_rows(const Heads& heads, int64_t rows) {
 }
 
 void validate(const Attention& a) {
+    require_sizes(a);
     const int64_t queries = count_queries(a);
-    require(a.key_heads > 0 && a.heads > 0 && a.heads % a.key_heads == 0,
-            "the keys' heads do not divide the queries' heads");
-    if (std::min(a.key_size, a.value_size) == 0 || a.key_size % 4 != 0 || a.value_size % 4 != 0) {
-        throw Unsupported("a head's size must be a multiple of 4; pad it with zeros");
-    }
     for (const Heads* heads : {&a.query, &a.output}) require_rows(*heads, queries);
     for (const Heads* heads : {&a.key, &a.value}) require_rows(*heads, a.batch * a.keys);
 }
@@ -86,24 +82,40 @@ void launch_chunks(const Context& context, const Attention& a, Arguments all) {
     const int64_t tiles = divide_up(all.own_rows, Rows::size);
     all.chunks = Divider(chunks);
     all.own_tiles = Divider(tiles);
-    require_countable(a.batch * all.own_heads.divisor * tiles);
     launch(
         size_of(a.type) == 4 ? walk<uint32_t, Chunk, IsForward> : walk<uint16_t, Chunk, IsForward>,
         a.batch * all.own_heads.divisor * tiles * chunks, context, all);
 }
 
 // Each chunk of the result's features computes the scores anew.
+using WideChunk = Side<128, 8>;
+
 template <bool IsForward>
 void launch_walk(const Context& context, const Attention& a, const Arguments& all) {
     if (all.result_size <= 64) {
         launch_chunks<IsForward, Side<64, 4>>(context, a, all);
     } else {
-        launch_chunks<IsForward, Side<128, 8>>(context, a, all);
+        launch_chunks<IsForward, WideChunk>(context, a, all);
     }
 }
 
 }  // namespace
 }  // namespace attention
+
+void require_sizes(const Attention& a) {
+    using namespace attention;
+    count_queries(a);
+    require(a.key_heads > 0 && a.heads > 0 && a.heads % a.key_heads == 0,
+            "the keys' heads do not divide the queries' heads");
+    if (std::min(a.key_size, a.value_size) == 0 || a.key_size % 4 != 0 || a.value_size % 4 != 0) {
+        throw Unsupported("a head's size must be a multiple of 4; pad it with zeros");
+    }
+    const int64_t tiles = a.batch * std::max(a.heads * divide_up(a.queries, Rows::size),
+                                             a.key_heads * divide_up(a.keys, Rows::size));
+    if (tiles > max_groups / divide_up(std::max(a.key_size, a.value_size), WideChunk::size)) {
+        throw Unsupported("it needs more than 2^23 work-groups; use a smaller batch");
+    }
+}
 
 void attend(const Context& context, const Attention& a) {
     using namespace attention;

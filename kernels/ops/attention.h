@@ -1,5 +1,5 @@
-// Scaled dot-product attention whose scores never reach memory. attention/attention.h says what
-// each field means.
+// Scaled dot-product attention whose scores never reach memory. layers/layers.h says what each
+// field means.
 #pragma once
 
 #include <optional>
@@ -29,6 +29,9 @@ struct Attention {
 struct AttentionGradients {
     Heads query, key, value, output;
 };
+
+// Throws unless both passes can take these sizes. It looks at no tensor.
+void require_sizes(const Attention& attention);
 
 void attend(const Context& context, const Attention& attention);
 

@@ -50,6 +50,7 @@ Product forward(const Convolution& c) {
     Product product;
     product.type = product.output_type = c.x.type;
     product.groups = c.groups;
+    product.bias = c.bias;
     product.rows = c.y.sizes[1] / c.groups;
     product.left = grouped(c.filter, 0, c.groups);
     product.right = grouped(c.x, 1, c.groups);
@@ -80,6 +81,7 @@ Product input_gradient(const Convolution& c, const Spatial& phase) {
     Product product;
     product.type = product.output_type = c.x.type;
     product.groups = c.groups;
+    product.bias = c.bias;
     product.rows = c.filter.sizes[1];
     product.left = grouped(c.filter, 0, c.groups);
     product.left.row_stride = c.filter.strides[1];
@@ -110,6 +112,7 @@ Product input_gradient(const Convolution& c, const Spatial& phase) {
 template <class Visit>
 void for_each_product(const Convolution& c, Pass pass, Visit visit) {
     validate(c);
+    require(c.bias == nullptr || pass != Pass::filter_gradient, "a filter's gradient has no bias");
     if (pass != Pass::input_gradient) {
         visit(pass == Pass::forward ? forward(c) : filter_gradient(c));
         return;

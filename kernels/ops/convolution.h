@@ -15,6 +15,8 @@ struct Convolution {
     Spatial stride{1, 1, 1};
     Spatial dilation{1, 1, 1};
     int64_t groups = 1;
+    // If not null, a value for each channel of the result, which must not be the filter.
+    const void* bias = nullptr;
 };
 
 // What it can make use of, at most 16 MiB. With less or none it is only slower.

@@ -34,8 +34,8 @@ constexpr Tiling tiling() {
             tile_depth,
             waves * step,
             waves * (200 + 4 * sums),
-            multiply_tiles<uint32_t, Rows, Columns>,
-            multiply_tiles<uint16_t, Rows, Columns>};
+            multiply_tiles<Tile<uint32_t, Rows, Columns>, Arguments>,
+            multiply_tiles<Tile<uint16_t, Rows, Columns>, Arguments>};
 }
 
 const std::array<Tiling, 9> tilings = {

@@ -230,11 +230,4 @@ class Tile {
     Sums<Columns, Rows> sums_;
 };
 
-template <class Bits, class Rows, class Columns>
-KERNEL multiply_tiles(Arguments all) {
-    using Work = Tile<Bits, Rows, Columns>;
-    __shared__ typename Work::Shared shared;
-    Work(all, shared).run();
-}
-
 }  // namespace kernels::gemm

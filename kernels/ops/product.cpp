@@ -24,7 +24,8 @@ constexpr Tiling tiling() {
     constexpr int64_t arithmetic = tile_depth * Rows::each * Columns::each + fetches + 32;
     constexpr int64_t lds = 2 * tile_depth * (Rows::each + Columns::each) + fetches;
     return {Rows::size, Columns::size, std::max(arithmetic, lds),
-            multiply_tiles<uint32_t, Rows, Columns>, multiply_tiles<uint16_t, Rows, Columns>};
+            multiply_tiles<Tile<uint32_t, Rows, Columns>, Arguments>,
+            multiply_tiles<Tile<uint16_t, Rows, Columns>, Arguments>};
 }
 
 // The last two are for groups of very few channels, and for their filters' gradients.
@@ -81,6 +82,7 @@ Arguments arguments_of(const Product& product) {
     all.left = operand_of(product.left);
     all.right = operand_of(product.right);
     all.output = operand_of(product.output);
+    all.bias = product.bias;
     all.type = product.type;
     all.output_type = product.output_type;
     all.columns = axis_of(product.columns);

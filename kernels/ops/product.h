@@ -33,6 +33,8 @@ struct Product {
     // Either `type` or float32.
     Type output_type = Type::float32;
     Operand left, right, output;
+    // If not null, a value of `type` for each row of each group, which is added to its outputs.
+    const void* bias = nullptr;
     int64_t groups = 1;
     int64_t rows = 1;
     std::vector<Digit> columns, depth;

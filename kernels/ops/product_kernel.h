@@ -55,6 +55,7 @@ struct Operand {
 
 struct Arguments {
     Operand left, right, output;
+    const void* bias;
     Type type, output_type;
     // Whether threads fetch side by side along the depth, and not along the rows or the columns.
     uint32_t left_along_depth, right_along_depth;
@@ -191,6 +192,7 @@ class Tile {
             right_.template stash<Bits>(all_.type, shared_.right);
             __syncthreads();
         }
+        if (all_.bias != nullptr && part_ == 0) add_bias();
         write();
     }
 
@@ -238,6 +240,16 @@ class Tile {
         });
     }
 
+    INLINE void add_bias() {
+        const Type type = sizeof(Bits) == 4 ? Type::float32 : all_.type;
+#pragma unroll
+        for (uint32_t i = 0; i < Rows::each; ++i) {
+            const uint32_t row = lesser(first_row_ + sums_.far_index(i), all_.rows.divisor - 1);
+            const Bits bits = static_cast<const Bits*>(all_.bias)[group_ * all_.rows.divisor + row];
+            for (float& sum : sums_.at[i]) sum += to_float(type, bits);
+        }
+    }
+
     INLINE void write() {
         const bool is_part = all_.parts > 1;
         const uint32_t count = all_.columns.count;
@@ -277,13 +289,6 @@ class Tile {
     Run<Columns> right_;
     Sums<Rows, Columns> sums_;
 };
-
-template <class Bits, class Rows, class Columns>
-KERNEL multiply_tiles(Arguments all) {
-    using Work = Tile<Bits, Rows, Columns>;
-    __shared__ typename Work::Shared shared;
-    Work(all, shared).run();
-}
 
 static KERNEL add_parts(Arguments all) {
     uint32_t number = thread_number();

@@ -97,6 +97,13 @@ struct Sums {
     }
 };
 
+// Runs a work-group's share of a product.
+template <class Tile, class Arguments>
+KERNEL multiply_tiles(Arguments all) {
+    __shared__ typename Tile::Shared shared;
+    Tile(all, shared).run();
+}
+
 // Stops the compiler from merging a branch that all threads take alike with its alternative.
 INLINE void keep_branch() { asm volatile(""); }
 

@@ -40,6 +40,10 @@ build:
     # CuPy's list, RCCL included, so that the two share 7 GB of layers.
     libraries: [rocblas, hipblas, rocrand, hiprand, rocsparse, hipsparse, rocfft, hipfft, rocsolver,
                 rccl, roctx, rocprim, hipcub, rocthrust, hiprtc]
+    # The fix pytorch-own-layers compiles these.
+    sources:
+      pytorch-layers: {path: pytorch/layers}
+      layers-interface: {path: "rocmbuild:kernels/layers", only: [layers.h]}
     packages:
       # The CPU half, which must be of exactly the revision above.
       - libtorch2.6=2.6.0+dfsg-7
@@ -140,6 +144,7 @@ runtime:
                libopenmpi40, libprotobuf32t64, libpthreadpool0, libsleef3, libtensorpipe0,
                libvulkan1, libxnnpack0.20241108, libz3-4]
   - when: *debian
+    libraries: [layers]
     packages: [libhipsolver0, libjpeg62-turbo, libpng16-16t64]
     # torchaudio reads and writes files with it.
     requirements: [soundfile]
@@ -151,5 +156,5 @@ warnings:
       --patch, --source and --cpu-level do not change. The GPU half and the binding are compiled.
   - when: *debian
     text: >-
-      Debian has no MIOpen or hipBLASLt, so convolutions use PyTorch's own, slower kernels. Fused
-      attention and torch.distributed are left out.
+      Debian has no MIOpen or hipBLASLt. Convolutions and fused attention use rocmbuild's own
+      kernels, and attention with dropout keeps all its scores. torch.distributed is left out.

@@ -80,6 +80,7 @@ libraries:
     not_rebuilt: this recipe pins no source for it
   # Debian 13 has no MIOpen.
   kernels: {}
+  layers: {}
   hipblas: {packages: [libhipblas0], dev_packages: [libhipblas-dev]}
   hipfft: {packages: [libhipfft0], dev_packages: [libhipfft-dev]}
   hiprand: {packages: [libhiprand1], dev_packages: [libhiprand-dev]}

@@ -1,5 +1,5 @@
 #!/bin/bash
-# on_nvidia.sh LIBRARY [ARGUMENT...], for miopen, rocblas or attention. The rest go to pytest.
+# on_nvidia.sh LIBRARY [ARGUMENT...], for miopen, rocblas or layers. The rest go to pytest.
 # Compiles the kernels with nvcc and checks them on an NVIDIA card: all sizes first, and then the
 # small ones under its checkers of races, memory and barriers. It needs NumPy and pytest.
 set -euo pipefail

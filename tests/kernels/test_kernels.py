@@ -18,14 +18,14 @@ FOLDER = "/built/usr/lib/x86_64-linux-gnu"
 FILES = {
     "miopen": "libMIOpen.so",
     "rocblas": "librocblas.so.0",
-    "attention": "librocmbuild-attention.so",
+    "layers": "librocmbuild-layers.so",
 }
 # One target of each wave size.
 USUAL = ("gfx803", "gfx1010")
 # The real rocBLAS unpacks to gigabytes. CuPy's tests have it behind the library.
 MAKE = f"""
 set -e; g++ -shared -fPIC /tests/standin/rocblas.cpp -o {FOLDER}/librocblas.so.0.1
-make -C /kernels "install-$0" BUILD=/tmp/build "TARGETS=$1" "SERVED=$1" LIBDIR={FOLDER}
+make -C /kernels install-rocblas BUILD=/tmp/build "TARGETS=$0" "SERVED=$0" LIBDIR={FOLDER}
 """
 METADATA = """
 set -e; PATH=/usr/lib/llvm-17/bin:$PATH; cd /tmp
@@ -49,8 +49,8 @@ def build(cli, base_image, image, tmp_path_factory):
     @functools.cache
     def by_recipe(targets):
         out = tmp_path_factory.mktemp("kernels")
-        # The other libraries are made with the fixed compiler too.
-        for name in ("kernels", "llvm"):
+        # The products are made with the fixed compiler too.
+        for name in ("kernels", "layers", "llvm"):
             select = ("--rocm", "5.7-debian", "--library", name, "--gfx", ",".join(targets))
             result = cli("build", "--json", *select, "--base-image", base_image, "--out", out)
             assert result.code == 0, result.err
@@ -74,8 +74,8 @@ def build(cli, base_image, image, tmp_path_factory):
     @functools.cache
     def library_for(library, targets):
         container = by_recipe(targets)
-        if library != "miopen":
-            done = _engine.run_container(container("bash", "-c", MAKE, library, ",".join(targets)))
+        if library == "rocblas":
+            done = _engine.run_container(container("bash", "-c", MAKE, ",".join(targets)))
             assert done.returncode == 0, done.stderr
         return container
 
@@ -103,7 +103,7 @@ def check(container, library, target, gpu_library, markers, sweep):
 
 
 @pytest.mark.parametrize("target", USUAL)
-@pytest.mark.parametrize("library", ["miopen", "rocblas"])
+@pytest.mark.parametrize("library", FILES)
 def test_every_kernel_is_right_and_none_spills(build, library, target, gpu_library):
     check(build(library, USUAL), library, target, gpu_library, "not long and not card", sweep=24)
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import device
 import gpu
 import pytest
-from check_convolution import Case, Performance
+from check_convolution import Performance, settings_of
+from convolutions import Case
 from gpu import BAD_PARAMETER, HANDLE, NOT_IMPLEMENTED, ONE, ZERO, call
 
 SMALL = [(1, 4, 5, 5), (2, 4, 3, 3), (1, 2, 3, 3)]
@@ -50,7 +51,7 @@ def test_every_name_that_tensorflow_looks_up_exists():
 def test_a_convolution_is_refused_only_when_it_is_run(refused, change, status, cause):
     change = {"x": SMALL[0], "alpha": ONE, "type": "float"} | change
     alpha = change.pop("alpha")
-    settings = Case(filters=2, window=(3, 3), **change).descriptor()
+    settings = settings_of(Case(filters=2, window=(3, 3), **change))
     x, w, y = (gpu.describe(change["type"], shape) for shape in [change["x"], *SMALL[1:]])
     size = gpu.size("ConvolutionForwardGetWorkSpaceSize", HANDLE, w, x, settings, y)
     found, best = c_int(), Performance()

@@ -11,6 +11,7 @@ from device import LIBRARY, TOLERANCES, Memory, from_bits, rounded, to_bits
 TYPES = ["float", "half", "bfloat16", "bool"]
 SIZES = ["batch", "heads", "key_heads", "queries", "keys", "key_size", "value_size"]
 TENSORS = ["query", "key", "value", "output"]
+LIBRARY.rocmbuild_attention_check.restype = c_char_p
 LIBRARY.rocmbuild_attention_forward.restype = c_char_p
 LIBRARY.rocmbuild_attention_backward.restype = c_char_p
 
@@ -234,6 +235,7 @@ def test_statistics_and_gradients_can_be_left_out():
         ("key_heads", 3, b"do not divide"),
         ("keys", -1, b"negative"),
         ("queries", 2**31, b"2^31"),
+        ("batch", 2**23 + 1, b"2^23"),
         ("type", 3, b"only float, half and bfloat16"),
         ("key", Tensor(None, (0, 0, 16, 1)), b"null"),
         ("key", Tensor(64, (0, 0, 1, 16)), b"contiguous"),
@@ -244,6 +246,7 @@ def test_refusals(name, value, cause):
     description, _, _ = case.prepare(*case.values())
     setattr(description, name, value)
     assert cause in LIBRARY.rocmbuild_attention_forward(byref(description), None)
+    assert (LIBRARY.rocmbuild_attention_check(byref(description)) is None) == (name == "key")
 
 
 @pytest.mark.long

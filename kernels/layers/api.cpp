@@ -1,8 +1,9 @@
-#include "attention/attention.h"
-
+#include <algorithm>
 #include <string>
 
+#include "layers/layers.h"
 #include "ops/attention.h"
+#include "ops/convolution.h"
 
 namespace {
 
@@ -27,7 +28,40 @@ kernels::Type element_type(int32_t type) {
         case ROCMBUILD_BFLOAT16:
             return kernels::Type::bfloat16;
         default:
-            throw kernels::Unsupported("attention takes only float, half and bfloat16");
+            throw kernels::Unsupported("it takes only float, half and bfloat16");
+    }
+}
+
+kernels::Tensor tensor_of(const rocmbuild_volume& volume, int32_t type) {
+    kernels::Tensor tensor{volume.data, element_type(type)};
+    std::copy_n(volume.sizes, 5, tensor.sizes.begin());
+    std::copy_n(volume.strides, 5, tensor.strides.begin());
+    return tensor;
+}
+
+kernels::Convolution convolution_of(const rocmbuild_convolution* given) {
+    kernels::require(given != nullptr, "the convolution's description is null");
+    const auto spatial = [](const int64_t* at) { return kernels::Spatial{at[0], at[1], at[2]}; };
+    return {tensor_of(given->x, given->type),
+            tensor_of(given->filter, given->type),
+            tensor_of(given->y, given->type),
+            spatial(given->padding),
+            spatial(given->stride),
+            spatial(given->dilation),
+            given->groups,
+            given->bias};
+}
+
+kernels::Pass pass_of(int32_t pass) {
+    switch (pass) {
+        case ROCMBUILD_FORWARD:
+            return kernels::Pass::forward;
+        case ROCMBUILD_INPUT_GRADIENT:
+            return kernels::Pass::input_gradient;
+        case ROCMBUILD_FILTER_GRADIENT:
+            return kernels::Pass::filter_gradient;
+        default:
+            throw kernels::Invalid("there is no such pass");
     }
 }
 
@@ -62,6 +96,26 @@ kernels::Attention attention_of(const rocmbuild_attention* given) {
 }
 
 }  // namespace
+
+const char* rocmbuild_convolution_check(const rocmbuild_convolution* convolution, size_t* bytes) {
+    return cause_of_failure([&] {
+        const kernels::Convolution problem = convolution_of(convolution);
+        *bytes = kernels::workspace_bytes(problem, pass_of(convolution->pass));
+    });
+}
+
+const char* rocmbuild_convolution_run(const rocmbuild_convolution* convolution, void* workspace,
+                                      size_t bytes, void* stream) {
+    return cause_of_failure([&] {
+        const kernels::Convolution problem = convolution_of(convolution);
+        kernels::convolve({static_cast<hipStream_t>(stream), workspace, bytes}, problem,
+                          pass_of(convolution->pass));
+    });
+}
+
+const char* rocmbuild_attention_check(const rocmbuild_attention* attention) {
+    return cause_of_failure([&] { kernels::require_sizes(attention_of(attention)); });
+}
 
 const char* rocmbuild_attention_forward(const rocmbuild_attention* attention, void* stream) {
     return cause_of_failure(
