@@ -125,11 +125,13 @@ def test_which_digest_an_edit_moves(name, copy):
 def test_the_kernels_count_where_they_are_used(copy):
     script = PRINT_DIGESTS.replace('framework="cupy"', 'library="kernels"')
     before = digests_in(copy, script)
-    added = write_files(copy, {"kernels/ops/new.h": ""}) / "kernels/ops/new.h"
-    after = digests_in(copy, script)
-    added.unlink()
-    assert before == digests_in(ROOT, script)
-    assert not set(before) & set(after)
+    after = {}
+    for name in ("kernels/miopen/new.h", "kernels/rocblas/new.h"):
+        added = write_files(copy, {name: ""}) / name
+        after[added.parent.name] = digests_in(copy, script)
+        added.unlink()
+    assert before == after["rocblas"] == digests_in(ROOT, script)
+    assert not set(before) & set(after["miopen"])
 
 
 def test_a_copied_recipe_builds_the_shipped_kernels_for_whoever_names_them(tmp_path):
