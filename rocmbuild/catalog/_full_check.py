@@ -40,12 +40,15 @@ class CaseFile(Model, frozen=True, kw_only=True):
     """Why it needs the network. It is then skipped without `--online`, and gives no coverage."""
     requirements: tuple[Requirement, ...] = ()
     """With `online`: wheels for it to import. Their own requirements are not installed."""
+    source: Name | None = None
+    """With `online`: a source of the release, such as one with its own tests, which is unpacked at
+    `rocmbuild_full.SOURCE`. It needs a `sha256`."""
     timeout: _Seconds | None = None
     """Its own limit for a case."""
 
     def __post_init__(self) -> None:
-        if self.requirements and not self.online:
-            raise ValueError("requirements are downloaded, so they need online")
+        if (self.requirements or self.source) and not self.online:
+            raise ValueError("requirements and a source are downloaded, so they need online")
 
 
 class KnownFailure(Model, frozen=True, kw_only=True):

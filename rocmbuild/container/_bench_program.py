@@ -6,12 +6,12 @@ import signal
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from rocmbuild import _engine, emulator
 from rocmbuild.container._bench_result import BenchResult, KernelBound
-from rocmbuild.container._device import DeviceRequest
-from rocmbuild.container._emulation import targets_to_emulate
+from rocmbuild.container._device import DeviceRequest, select_devices
 from rocmbuild.container._foreground import run_in_foreground
 from rocmbuild.container._selection import image_targets
 from rocmbuild.records import SmokeStatus
@@ -29,9 +29,11 @@ def bench_program(
     What it prints goes to standard error, clear of the results.
     """
     results = []
-    for target in targets_to_emulate(image_targets(image), request.targets):
-        library = emulator.library(request.mirrors, progress)
-        progress(f"Counting on the software GPU, as {target}")
+    for device in select_devices(replace(request, emulate=True), image_targets(image), progress):
+        target, library = device.emulated_gfx, device.library
+        assert target is not None
+        assert library is not None
+        progress(f"Counting on {device}")
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             attached = emulator.attach(container, target, library, folder)
@@ -57,7 +59,7 @@ def _output_to_stderr() -> Iterator[None]:
 
 def _program_result(code: int, folder: Path, target: str) -> BenchResult:
     card = emulator.reference_card(target)
-    bounds = emulator.bounds_by_kernel(emulator.read_counts(folder), card)
+    bounds, total = emulator.bounds_by_kernel(emulator.read_counts(folder), card)
     sampled = any(bound.sampled for bound in bounds.values())
     status: SmokeStatus = "emulated"
     message = f"The program ran on the software GPU, as {target}. No card was tested."
@@ -79,6 +81,4 @@ def _program_result(code: int, folder: Path, target: str) -> BenchResult:
         meaningful=False,
         kernels=tuple(KernelBound.of(name, bound) for name, bound in bounds.items()),
     )
-    if not bounds:
-        return result
-    return result.with_total(emulator.bound(emulator.read_counts(folder), card), card)
+    return result.with_total(total, card) if total else result

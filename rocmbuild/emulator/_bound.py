@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Literal, NamedTuple, get_args
 
 import msgspec
@@ -66,13 +67,16 @@ def bound(launches: Iterable[Launch], card: ReferenceCard, flops: float | None =
     return _sum([_cost(launch, card) for launch in launches], card, flops)
 
 
-def bounds_by_kernel(launches: Iterable[Launch], card: ReferenceCard) -> dict[str, Bound]:
-    """Return each kernel's bound over all its launches, the longest first."""
+def bounds_by_kernel(
+    launches: Iterable[Launch], card: ReferenceCard
+) -> tuple[dict[str, Bound], Bound | None]:
+    """Return each kernel's bound over all its launches, the longest first, and the bound of all."""
     costs = defaultdict(list)
     for launch in launches:
         costs[launch.kernel].append(_cost(launch, card))
     bounds = {kernel: _sum(kernel_costs, card, None) for kernel, kernel_costs in costs.items()}
-    return dict(sorted(bounds.items(), key=lambda item: -item[1].least_seconds))
+    total = _sum(list(chain(*costs.values())), card, None) if costs else None
+    return dict(sorted(bounds.items(), key=lambda item: -item[1].least_seconds)), total
 
 
 def _sum(costs: Sequence[_Cost], card: ReferenceCard, flops: float | None) -> Bound:

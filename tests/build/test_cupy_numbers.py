@@ -19,7 +19,7 @@ def test_the_cases_of_known_fixes_pass(cli, stock):
 
 @pytest.mark.long
 def test_the_full_check_passes_and_explains_what_it_misses(cli, stock):
-    full, coverage = run_cases(cli, stock, "--online")
+    full, coverage = run_cases(cli, stock)
     assert not full["partial"]
     assert coverage["checked"] >= 0.9 * coverage["kernels"]
     assert all(library["kernels"] for library in coverage["libraries"])
@@ -27,3 +27,10 @@ def test_the_full_check_passes_and_explains_what_it_misses(cli, stock):
     rest = [item for library in coverage["libraries"] for item in library["unchecked"]]
     rest += [item for library in coverage["routines"] for item in library["uncalled"]]
     assert [item["name"] for item in rest if not item["reason"]] == []
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("file", "at_least"), [("scipy", 200), ("upstream", 80)])
+def test_the_cases_that_download_pass(cli, stock, file, at_least):
+    full, coverage = run_cases(cli, stock, "--online", f"--only={file}::*")
+    assert (full["passed"] >= at_least, coverage["checked"]) == (True, 0)

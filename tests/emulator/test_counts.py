@@ -157,7 +157,8 @@ def test_registers_the_lds_and_the_grid_limit_the_waves(fields, waves):
 
 def test_launches_add_up_by_kernel_with_the_longest_first():
     launches = [launch_of(kernel="short"), launch_of(kernel="long"), launch_of(kernel="long")]
-    bounds = emulator.bounds_by_kernel(launches, RX_580)
+    bounds, total = emulator.bounds_by_kernel(launches, RX_580)
+    assert total == emulator.bound(launches, RX_580)
     assert [(name, bound.launches) for name, bound in bounds.items()] == [("long", 2), ("short", 1)]
     assert bounds["long"].least_seconds == pytest.approx(2 * 40000 / 1340e6)
 

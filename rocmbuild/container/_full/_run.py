@@ -18,6 +18,7 @@ from rocmbuild.container._emulation import with_software_gpu
 from rocmbuild.container._full import _online
 from rocmbuild.container._full._coverage import coverage_of
 from rocmbuild.container._full._folder import RunFolder, run_folder
+from rocmbuild.container._full._job import ROOT, job_of
 from rocmbuild.container._full._suite import RUNNER, Suite, build_facts, version_of
 from rocmbuild.container._full._verdict import is_new_failure, judge
 from rocmbuild.container._options import base_container
@@ -27,12 +28,9 @@ from rocmbuild.container._watch import FullOptions, SmokeOptions
 from rocmbuild.errors import InputError
 from rocmbuild.records import FullCheck, SmokeResult, map_texts, utc_now
 
-_ROOT = "/run/rocmbuild-full"
 _SEED = "ROCMBUILD_EMULATE_SEED"
 # The workers are the parallelism, and idle threads would spin.
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
-_MOST_JOBS_ON_A_CARD = 4
-_MEMORY_OF_A_JOB = 2 << 30
 _SECONDS_BETWEEN_NOTES = 20
 
 
@@ -54,7 +52,7 @@ def run_full_check(
     with run_folder(image.id, None if full.only else _folder_name(device)) as folder:
         machine = emulator.fingerprint() if emulated else f"{platform.release()} {device.card}"
         seed = folder.begin(suite.folder, f"{version} {machine} {full.online}", full.fresh, _seed())
-        folder.write("job.json", _job(suite, facts, device, options, folder))
+        folder.write("job.json", job_of(suite, facts, device, options, folder))
         container = _container(image, device, suite, facts, folder, seed)
         container = _online.with_network(container) if full.online else container
         redact = redactor([*map("=".join, image.env.items()), *container.env])
@@ -99,37 +97,6 @@ def _seed() -> int | None:
     return int(text) if text else None
 
 
-def _default_jobs(device: Device) -> int:
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    jobs = max(min(len(os.sched_getaffinity(0)), memory // _MEMORY_OF_A_JOB), 1)
-    return jobs if device.emulated_gfx else min(jobs, _MOST_JOBS_ON_A_CARD)
-
-
-def _job(
-    suite: Suite, facts: BuildFacts, device: Device, options: SmokeOptions, folder: RunFolder
-) -> dict[str, object]:
-    """Return what the runner in the image is to do."""
-    assert options.full is not None
-    files = []
-    for name, file in suite.files(facts).items():
-        skipped = bool(file.online) and not options.full.online
-        path = []
-        if file.requirements and not skipped:
-            options.progress(f"Installing {', '.join(file.requirements)}")
-            wheels = _online.install(file.requirements, facts.python, folder.cache)
-            path.append(f"{_ROOT}/cache/{wheels}")
-        skip = f"It needs --online: {file.online}" if skipped else ""
-        timeout = options.timeout or file.timeout or suite.check.timeout
-        files.append({"name": name, "skip": skip, "path": path, "timeout": timeout})
-    check, gfx = suite.check, device.emulated_gfx
-    return {
-        "files": files,
-        "only": options.full.only,
-        "jobs": options.full.jobs or _default_jobs(device),
-        "inventory": gfx and {"gfx": gfx, "kernels": check.kernels, "routines": check.routines},
-    }
-
-
 def _container(
     image: _engine.Image,
     device: Device,
@@ -141,10 +108,10 @@ def _container(
     base = base_container(image.id, device.card)
     env = {
         **dict.fromkeys(_ONE_THREAD, "1"),
-        "HOME": f"{_ROOT}/cache",
+        "HOME": f"{ROOT}/cache",
         "PYTHONHASHSEED": "0",
         "PYTHONUNBUFFERED": "1",
-        "ROCMBUILD_FULL_CACHE": f"{_ROOT}/cache",
+        "ROCMBUILD_FULL_CACHE": f"{ROOT}/cache",
         "ROCMBUILD_FULL_GFX": facts.gfx[0],
         **suite.check.env,
     }
@@ -153,13 +120,13 @@ def _container(
     container = replace(
         base,
         entrypoint="python3",
-        command=["-m", "rocmbuild_full", f"{_ROOT}/run"],
-        workdir=f"{_ROOT}/runner",
+        command=["-m", "rocmbuild_full", f"{ROOT}/run"],
+        workdir=f"{ROOT}/runner",
         network="none",
         mounts=[
-            _engine.Mount(RUNNER, f"{_ROOT}/runner/rocmbuild_full", read_only=True),
-            _engine.Mount(folder.path, f"{_ROOT}/run"),
-            _engine.Mount(folder.cache, f"{_ROOT}/cache"),
+            _engine.Mount(RUNNER, f"{ROOT}/runner/rocmbuild_full", read_only=True),
+            _engine.Mount(folder.path, f"{ROOT}/run"),
+            _engine.Mount(folder.cache, f"{ROOT}/cache"),
         ],
         env=[*base.env, *map("=".join, env.items())],
     )

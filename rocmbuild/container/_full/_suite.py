@@ -12,6 +12,8 @@ from rocmbuild.catalog import (
     Catalog,
     CheckFile,
     Framework,
+    Release,
+    Source,
     case_files,
     load_check_file,
 )
@@ -26,11 +28,20 @@ class Suite:
 
     folder: Path
     check: CheckFile
+    releases: tuple[Release, ...]
 
     def files(self, facts: BuildFacts) -> dict[str, CaseFile]:
         """Return the files of cases that are for this build."""
         files = {name: self.check.files.get(name, CaseFile()) for name in case_files(self.folder)}
         return {name: file for name, file in files.items() if file.when.covers(facts)}
+
+    def source(self, name: str, facts: BuildFacts) -> Source | None:
+        """Return the source of this build's release, if it is one with a checksum."""
+        for release in self.releases:
+            if release.version == facts.version and facts.rocm in release.rocm:
+                source = release.sources.get(name)
+                return source if source and source.sha256 else None
+        return None
 
 
 def suite_for(image: _engine.Image, catalog: Catalog) -> Suite:
@@ -42,7 +53,8 @@ def suite_for(image: _engine.Image, catalog: Catalog) -> Suite:
             f"There are no cases of a full check for {name}.",
             "Leave out --full, or give --recipes a folder whose recipe has `full_check`.",
         )
-    return Suite(Path(recipe.full_check), load_check_file(Path(recipe.full_check)))
+    folder = Path(recipe.full_check)
+    return Suite(folder, load_check_file(folder), recipe.releases)
 
 
 def build_facts(image: _engine.Image, targets: tuple[str, ...]) -> BuildFacts:

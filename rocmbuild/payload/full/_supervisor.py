@@ -6,7 +6,6 @@ with the names of all cases, and a line in ``results.jsonl`` for each that has n
 
 import json
 import os
-import re
 import tempfile
 import threading
 from collections import deque
@@ -42,14 +41,12 @@ class _Run:
     def ask(self, worker: Worker, file: _File, **request: str) -> Dict[str, Any]:
         path = [Path(__file__).parents[1], self.folder / "cases", *file["path"]]
         path += filter(None, [os.environ.get("PYTHONPATH")])
-        env = {"PYTHONPATH": os.pathsep.join(map(str, path))}
+        env = {"PYTHONPATH": os.pathsep.join(map(str, path)), **file["env"]}
         return worker.ask({"file": file["name"], **request}, env, file["timeout"])
 
     def list_cases(self, worker: Worker, file: _File) -> None:
         """Queue the file's cases. One that is skipped or cannot be imported is a single case."""
         globs = self.job["only"] or ["*"]
-        if not any(_may_match(file["name"], glob) for glob in globs):
-            return
         skipped = {"outcome": "skipped", "message": file["skip"]}
         answer = skipped if file["skip"] else self.ask(worker, file)
         if answer["outcome"] != "passed":
@@ -71,12 +68,6 @@ class _Run:
                 self.record(name, self.ask(worker, file, name=name))
         finally:
             worker.stop()
-
-
-def _may_match(file: str, glob: str) -> bool:
-    """Tell from the start of a glob whether the file must be imported."""
-    fixed = re.split(r"[*?]", glob)[0]
-    return fixed.startswith(f"{file}::") or f"{file}::".startswith(fixed)
 
 
 def _write(path: Path, value: object) -> None:

@@ -2,6 +2,11 @@ files:
   scipy:
     online: it downloads SciPy, to compare with
     requirements: ["scipy>=1.13,<=1.16.2"]
+  upstream:
+    online: it downloads CuPy's own tests
+    source: cupy
+    requirements: [pytest==8.3.5, pluggy, iniconfig, packaging, exceptiongroup, typing-extensions, tomli,
+                   "scipy>=1.13,<=1.16.2"]
 
 kernels:
   CuPy: {files: ["{site}/cupy*/**/*.so"]}
