@@ -11,6 +11,7 @@ from rocmbuild.catalog._full_check import (
     KnownFailure,
     case_files,
     load_check_file,
+    suite_files,
 )
 from rocmbuild.catalog._gpus import GpuTable, shipped_gpus
 from rocmbuild.catalog._load import load_catalog

@@ -9,12 +9,14 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from rocmbuild import _yaml
+from rocmbuild._paths import DATA
 from rocmbuild._text import spelling_hint
 from rocmbuild._yaml import Line, Model, Name, Word
 from rocmbuild.catalog._recipes import Requirement, Variable
 from rocmbuild.catalog._scope import Scope
 
 CHECK_FILE = "check.yaml"
+_SHARED = DATA / "recipes" / "cases"
 _Seconds = Annotated[int, Meta(ge=1, le=86400)]
 _Globs = Annotated[tuple[Line, ...], Meta(min_length=1)]
 
@@ -122,6 +124,9 @@ class CheckFile(Model, frozen=True, kw_only=True):
     """Variables for the cases."""
     timeout: _Seconds = 600
     """The seconds after which a case counts as hung."""
+    shared: tuple[Name, ...] = ()
+    """Files of rocmbuild's `recipes/cases/` that run too, by `NAME`. They check what several
+    frameworks' images hold."""
     files: dict[Name, CaseFile] = {}
     """The files that need something, by `NAME`."""
     failures: tuple[KnownFailure, ...] = ()
@@ -134,18 +139,38 @@ class CheckFile(Model, frozen=True, kw_only=True):
     """Why the rest is not checked."""
 
 
-def case_files(folder: Path) -> list[str]:
-    return sorted(path.stem.removeprefix("cases_") for path in folder.glob("cases_*.py"))
+def suite_files(folder: Path, check: CheckFile) -> dict[Path, Path]:
+    """Return all that the cases are made of, by the paths that it has while they run."""
+    files = {
+        name: folder / name
+        for name in (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+        if not any(part.startswith(".") or part == "__pycache__" for part in name.parts)
+    }
+    shared = (Path(f"cases_{name}.py") for name in check.shared)
+    return dict(sorted(({name: _SHARED / name for name in shared} | files).items()))
+
+
+def case_files(folder: Path, check: CheckFile) -> list[str]:
+    return sorted({*_names_in(folder), *check.shared})
+
+
+def _names_in(folder: Path) -> list[str]:
+    return [path.stem.removeprefix("cases_") for path in folder.glob("cases_*.py")]
 
 
 def load_check_file(folder: Path) -> CheckFile:
     document = _yaml.load(folder / CHECK_FILE, CheckFile)
-    for where, problem in _bad_names(document.value, case_files(folder)):
+    for where, problem in _bad_names(document.value, case_files(folder, document.value)):
         raise document.error(where, problem)
     return document.value
 
 
 def _bad_names(check: CheckFile, files: list[str]) -> Iterator[tuple[str, str]]:
+    for name in set(check.shared).difference(_names_in(_SHARED)):
+        yield (
+            "shared",
+            f"rocmbuild has no cases_{name}.py.{spelling_hint(name, _names_in(_SHARED))}",
+        )
     for name in check.files:
         if name not in files:
             yield f"files.{name}", f"there is no cases_{name}.py.{spelling_hint(name, files)}"

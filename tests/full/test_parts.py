@@ -58,8 +58,9 @@ def test_the_shipped_checks_load():
     folders = {recipe.full_check for recipe in load_catalog().frameworks.values()} - {None}
     assert folders
     for folder in map(DATA.joinpath, folders):
-        assert load_check_file(folder).kernels
-        assert case_files(folder)
+        check = load_check_file(folder)
+        assert check.kernels
+        assert case_files(folder, check)
 
 
 def test_a_better_case_moves_no_digest(tmp_path):
@@ -83,6 +84,7 @@ def test_a_better_case_moves_no_digest(tmp_path):
     ("text", "words"),
     [
         ("files: {absent: {timeout: 5}}", "there is no cases_absent.py"),
+        ("shared: [rocsolvr]", "Did you mean 'rocsolver'"),
         ("files: {here: {requirements: [scipy]}}", "need online"),
         ("failures: [{cases: [a], message: '(', kind: case, why: b}]", "not a regular expression"),
         ("failures: [{cases: [a], message: b, kind: wrong, why: c}]", "refused"),

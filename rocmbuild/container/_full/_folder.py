@@ -13,7 +13,6 @@ import msgspec
 
 from rocmbuild._files import lock_folder_shared, remove_path, try_lock_folder
 from rocmbuild._paths import cache_dir
-from rocmbuild.container._full._suite import source_files
 from rocmbuild.container._options import real_user
 from rocmbuild.errors import MachineError
 
@@ -58,7 +57,7 @@ class RunFolder:
     def results(self) -> Path:
         return self.path / "results.jsonl"
 
-    def begin(self, cases: Path, conditions: str, fresh: bool, seed: int | None) -> int:
+    def begin(self, cases: dict[Path, Path], conditions: str, fresh: bool, seed: int | None) -> int:
         """Keep what an unfinished run found under the same ``conditions``, and return the seed.
 
         Its failures stay, since a race could pass the next time. Inconclusive cases run again.
@@ -74,9 +73,9 @@ class RunFolder:
                 remove_path(path)
         self.results.write_bytes(b"".join(kept))
         # A copy, so that the version is true of all cases even if they are edited meanwhile.
-        for name in source_files(cases):
+        for name, source in cases.items():
             (self.path / "cases" / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(cases / name, self.path / "cases" / name)
+            shutil.copy(source, self.path / "cases" / name)
         self.write("unfinished.json", _Unfinished(conditions=conditions, seed=seed))
         if os.getuid() == 0:
             user = real_user()

@@ -12,7 +12,7 @@ from msgspec import structs
 
 from rocmbuild import _engine, emulator
 from rocmbuild._text import format_duration, printable_line
-from rocmbuild.catalog import BuildFacts, KnownFailure, Target
+from rocmbuild.catalog import BuildFacts, KnownFailure, Target, suite_files
 from rocmbuild.container._device import Device
 from rocmbuild.container._emulation import with_software_gpu
 from rocmbuild.container._full import _online
@@ -48,10 +48,11 @@ def run_full_check(
         for failure in suite.check.failures
         if failure.when.covers(facts) and (emulated or failure.kind != "emulator")
     ]
-    version = version_of(suite.folder)
+    files = suite_files(suite.folder, suite.check)
+    version = version_of(files)
     with run_folder(image.id, None if full.only else _folder_name(device)) as folder:
         machine = emulator.fingerprint() if emulated else f"{platform.release()} {device.card}"
-        seed = folder.begin(suite.folder, f"{version} {machine} {full.online}", full.fresh, _seed())
+        seed = folder.begin(files, f"{version} {machine} {full.online}", full.fresh, _seed())
         folder.write("job.json", job_of(suite, facts, device, options, folder))
         container = _container(image, device, suite, facts, folder, seed)
         container = _online.with_network(container) if full.online else container

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rocmbuild import _engine, _labels
+from rocmbuild._files import sha256_of
 from rocmbuild._paths import PAYLOAD
 from rocmbuild.catalog import (
     BuildFacts,
@@ -16,6 +17,7 @@ from rocmbuild.catalog import (
     Source,
     case_files,
     load_check_file,
+    suite_files,
 )
 from rocmbuild.errors import InputError
 
@@ -32,7 +34,8 @@ class Suite:
 
     def files(self, facts: BuildFacts) -> dict[str, CaseFile]:
         """Return the files of cases that are for this build."""
-        files = {name: self.check.files.get(name, CaseFile()) for name in case_files(self.folder)}
+        names = case_files(self.folder, self.check)
+        files = {name: self.check.files.get(name, CaseFile()) for name in names}
         return {name: file for name, file in files.items() if file.when.covers(facts)}
 
     def source(self, name: str, facts: BuildFacts) -> Source | None:
@@ -69,23 +72,15 @@ def build_facts(image: _engine.Image, targets: tuple[str, ...]) -> BuildFacts:
 
 def cases_version(recipe: Framework) -> str | None:
     """Return what tells the framework's cases from any others, if it has some."""
-    return version_of(Path(recipe.full_check)) if recipe.full_check else None
+    if recipe.full_check is None:
+        return None
+    folder = Path(recipe.full_check)
+    return version_of(suite_files(folder, load_check_file(folder)))
 
 
-def version_of(folder: Path) -> str:
+def version_of(files: dict[Path, Path]) -> str:
+    runner = {path.relative_to(PAYLOAD): path for path in sorted(RUNNER.glob("*.py"))}
     digest = hashlib.sha256()
-    for root in (RUNNER, folder):
-        for name in source_files(root):
-            digest.update(
-                f"{name}\0".encode() + hashlib.sha256((root / name).read_bytes()).digest()
-            )
+    for name, path in (*runner.items(), *files.items()):
+        digest.update(f"{name}\0{sha256_of(path)}".encode())
     return digest.hexdigest()[:12]
-
-
-def source_files(folder: Path) -> list[Path]:
-    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return sorted(
-        name
-        for name in names
-        if not any(part.startswith(".") or part == "__pycache__" for part in name.parts)
-    )

@@ -1,3 +1,4 @@
+shared: [rocsolver]
 files:
   scipy:
     online: it downloads SciPy, to compare with
@@ -22,3 +23,8 @@ routines:
     rocSPARSE: {files: ["/usr/lib/*/librocsparse.so.*", "/usr/lib/*/libhipsparse.so.*"]}
     rocFFT: {files: ["/usr/lib/*/librocfft.so.*", "/usr/lib/*/libhipfft.so.*"]}
     rocRAND: {files: ["/usr/lib/*/librocrand.so.*", "/usr/lib/*/libhiprand.so.*"]}
+
+unreached:
+  - library: our rocSOLVER
+    names: [unit_backward_substitution_kernel, "conj_unit_*"]
+    why: Only getrs with a transposed matrix launches it, and that routine stays Debian's.

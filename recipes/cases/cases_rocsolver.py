@@ -1,4 +1,4 @@
-"""Calls rocSOLVER as a C program does, for our rebuilt routines that CuPy does not reach."""
+"""Calls rocSOLVER as a C program does, since no framework reaches all that we rebuild of it."""
 
 import ctypes
 import functools
@@ -10,6 +10,7 @@ hip = ctypes.CDLL("libamdhip64.so.5")
 solver = ctypes.CDLL("librocsolver.so.0")
 LETTERS = {"f": "s", "d": "d", "F": "c", "D": "z"}
 UPPER, LOWER, VECTORS, ASCENDING, SINGULAR = 121, 122, 211, 252, 192
+FORMS = {"Ax": 221, "ABx": 222, "BAx": 223}
 BATCH = 3
 
 
@@ -17,7 +18,7 @@ class OnGpu:
     """A stack of column-major matrices, or a row of numbers for each."""
 
     def __init__(self, array):
-        self.host = np.ascontiguousarray(array.swapaxes(1, -1))
+        self.host = array.swapaxes(1, -1).copy()
         self._as_parameter_ = ctypes.c_void_p()
         self.size = ctypes.c_size_t(self.host.nbytes)
         assert hip.hipMalloc(ctypes.byref(self._as_parameter_), self.size) == 0
@@ -82,7 +83,7 @@ def assert_factors(a, lu, pivots):
 
 
 SHAPES = [(2, 2), (5, 5), (7, 7), (20, 20), (33, 33), (48, 48), (65, 65), (130, 130), (3, 9)]
-SHAPES += [(30, 66), (66, 30), (100, 10), (300, 20), (20, 300)]
+SHAPES += [(30, 66), (66, 30), (100, 10), (300, 20), (20, 300), (1100, 5)]
 
 
 @case(dtype="fdFD", name=["getrf", "getrf_batched", "getf2_strided_batched"], shape=SHAPES)
@@ -105,7 +106,7 @@ def a_large_lu(dtype):
 @case(
     dtype="fD",
     name=["getrf_npvt", "getf2_npvt", "getrf_npvt_strided_batched"],
-    shape=[(5, 5), (70, 70), (30, 66), (100, 10)],
+    shape=[(5, 5), (70, 70), (30, 66), (100, 10), (1100, 5)],
 )
 def lu_without_pivoting(shape, name, dtype):
     a = matrices(BATCH if "batched" in name else 1, *shape, dtype)
@@ -155,7 +156,7 @@ def tolerance(dtype):
     return (ctypes.c_float if dtype in "fF" else ctypes.c_double)(0)
 
 
-@case(dtype="fD", n=[8, 20, 40, 70])
+@case(dtype="fD", n=[1, 8, 20, 40, 70])
 def eigenvalues_by_jacobi(n, dtype):
     a, real = symmetric(n, dtype), dtype.lower()
     vectors, values = OnGpu(a), numbers(BATCH, n, real)
@@ -176,15 +177,16 @@ def eigenvalues_by_divide_and_conquer(n):
     assert_close(a @ vectors.get(), vectors.get() * values.get()[:, None], "d")
 
 
-@case()
-def singular_values_by_jacobi():
-    m, n = 50, 30
-    a = matrices(1, m, n, "d")
-    s, u, v = numbers(1, n, "d"), OnGpu(np.zeros((1, m, n))), OnGpu(np.zeros((1, n, n)))
-    arguments = (SINGULAR, SINGULAR, m, n, OnGpu(a), m, tolerance("d"), numbers(1, 1, "d"), 100)
-    call("d", "gesvdj", *arguments, numbers(1), s, u, m, v, n, numbers(1))
-    assert_close(s.get(), np.linalg.svd(a, compute_uv=False), "d")
-    assert_close(u.get() * s.get() @ v.get(), a, "d")
+# Its QR and LQ factorisations take blocks from 129 columns on.
+@case(dtype="dF", shape=[(20, 20), (50, 30), (30, 50), (140, 130)])
+def singular_values_by_jacobi(dtype, shape):
+    (m, n), k, real = shape, min(shape), dtype.lower()
+    a, s = matrices(1, m, n, dtype), numbers(1, k, real)
+    u, v = OnGpu(np.zeros((1, m, k), dtype)), OnGpu(np.zeros((1, k, n), dtype))
+    arguments = (SINGULAR, SINGULAR, m, n, OnGpu(a), m, tolerance(dtype), numbers(1, 1, real), 100)
+    call(dtype, "gesvdj", *arguments, numbers(1), s, u, m, v, k, numbers(1))
+    assert_close(s.get(), np.linalg.svd(a, compute_uv=False), dtype)
+    assert_close(u.get() * s.get() @ v.get(), a, dtype)
 
 
 def from_ldl(factors, pivots, fill):
@@ -204,12 +206,22 @@ def from_ldl(factors, pivots, fill):
     return lower @ blocks @ lower.T
 
 
-@case(fill=[UPPER, LOWER], n=[10, 100, 150])
-def ldl(n, fill):
+@case(fill=[UPPER, LOWER], n=[10, 70])
+def ldl_panel(fill, n):
+    """A panel as wide as the matrix factors all of it."""
+    a = symmetric(n, "d")[:1]
+    factors, pivots, done = OnGpu(a), numbers(1, n), numbers(1)
+    call("d", "lasyf", fill, n, n, done, factors, n, pivots, numbers(1))
+    equal(done.get(), [[n]])
+    assert_close(from_ldl(factors.get()[0], pivots.get()[0], fill), a[0], "d")
+
+
+@case(name=["sytrf", "sytf2"], fill=[UPPER, LOWER], n=[10, 100, 150])
+def ldl(name, n, fill):
     a = symmetric(n, "d")
     factors, pivots = OnGpu(a), numbers(BATCH, n)
     arguments = (fill, n, factors, n, factors.stride, pivots, pivots.stride)
-    call("d", "sytrf_strided_batched", *arguments, numbers(BATCH), BATCH)
+    call("d", f"{name}_strided_batched", *arguments, numbers(BATCH), BATCH)
     for matrix, *factored in zip(a, factors.get(), pivots.get()):
         assert_close(from_ldl(*factored, fill), matrix, "d")
 
@@ -223,3 +235,52 @@ def cholesky_and_its_inverse(n):
     assert_close(np.tril(factors.get()), np.linalg.cholesky(a), "d")
     call("d", "potri_strided_batched", *arguments)
     assert_close(np.tril(factors.get()), np.tril(np.linalg.inv(a)), "d")
+
+
+@case(dtype="fD", n=[9, 70])
+def inverse_of_a_stack_of_pointers(dtype, n):
+    a = symmetric(n, dtype) + 3 * n * np.eye(n, dtype=dtype)
+    lu, pivots, _ = factor("getrf_batched", a)
+    lu, pivots = OnGpu(lu), OnGpu(pivots)
+    call(dtype, "getri_batched", n, lu.pointers(), n, pivots, pivots.stride, numbers(BATCH), BATCH)
+    assert_close(lu.get(), np.linalg.inv(a), dtype)
+    factors = OnGpu(np.linalg.cholesky(a).conj().swapaxes(1, 2))
+    call(dtype, "potri_batched", UPPER, n, factors.pointers(), n, numbers(BATCH), BATCH)
+    assert_close(np.triu(factors.get()), np.triu(np.linalg.inv(a)), dtype)
+
+
+# The reduction to a plain problem takes blocks from 65 rows on, and Cholesky's from 129.
+@case(dtype="dF", form=FORMS, fill=[UPPER, LOWER], n=[9, 70])
+def generalised_eigenvalues(dtype, form, fill, n):
+    a, real = symmetric(n, dtype)[:1], dtype.lower()
+    b = symmetric(n, dtype)[1:2] + 3 * n * np.eye(n, dtype=dtype)
+    vectors, values, info = OnGpu(a), numbers(1, n, real), numbers(1)
+    arguments = (form, VECTORS, fill, n, vectors, n, OnGpu(b), n, tolerance(dtype))
+    arguments += (numbers(1, 1, real), 100, numbers(1), values, info)
+    call(dtype, "hegvj" if dtype in "FD" else "sygvj", *arguments)
+    problem = {FORMS["Ax"]: np.linalg.solve(b, a), FORMS["ABx"]: a @ b, FORMS["BAx"]: b @ a}[form]
+    equal(info.get(), [[0]])
+    assert_close(values.get(), np.sort(np.linalg.eigvals(problem).real), dtype)
+    assert_close(problem @ vectors.get(), vectors.get() * values.get()[:, None], dtype)
+
+
+@case()
+def large_generalised_eigenvalues():
+    generalised_eigenvalues("f", FORMS["Ax"], LOWER, 130)
+
+
+@case(dtype="fD", size=[3, 70])
+def block_tridiagonal_lu(dtype, size):
+    def side_by_side(blocks):
+        return OnGpu(np.hstack(blocks)[None])
+
+    below, diagonal, above = np.split(matrices(7, size, size, dtype), [2, 5])
+    diagonal = diagonal + 3 * size * np.eye(size, dtype=dtype)
+    a, b, c = map(side_by_side, (below, diagonal, above))
+    info = numbers(1)
+    call(dtype, "geblttrf_npvt", size, 3, a, size, b, size, c, size, info)
+    lower = [(np.tril(lu, -1) + np.eye(size)) @ np.triu(lu) for lu in np.hsplit(b.get()[0], 3)]
+    lower, upper = np.array(lower), np.array(np.hsplit(c.get()[0], 2))
+    equal(info.get(), [[0]])
+    assert_close(lower[:2] @ upper, above, dtype)
+    assert_close(lower + np.concatenate([0 * below[:1], below @ upper]), diagonal, dtype)
