@@ -1,17 +1,17 @@
-"""Trains a convolutional network on MNIST with TensorFlow. See docs/frameworks.md."""
+"""Trains a convolutional network on MNIST with Keras. See docs/training.md."""
 
-import tensorflow as tf
+import keras
 from keras_mnist import train
 
 layers = [
-    tf.keras.layers.Reshape((28, 28, 1)),
-    tf.keras.layers.Conv2D(8, 3, activation="relu"),
-    tf.keras.layers.MaxPooling2D(),
-    tf.keras.layers.Conv2D(16, 3),
-    tf.keras.layers.BatchNormalization(momentum=0.9),
-    tf.keras.layers.ReLU(),
-    tf.keras.layers.MaxPooling2D(),
-    tf.keras.layers.Flatten(),
-    tf.keras.layers.Dense(10),
+    keras.layers.Reshape((28, 28, 1)),
+    keras.layers.Conv2D(8, 3, activation="relu"),
+    keras.layers.MaxPooling2D(),
+    keras.layers.Conv2D(16, 3),
+    keras.layers.BatchNormalization(momentum=0.9),
+    keras.layers.ReLU(),
+    keras.layers.MaxPooling2D(),
+    keras.layers.Flatten(),
+    keras.layers.Dense(10),
 ]
 train(layers, __doc__)

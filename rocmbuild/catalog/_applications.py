@@ -7,14 +7,23 @@ from rocmbuild._yaml import Line, Model, Name
 
 
 class Application(Model, frozen=True, kw_only=True):
-    """A program that runs on a framework's image, once ``extend`` has added ``pip`` and ``apt``."""
+    """A program that runs on a framework's image, once ``extend`` has added ``pip`` and ``apt``.
+
+    ``page`` is the page of the manual that has the further steps.
+    """
 
     title: Line
     aliases: tuple[Name, ...] = ()
     framework: Name
+    page: Line
     pip: tuple[Line, ...] = ()
     apt: tuple[Name, ...] = ()
     note: Line = ""
+
+    def additions(self) -> list[str]:
+        """Return the flags for ``extend``, which are none if the image has the program."""
+        flags = [word for package in self.pip for word in ("--pip", package)]
+        return flags + [word for package in self.apt for word in ("--apt", package)]
 
 
 class Goal(Model, frozen=True, kw_only=True):
@@ -29,11 +38,11 @@ class Applications(Model, frozen=True, kw_only=True):
     goals: dict[Name, Goal]
     applications: dict[Name, Application]
 
-    def find(self, name: str) -> Application | None:
-        """Return the application that has this name or alias, or that serves this goal."""
+    def find(self, name: str) -> str | None:
+        """Return the key of the application that has this name or alias, or serves this goal."""
         if name in self.goals:
-            name = self.goals[name].application
-        named = (found for key, found in self.applications.items() if name in (key, *found.aliases))
+            return self.goals[name].application
+        named = (key for key, found in self.applications.items() if name in (key, *found.aliases))
         return next(named, None)
 
 

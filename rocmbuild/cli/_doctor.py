@@ -82,6 +82,7 @@ def _print_report(report: DoctorReport) -> None:
 def _print_goal(step: GoalStep) -> None:
     application = shipped_applications().applications[step.application]
     say(f"\n  {step.title} ({application.title})")
+    say(f"    steps:    {step.page}")
     if step.build:
         say_wrapped(step.build, "    build:    ")
     if step.obstacle:

@@ -51,7 +51,8 @@ def open_registry(address: str | None, **options: Any) -> Iterator["Registry"]:
         raise InputError(
             "no-registry",
             "No registry was named, and rocmbuild has no default.",
-            "Give --registry, set ROCMBUILD_REGISTRY, or put `registry:` in the config file.",
+            "Give --registry, set ROCMBUILD_REGISTRY, or put `registry:` in the config file. "
+            "There is no public one: `rocmbuild build` compiles an image.",
         )
     with Progress() as progress, Registry(address, reporter=progress, **options) as registry:
         yield registry

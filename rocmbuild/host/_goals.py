@@ -40,6 +40,7 @@ class GoalStep:
     title: str
     application: str
     framework: str
+    page: str
     build: str | None = None
     action: Literal["run", "extend", "pull", "build"] | None = None
     command: str | None = None
@@ -70,7 +71,11 @@ def goal_steps(
                 plans[framework] = error
         plan, release = plans[framework], published.get(framework)
         step = GoalStep(
-            goal=name, title=goal.title, application=goal.application, framework=framework
+            goal=name,
+            title=goal.title,
+            application=goal.application,
+            framework=framework,
+            page=application.page,
         )
         request = Request(gfx=gfx, framework=framework)
         known = [release.plan] if release else []
@@ -93,8 +98,7 @@ def cheapest(steps: Sequence[GoalStep]) -> GoalStep | None:
 
 
 def _use(step: GoalStep, application: Application, plan: Plan) -> GoalStep:
-    additions = [word for package in application.pip for word in ("--pip", package)]
-    additions += [word for package in application.apt for word in ("--apt", package)]
+    additions = application.additions()
     step, image = replace(step, build=plan.description), plan.image or ""
     if not additions:
         return replace(step, action="run", command=shlex.join(["rocmbuild", "run", image]))

@@ -78,8 +78,8 @@ def find_framework(catalog: Catalog, typed: str, gfx: str | None = None) -> str:
     if word in names:
         return names[word]
     table = shipped_applications()
-    if application := table.find(word):
-        raise _build_on_instead(word, application, gfx)
+    if key := table.find(word):
+        raise _build_on_instead(key, table.applications[key], gfx)
     hint = spelling_hint(typed, [*names, *table.applications])
     raise InputError(
         "unknown-framework",
@@ -91,15 +91,14 @@ def find_framework(catalog: Catalog, typed: str, gfx: str | None = None) -> str:
 def _build_on_instead(name: str, application: Application, gfx: str | None) -> InputError:
     stack = Request(gfx=gfx, framework=application.framework).arguments()
     commands = [["build", *stack]]
-    additions = [word for package in application.pip for word in ("--pip", package)]
-    additions += [word for package in application.apt for word in ("--apt", package)]
-    if additions:
+    if additions := application.additions():
         commands.append(["extend", *stack, "--tag", name, *additions])
+    lines = [shlex.join(["rocmbuild", *words]) for words in commands]
     return InputError(
         "unknown-framework",
         f"{application.title} is an application. The framework to build for it is "
         f"{application.framework}. {application.note}".rstrip(),
-        "\n  ".join(["Run:", *(shlex.join(["rocmbuild", *words]) for words in commands)]),
+        "\n  ".join(["Run:", *lines]) + f"\n{application.page} has the further steps.",
     )
 
 

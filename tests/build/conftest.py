@@ -70,8 +70,8 @@ def running(marker):
     return found.returncode == 0
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 180
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.2)

@@ -1,4 +1,4 @@
-"""What docs/using.md shows, taken from the page and run with the real tools on the CuPy image."""
+"""What docs/using.md and docs/debugging.md show, run with the real tools on the CuPy image."""
 
 import json
 import os
@@ -113,3 +113,29 @@ def test_jupyter(stock, cli, tmp_path):
         _engine.untag(lab)
     (ran,) = json.loads((tmp_path / "a.ipynb").read_text())["cells"]
     assert ran["outputs"][0]["text"] == ["3.0\n"]
+
+
+def test_the_three_faults_of_the_page_on_debugging(stock, cli, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/debugging.md").read_text()
+    program = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+
+    def call(verb, *flags):
+        (tmp_path / "heat.py").write_text(program)
+        words = [verb, stock["image"], "--emulate", *flags, "--", "python", "heat.py"]
+        return cli(*words, cwd=tmp_path)
+
+    def step():
+        (result,) = call("bench", "--json").json["results"]
+        return next(kernel for kernel in result["kernels"] if kernel["name"] == "step")
+
+    said = call("run", "--bounds").err
+    assert 'File "/workspace/heat.py", line 12' in said
+    assert re.search(r"400000 bytes.*\(160, 0, 0\) of block \(390, 0, 0\), at \S+:4:29", said)
+    program = program.replace("i <= n", "i < n")
+    assert re.search(r"rule lds-race.* at \S+:5:\d+", call("run", "--bounds", "--races").err)
+    program = program.replace("    if (i < n)", "    __syncthreads();\n    if (i < n)")
+    assert call("run", "--bounds", "--races").out == "[0.5 1.5 2.5]\n"
+    slow = step()
+    program = program.replace("32 * ", "").replace(" * 32", "")
+    assert slow["limited_by"] == "LDS"
+    assert step()["least_seconds"] < slow["least_seconds"] / 5

@@ -41,6 +41,12 @@ def test_each_command_plans_the_build_whose_cost_is_shown(tmp_path, command):
     assert hours[report["next"]] == min(hours.values())
 
 
+def test_each_goal_is_shown_with_its_page(tmp_path):
+    _, out = doctor("--sysroot", machine(tmp_path, rx580()))
+    pages = [line.split()[-1] for line in out.splitlines() if "steps:" in line]
+    assert pages == [f"docs/{goal}.md" for goal in shipped_applications().goals]
+
+
 def test_no_command_is_given_for_a_build_that_does_not_fit(tmp_path, engine):
     sizes = {step.needs.disk_gb for step in steps(machine(tmp_path, rx580())).values()}
     for free in (*sizes, min(sizes) - 0.1, max(sizes) - 0.1):
