@@ -64,6 +64,8 @@ def _objection(result: SmokeResult, release: Release, catalog: Catalog) -> str:
         return f"it is older than the release, which was built on {release.created}"
     if result.status == "passed" and not all(check.ok for check in result.checks):
         return "it says passed, but one of its checks failed"
+    if result.status == "passed" and result.full and (result.full.failed or result.full.partial):
+        return "it says passed, but its full check is unfinished or has failures"
     return ""
 
 

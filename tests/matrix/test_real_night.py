@@ -70,7 +70,7 @@ def test_it_runs_out_of_time_resumes_elsewhere_and_a_stranger_verifies_it(
     monkeypatch.delenv("DOCKER_HOST")
     print(f"The first engine compiled {compiled} of {whole} files; the second had {hits} hits")
     (cell,) = finished.json["cells"]
-    assert (cell["status"], cell["emulated"]) == ("built", True), finished.err
+    assert (cell["status"], cell["fully_checked"]) == ("built", True), finished.err
     assert 0 < compiled < whole
     assert hits >= compiled
 

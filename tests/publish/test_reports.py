@@ -11,7 +11,7 @@ from rocmbuild.publish import Registry, builds_for
 from rocmbuild.records import Check, SmokeReport
 from rocmbuild.records._report import ReportedHost, ReportedImage, format_report
 from tests.conftest import ROOT
-from tests.publish.builds import emulated_run, smoke, write_result
+from tests.publish.builds import emulated_run, full_run, smoke, write_result
 from tests.publish.test_site import Page
 
 FAILED_CHECK = Check(name="matmul", library="rocblas", ok=False, detail="")
@@ -71,6 +71,7 @@ def test_a_report_that_does_not_fit_is_refused(command, built, address, send):
         ([smoke(date="2025-01-01T00:00:00+00:00")], {}, "older than the release"),
         ([smoke(date="2999-01-01T00:00:00+00:00")], {}, "in the future"),
         ([smoke(checks=(FAILED_CHECK,))], {}, "one of its checks failed"),
+        ([smoke(full=full_run("failed").full)], {}, "has failures"),
         ([smoke(emulated_gfx="gfx803")], {}, "both a card and the software GPU"),
         ([emulated_run(), smoke("no-gpu")], {}, "no pass or failure on a card"),
     ]:
