@@ -5,15 +5,17 @@ import shutil
 import zipfile
 from pathlib import Path
 
-from retarget.host import FRAMEWORK, KERNELS
+from retarget.host import KERNELS
 from retarget.jobs import run
 from retarget.places import Places
 
 
 def trim(places: Places) -> None:
-    """Drop what only this build reads: symbol tables, and ROCm 6.0's modules for Fortran."""
-    for library in (FRAMEWORK, KERNELS):
-        run("/usr/lib/llvm-17/bin/llvm-objcopy", "--strip-all-gnu", places.wheel / library)
+    """Drop the largest symbol table, and ROCm 6.0's modules for Fortran.
+
+    The framework's library keeps its symbols, by which the audit finds its check for AVX.
+    """
+    run("/usr/lib/llvm-17/bin/llvm-objcopy", "--strip-all-gnu", places.wheel / KERNELS)
     shutil.rmtree(places.rocm_headers / "hipfort")
 
 
