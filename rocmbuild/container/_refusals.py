@@ -8,7 +8,14 @@ from rocmbuild.container._emulation import emulatable_targets
 from rocmbuild.container._result import card_of
 from rocmbuild.container._selection import GpuSelection, image_targets
 from rocmbuild.errors import FailedError
-from rocmbuild.records import Record, SmokeResult, failure_on, known_results, unresolved_failures
+from rocmbuild.records import (
+    Record,
+    SmokeResult,
+    failure_on,
+    kind_of_test,
+    known_results,
+    unresolved_failures,
+)
 
 
 def image_results(image: _engine.Image) -> list[SmokeResult]:
@@ -59,8 +66,8 @@ def emulation_failed_error(
         ]
     return FailedError(
         "emulation-failed",
-        f"{name} failed its smoke test on the software GPU, as {failure.emulated_gfx}: "
-        f"{failure.message}\n{outcome}",
+        f"{name} failed its {kind_of_test(failure)} on the software GPU, "
+        f"as {failure.emulated_gfx}: {failure.message}\n{outcome}",
         "\n".join(remedy).strip(),
     )
 
@@ -79,7 +86,7 @@ def require_no_failure(name: str, image: _engine.Image, selection: GpuSelection)
             where = gpu if failure.card else f"the software GPU, as {target}"
             raise FailedError(
                 "smoke-failed",
-                f"{name} failed its smoke test on {where}, on {failure.date[:10]}: "
+                f"{name} failed its {kind_of_test(failure)} on {where}, on {failure.date[:10]}: "
                 f"{failure.message}",
                 f"A pass of `rocmbuild smoke {name} --gpu {gpu.index}{_test_flag(failure)}` lifts "
                 "this. --allow-failed starts it anyway; do not trust its results.",

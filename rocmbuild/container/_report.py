@@ -15,7 +15,14 @@ from rocmbuild.container._options import real_user
 from rocmbuild.container._redaction import redactor
 from rocmbuild.container._selection import image_targets
 from rocmbuild.host import HostGpu, detect_gpus
-from rocmbuild.records import ReportedHost, ReportedImage, SmokeReport, SmokeResult, map_texts
+from rocmbuild.records import (
+    Coverage,
+    ReportedHost,
+    ReportedImage,
+    SmokeReport,
+    SmokeResult,
+    map_texts,
+)
 
 # Errors can quote anything, so every kind of name goes, whoever's it is.
 _PERSONAL = re.compile(
@@ -71,9 +78,20 @@ def _anonymous(result: SmokeResult, hide: Callable[[str], str]) -> SmokeResult:
         card=result.card and replace(result.card, pci_address=None, unique_id=None),
         kernel=result.kernel and _kernel_version(result.kernel),
         findings=tuple(replace(finding, line="", remedy="") for finding in result.findings),
+        coverage=result.coverage and _counts_only(result.coverage),
         remedy="",
         image_id=None,
         log=None,
+    )
+
+
+def _counts_only(coverage: Coverage) -> Coverage:
+    """Leave out the names of what was not checked, which would not fit into an issue."""
+    return replace(
+        coverage,
+        unchecked=(),
+        libraries=tuple(replace(library, unchecked=()) for library in coverage.libraries),
+        routines=tuple(replace(library, uncalled=()) for library in coverage.routines),
     )
 
 

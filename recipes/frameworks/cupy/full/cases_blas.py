@@ -111,7 +111,9 @@ def matmul(dtype, sizes):
 @case(dtype="efdFD")
 def broadcast_matmul(dtype):
     a, b = normal(dtype, 4, 1, 33, 65), normal(dtype, 3, 65, 70)
-    near(cupy.matmul(*upload(a, b)), wide(a) @ wide(b), dtype)
+    # The second takes arrays of pointers, where the first copies the operands.
+    for multiply in (cupy.matmul, cupy._core.matmul):
+        near(multiply(*upload(a, b)), wide(a) @ wide(b), dtype)
 
 
 @case()

@@ -2,6 +2,7 @@
 
 import cupy
 import numpy as np
+from cupyx import cusparse
 from cupyx.scipy import ndimage, signal, sparse
 from cupyx.scipy.sparse.linalg import lsqr, spsolve
 from rocmbuild_full import case, close, equal
@@ -61,6 +62,29 @@ def the_label_zero_is_measured():
     arguments = normal(2000), np.arange(2000) % 40, np.arange(40)
     largest = ndimage.maximum(*map(cupy.array, arguments))
     equal(cupy.asnumpy(largest), arguments[0].reshape(-1, 40).max(axis=0))
+
+
+@case()
+def the_twister_fills_an_array_of_any_length():
+    state = cupy.random.RandomState(1, cupy.cuda.curand.CURAND_RNG_PSEUDO_MT19937)
+    for draw in (state.random_sample, state.standard_normal, state.tomaxint):
+        # Each array takes the place of the last, so a number that is not written comes again.
+        drawn = np.concatenate([draw(size).get() for size in (15, 14, 7, 3, 1, 1003, 1003)])
+        equal(len(np.unique(drawn)), len(drawn))
+
+
+@case()
+def a_generator_may_have_any_number_of_states():
+    drawn = cupy.random.Generator(cupy.random.XORWOW(1, size=300)).standard_normal(5000).get()
+    equal(len(np.unique(drawn)), len(drawn))
+    close([drawn.mean(), drawn.std()], [0, 1], atol=0.1)
+
+
+@case()
+def a_flat_matrix_is_converted_by_columns():
+    a = normal(3, 5000)
+    csc = cusparse.dense2csc(cupy.array(np.asfortranarray(a)))
+    equal((csc.indptr.get(), csc.data.get()), (np.arange(5001) * 3, a.T.ravel()))
 
 
 HALVES = """

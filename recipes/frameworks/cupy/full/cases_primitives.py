@@ -5,7 +5,8 @@ import contextlib
 import cupy
 import numpy as np
 from cupy._core import _accelerator
-from matrices import near, normal
+from cupy.cuda import cub
+from matrices import near, normal, wide
 from rocmbuild_full import case, equal
 
 # A sort takes one block, then merges blocks, and from a million elements goes by digits.
@@ -59,17 +60,18 @@ def lexsort(dtype, length):
 def reduce(dtype, shape):
     x, axis = values(dtype, *shape), None if len(shape) == 1 else 1
     x = x if dtype in "lL" else x + 1
-    factors = (x | 1) if dtype in "lL" else (1 + (x - 1) / shape[-1]).astype(dtype)
+    # Signs and a few twos, whose product is exact in any order.
+    factors = np.random.choice([-1, 1], shape).astype(dtype)
+    factors[..., :: shape[-1] // 20 + 1] *= 2
     with with_cub():
         for name in ("min", "max", "argmin", "argmax") if axis is None else ("min", "max"):
             equal(getattr(cupy.array(x), name)(axis).get(), getattr(x, name)(axis), name)
         got = cupy.array(x).sum(axis).get(), cupy.array(factors).prod(axis).get()
+    equal(got[1], factors.prod(axis))
     if dtype in "lL":
-        equal(got, (x.sum(axis), factors.prod(axis)))
+        equal(got[0], x.sum(axis))
     else:
-        exact = np.promote_types(dtype, "d")
-        near(got[0], x.sum(axis, exact), dtype, shape[-1])
-        near(got[1], factors.prod(axis, exact), dtype, shape[-1])
+        near(got[0], wide(x).sum(axis), dtype, 100)
 
 
 @case(dtype="lLfdF", length=[1, 1000, 5000, 300_000])
@@ -82,9 +84,10 @@ def scan(dtype, length):
         equal(cupy.cumprod(cupy.array(signs)).get(), np.cumprod(signs))
 
 
-# Few bins are counted in shared memory.
+# Few bins are counted in shared memory. cupy.histogram no longer takes this way.
 @case(dtype="ifd", bins=[10, 5000])
 def histogram(dtype, bins):
-    x, edges = (normal("d", 100_000) * 2000).astype(dtype), np.linspace(-5000, 5000, bins + 1)
-    with with_cub():
-        equal(cupy.histogram(cupy.array(x), cupy.array(edges))[0].get(), np.histogram(x, edges)[0])
+    x, edges = (normal("d", 100_000) * 2000).astype(dtype), np.linspace(-5000.1, 5000.1, bins + 1)
+    counts = cupy.array(np.zeros(bins, "l"))
+    cub.cub_histogram(cupy.array(x), counts, cupy.array(edges))
+    equal(counts.get(), np.histogram(x, edges)[0])

@@ -1,5 +1,7 @@
 """Random numbers, from rocRAND and from CuPy's own kernels, against the laws of NumPy's."""
 
+import functools
+
 import cupy
 import numpy as np
 from cupy.cuda import curand
@@ -21,9 +23,13 @@ LAWS = {
 }
 
 
+@functools.cache
+def sorted_sample(law, *arguments):
+    return np.sort(getattr(np.random.default_rng(0), law)(*arguments, size=500_000))
+
+
 def assert_law(drawn, law, *arguments):
-    drawn = drawn.get()
-    reference = np.sort(getattr(np.random.default_rng(0), law)(*arguments, size=500_000))
+    drawn, reference = drawn.get(), sorted_sample(law, *arguments)
     quantiles = reference[5000::10_000]
     shares = [np.searchsorted(np.sort(x), quantiles, "right") / len(x) for x in (drawn, reference)]
     # Dvoretzky, Kiefer and Wolfowitz: a true sample strays so far less than once in a million.
@@ -34,14 +40,15 @@ def assert_law(drawn, law, *arguments):
 
 
 # In the longer run, each of a generator's threads draws more than once.
-@case(method=METHODS, size=[5001, 600_000])
-def rocrand(method, size):
+@case(method=METHODS)
+def rocrand(method):
     state = cupy.random.RandomState(1, getattr(curand, f"CURAND_RNG_PSEUDO_{method}"))
-    for dtype in "fd":
-        assert_law(state.random_sample(size, dtype), "random")
-        assert_law(state.standard_normal(size, dtype), "standard_normal")
-        assert_law(state.lognormal(0.5, 0.25, size, dtype), "lognormal", 0.5, 0.25)
-    assert_law(state.randint(0, 1000, size), "integers", 0, 1000)
+    for size in (5001, 600_000):
+        for dtype in "fd":
+            assert_law(state.random_sample(size, dtype), "random")
+            assert_law(state.standard_normal(size, dtype), "standard_normal")
+            assert_law(state.lognormal(0.5, 0.25, size, dtype), "lognormal", 0.5, 0.25)
+        assert_law(state.randint(0, 1000, size), "integers", 0, 1000)
     # Threads with one state would pass all of the above.
     distinct = len(np.unique(state.random_sample(size).get()))
     expect(distinct > 0.999 * size, f"Only {distinct} numbers are distinct.")
@@ -55,8 +62,8 @@ def random_state(law):
 
 @case(bits=["XORWOW", "MRG32k3a", "Philox4x3210"])
 def generator(bits):
-    # The default has so many states that to seed them takes the software GPU a minute.
-    source = cupy.random.Generator(getattr(cupy.random, bits)(1, size=3000))
+    # With few states, each draws several numbers.
+    source = cupy.random.Generator(getattr(cupy.random, bits)(1, size=3072))
     for law, arguments in LAWS.items():
         assert_law(getattr(source, law)(*arguments, size=20_000), law, *arguments)
     for high in (10, 2**40):

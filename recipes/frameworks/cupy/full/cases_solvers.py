@@ -32,7 +32,7 @@ def cholesky(dtype, n, stack):
     near(linalg.cholesky(cupy.array(a)), np.linalg.cholesky(wide(a)), dtype)
 
 
-@case(dtype=TYPES, n=[5, 65, 130])
+@case(dtype="d", n=[65])
 def posv(dtype, n):
     a, b = positive(dtype, n), normal(dtype, n, 3)
     near(cupyx.lapack.posv(cupy.array(a), cupy.array(b)), np.linalg.solve(wide(a), b), dtype)

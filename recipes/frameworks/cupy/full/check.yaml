@@ -9,6 +9,12 @@ files:
     requirements: [pytest==8.3.5, pluggy, iniconfig, packaging, exceptiongroup, typing-extensions, tomli,
                    "scipy>=1.13,<=1.16.2"]
 
+failures:
+  - cases: ["solvers::posv*"]
+    message: rocblas_status_not_implemented
+    kind: refused
+    why: CuPy has no potrs on HIP, and raises an error.
+
 kernels:
   CuPy: {files: ["{site}/cupy*/**/*.so"]}
   # An overlay's file has one more number than the library behind it.
@@ -28,3 +34,23 @@ unreached:
   - library: our rocSOLVER
     names: [unit_backward_substitution_kernel, "conj_unit_*"]
     why: Only getrs with a transposed matrix launches it, and that routine stays Debian's.
+  - library: CuPy
+    names: ["*::device_merge_sort_compile_time_verifier"]
+    why: It holds assertions for the compiler, and nothing launches it.
+  - library: rocBLAS
+    names: ["hipblas?gemmStridedBatched", hipblasCsscal, hipblasZdscal, hipblasGetStream, rocblas_get_stream]
+    why: &binding CuPy has a binding for it, which none of its operations uses on HIP.
+  - library: rocBLAS
+    names: [hipblasDestroy, rocblas_destroy_handle]
+    why: &ending It frees a handle when a thread ends.
+  - {library: rocSOLVER, names: ["rocsolver_?gebrd"], why: *binding}
+  - library: rocSPARSE
+    names: ["*sric02*", "*bsrilu02*", "*Bsrilu02*", "*_numericBoost", "*srsv2*", "*CooAoS*", "*SpVV*", "*SpVec*",
+            "*Get", "*GetValues", "*SetValues", "*GetFormat", "*GetIndexBase", hipsparseGetStream,
+            hipsparseCsrSetPointers, hipsparseXcsrsm2_zeroPivot]
+    why: *binding
+  - {library: rocSPARSE, names: [hipsparseDestroy], why: *ending}
+  - {library: rocSPARSE, names: [hipsparseGetVersion], why: &version It only tells a version.}
+  - {library: rocFFT, names: [hipfftGetVersion], why: *version}
+  - {library: rocRAND, names: [hiprandGetVersion], why: *version}
+  - {library: rocRAND, names: [hiprandGeneratePoisson], why: *binding}
