@@ -16,6 +16,9 @@ WORKLOADS = Path(__file__).resolve().with_name("kernels_workloads.py")
 LAYOUTS = ("NN", "NT", "TN", "TT")
 TYPES = ("float", "half")
 SAMPLED_GROUPS = 8
+# Images, their channels before and after, and their side.
+DIFFUSION = [(2, 320, 320, 64), (2, 640, 640, 32), (2, 1280, 1280, 16), (1, 256, 256, 256)]
+SMALL = [(128, 32, 64, 32)]
 
 
 @dataclass(frozen=True)
@@ -87,25 +90,49 @@ ROWS = [
     Row(
         "3x3 convolutions of Stable Diffusion",
         0.75,
-        convolutions(
-            ["Forward"],
-            [(2, 320, 320, 64), (2, 640, 640, 32), (2, 1280, 1280, 16), (1, 256, 256, 256)],
-        ),
+        convolutions(["Forward"], DIFFUSION),
     ),
     Row(
         "128 small images, forward and both gradients",
         0.6,
-        convolutions(["Forward", "BackwardData", "BackwardWeights"], [(128, 32, 64, 32)]),
+        convolutions(["Forward", "BackwardData", "BackwardWeights"], SMALL),
+    ),
+]
+
+
+def layers(names, shapes):
+    return [("layer", *case[1:]) for case in convolutions(names, shapes)]
+
+
+# With --pytorch. The stock way is PyTorch's own, with columns or all scores, and our products.
+PYTORCH_ROWS = [
+    Row("3x3 convolutions of Stable Diffusion", 0.75, layers(["forward"], DIFFUSION)),
+    Row("128 small images, forward and both gradients", 0.6, layers(["training"], SMALL)),
+    Row(
+        "Stable Diffusion's attention",
+        0.5,
+        [
+            ("attention", type, "forward", 16, *shape)
+            for shape in [(4096, 40), (1024, 80)]
+            for type in TYPES
+        ],
     ),
 ]
 
 
 def flops(kernels, case):
+    if case[0] == "attention":
+        heads, length, size = case[3:]
+        return 4 * heads * length**2 * size
     if case[0] == "product":
         m, n, k, batches = [*case[3:], 1][:4]
         return 2 * m * n * k * batches
     images, inputs, outputs, size = case[3:]
-    return 2 * (images if kernels == "own" else 1) * 9 * inputs * outputs * size**2
+    if case[0] == "layer":
+        images *= 3 if case[2] == "training" else 1
+    elif kernels == "stock":
+        images = 1
+    return 2 * images * 9 * inputs * outputs * size**2
 
 
 def count(options, card, wanted):
@@ -175,11 +202,12 @@ def main():
     parser.add_argument("image", help="one with both libraries, such as TensorFlow's on 5.7-debian")
     parser.add_argument("--gfx", default="gfx803", help="the image's target")
     parser.add_argument("--libraries", type=Path, help="a folder of libraries to load first")
+    parser.add_argument("--pytorch", action="store_true", help="run layers in PyTorch's image")
     parser.add_argument("--own", action="store_true", help="leave out the stock kernels")
     parser.add_argument("--verbose", action="store_true", help="print each case")
     parser.add_argument("--rows", default="", help="only the rows with this in their title")
     options = parser.parse_args()
-    rows = [row for row in ROWS if options.rows in row.title]
+    rows = [row for row in (PYTORCH_ROWS if options.pytorch else ROWS) if options.rows in row.title]
     choices = ["own"] if options.own else ["stock", "own"]
     wanted = [(kernels, case) for row in rows for case in row.cases for kernels in choices]
     card = emulator.reference_card(options.gfx)

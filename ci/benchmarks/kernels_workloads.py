@@ -94,7 +94,35 @@ def convolution(kernels, type, name, images, inputs, outputs, size):
     )
 
 
+def untouched(type, *shapes, needs_gradients=False):
+    import torch
+
+    options = {"dtype": getattr(torch, type), "device": "cuda", "requires_grad": needs_gradients}
+    return [torch.empty(shape, **options) for shape in shapes]
+
+
+def layer(kernels, type, name, images, inputs, outputs, size):
+    """Run PyTorch's 3x3 convolution with its bias, and in training all three gradients too."""
+    import torch
+
+    shapes = (images, inputs, size, size), (outputs, inputs, 3, 3), outputs
+    operands = untouched(type, *shapes, needs_gradients=name == "training")
+    torch.backends.cudnn.enabled = kernels == "own"
+    output = torch.nn.functional.conv2d(*operands, padding=1)
+    if name == "training":
+        torch.autograd.grad(output, operands, torch.empty_like(output))
+
+
+def attention(kernels, type, _, heads, length, size):
+    import torch
+
+    torch.backends.cuda.enable_mem_efficient_sdp(kernels == "own")
+    operands = untouched(type, *[(1, length, heads, size)] * 3)
+    torch.nn.functional.scaled_dot_product_attention(*(part.transpose(1, 2) for part in operands))
+
+
+FUNCTIONS = {function.__name__: function for function in (product, convolution, layer, attention)}
 for label, function, *arguments in json.loads(sys.argv[1]):
     GPU.rocmbuild_gpu_label(label.encode())
-    {"product": product, "convolution": convolution}[function](*arguments)
+    FUNCTIONS[function](*arguments)
     call(HIP, "hipDeviceSynchronize")

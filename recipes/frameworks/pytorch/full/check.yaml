@@ -15,9 +15,12 @@ files:
        shellingham==1.5.4, tokenizers==0.23.3, tomlkit==0.15.3, tqdm==4.70.2, transformers==5.27.1,
        truststore==0.10.5, typer==0.31.1, typing-inspection==0.4.5, zipp==4.1.2]
   features: {when: {rocm: [5.7-debian]}}
+  attention: {when: {rocm: [5.7-debian]}}
+  convolutions: {when: {rocm: [5.7-debian]}}
 
 kernels:
   torch: {files: ["{site}/torch/lib/libtorch_hip.so"]}
+  layers: {files: ["/usr/lib/*/librocmbuild-layers.so"]}
   torchvision: {files: ["{site}/torchvision/_C.so"]}
   # An overlay's file has one more number than the library behind it.
   our products: {files: ["/usr/lib/*/librocblas.so.*.*.1"]}
