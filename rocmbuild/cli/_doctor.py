@@ -73,6 +73,10 @@ def _print_report(report: DoctorReport) -> None:
         say(f"\nWhat this card can do{', once that is fixed' if is_blocked else ''}:")
     for step in report.goals:
         _print_goal(step)
+    if report.also_published:
+        say("\nAlso published for this card:")
+    for release in report.also_published:
+        say(f"  {release.build}\n    {release.command}")
     when = "Next, once that is fixed" if report.next == "rocmbuild doctor" else "Next"
     if report.next == "rocmbuild list" and not report.goals:
         when = "Next, to build for another card"

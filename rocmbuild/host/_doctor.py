@@ -12,7 +12,15 @@ from rocmbuild.catalog import Catalog, load_catalog
 from rocmbuild.errors import InputError, RocmbuildError
 from rocmbuild.host._access_checks import device_files, engine_problems, permission_problems
 from rocmbuild.host._driver_checks import driver_problems
-from rocmbuild.host._goals import GoalStep, Published, Resources, cheapest, goal_steps
+from rocmbuild.host._goals import (
+    GoalStep,
+    OtherRelease,
+    Published,
+    Resources,
+    cheapest,
+    goal_steps,
+    other_releases,
+)
 from rocmbuild.host._gpu_checks import gpu_problems, has_recipes
 from rocmbuild.host._gpus import HostGpu, default_targets, detect_gpus
 from rocmbuild.host._kernel_limits import limited_builds
@@ -40,6 +48,7 @@ class DoctorReport:
     other_stacks: tuple[OtherStack, ...] = ()
     alternatives: tuple[Alternative, ...] = ()
     goals: tuple[GoalStep, ...] = ()
+    also_published: tuple[OtherRelease, ...] = ()
 
 
 RegistryLookup = Callable[[str], tuple[Mapping[str, Published], Sequence[Problem]]]
@@ -84,6 +93,7 @@ def run_doctor(
         lacks_avx=bool(flags) and "avx" not in flags,
     )
     goals: tuple[GoalStep, ...] = ()
+    published: Mapping[str, Published] = {}
     if gfx:
         published, notes = ask_registry(gfx) if ask_registry else ({}, ())
         found += notes
@@ -102,6 +112,7 @@ def run_doctor(
         other_stacks=default.other_stacks if default else (),
         alternatives=alternatives_for(detected),
         goals=goals,
+        also_published=other_releases(gfx, goals, resources, published),
         next=_next_command(gpus, found, goals),
     )
 

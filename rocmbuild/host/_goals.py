@@ -50,6 +50,14 @@ class GoalStep:
     obstacle: str | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class OtherRelease:
+    """A published build that serves no goal, and the ``command`` that pulls it."""
+
+    build: str
+    command: str
+
+
 def goal_steps(
     gfx: str,
     catalog: Catalog,
@@ -92,6 +100,22 @@ def goal_steps(
     return tuple(steps)
 
 
+def other_releases(
+    gfx: str, steps: Sequence[GoalStep], resources: Resources, published: Mapping[str, Published]
+) -> tuple[OtherRelease, ...]:
+    """Return the releases that no step offers, that are not here, and that the machine can take."""
+    offered = {step.framework for step in steps}
+    return tuple(
+        OtherRelease(
+            build=release.plan.description,
+            command=_pull_command(Request(gfx=gfx, framework=framework), release),
+        )
+        for framework, release in published.items()
+        if framework not in offered and release.plan.image not in resources.images
+        if not _pull_obstacle(release, resources)
+    )
+
+
 def cheapest(steps: Sequence[GoalStep]) -> GoalStep | None:
     possible = (step for step in steps if step.command)
     return min(possible, key=lambda step: step.needs.cpu_hours if step.needs else -1, default=None)
@@ -108,12 +132,20 @@ def _use(step: GoalStep, application: Application, plan: Plan) -> GoalStep:
 
 def _pull(step: GoalStep, request: Request, release: Published, resources: Resources) -> GoalStep:
     step = replace(step, build=release.plan.description, download=release.size)
+    if obstacle := _pull_obstacle(release, resources):
+        return replace(step, obstacle=obstacle)
+    command = _pull_command(request, release)
+    return replace(step, action="pull", command=command, evidence=release.evidence)
+
+
+def _pull_command(request: Request, release: Published) -> str:
+    return shlex.join(["rocmbuild", "pull", *request.arguments(), *release.flags])
+
+
+def _pull_obstacle(release: Published, resources: Resources) -> str | None:
     # Docker holds the download beside the unpacked layers, which are a few times larger.
     needed = (release.size or 0) * host_rules().disk_per_download
-    if obstacle := _obstacle(release.plan, needed, resources):
-        return replace(step, obstacle=obstacle)
-    command = shlex.join(["rocmbuild", "pull", *request.arguments(), *release.flags])
-    return replace(step, action="pull", command=command, evidence=release.evidence)
+    return _obstacle(release.plan, needed, resources)
 
 
 def _build(

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from rocmbuild import _engine
 from rocmbuild.catalog import shipped_applications
-from rocmbuild.cli import _doctor_registry
+from rocmbuild.cli import _doctor, _doctor_registry
 from rocmbuild.host import Published, _goals, run_doctor
 from rocmbuild.plan import Request, resolve
 from tests.host.machines import Card, machine, rx580
@@ -64,6 +64,22 @@ def test_a_published_build_is_pulled_if_it_fits(tmp_path, engine, pytorch):
     pull = "rocmbuild pull --gfx gfx803 --framework pytorch --registry a.test"
     assert (found["speech"].command, found["training"].command) == (pull, None)
     assert steps(tmp_path, ask_registry=holding(pytorch, 3 * 10**9))["speech"].command is None
+
+
+def test_a_published_build_that_serves_no_goal_is_offered_too(tmp_path, engine, monkeypatch):
+    cupy = resolve(Request(gfx="gfx803", framework="cupy")).plan
+    release = Published(plan=cupy, size=10**9, evidence="built", flags=("--registry", "a.test"))
+    answer = {"cupy": release, "pytorch": release}, ()
+    monkeypatch.setattr(_doctor, "ask_registry", lambda *_: answer)
+    monkeypatch.setattr(_engine, "inspect_image", lambda name: None)
+    flags = "--sysroot", machine(tmp_path, rx580()), "--registry=a.test"
+    pull = "rocmbuild pull --gfx gfx803 --framework cupy --registry a.test"
+    assert (
+        f"Also published for this card:\n  {cupy.description}\n    {pull}\n\n" in doctor(*flags)[1]
+    )
+    for machine_has in ({"disk_gb": 1}, {"images": [cupy.image]}):
+        engine(**machine_has)
+        assert pull not in doctor(*flags)[1]
 
 
 def test_an_image_that_is_here_is_extended(tmp_path, engine, monkeypatch, pytorch):
