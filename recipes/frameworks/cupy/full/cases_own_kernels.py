@@ -60,7 +60,7 @@ def shuffles_dynamic_lds_and_atomics():
     rows, total = cupy.empty(200), cupy.zeros(1)
     cupy.RawKernel(SUMS, "sums")((200,), (256,), (cupy.array(X), rows, total), shared_mem=64)
     close(rows.get(), X.sum(axis=1), atol=1e-12)
-    close(total.get(), X.sum())
+    close(total.get(), [X.sum()])
 
 
 @cupyx.jit.rawkernel()

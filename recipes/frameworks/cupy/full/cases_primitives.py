@@ -88,6 +88,7 @@ def scan(dtype, length):
 @case(dtype="ifd", bins=[10, 5000])
 def histogram(dtype, bins):
     x, edges = (normal("d", 100_000) * 2000).astype(dtype), np.linspace(-5000.1, 5000.1, bins + 1)
+    edges = edges.astype("f" if dtype == "f" else "d")
     counts = cupy.array(np.zeros(bins, "l"))
     cub.cub_histogram(cupy.array(x), counts, cupy.array(edges))
     equal(counts.get(), np.histogram(x, edges)[0])
