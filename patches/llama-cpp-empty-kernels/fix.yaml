@@ -6,6 +6,6 @@ symptom: >-
   Compile time goes into hundreds of empty kernels that the card is never given. Each has a printf
   compiled into it, for a message before it traps.
 links: [https://github.com/ggml-org/llama.cpp/blob/master/ggml/src/ggml-cuda/common.cuh]
-tried_on: llama.cpp in llama-cpp-python 0.3.38, of which 8 HIP files were compiled
+tried_on: llama.cpp in llama-cpp-python 0.3.38
 changes:
   - diff: no-message.patch

@@ -6,9 +6,7 @@ symptom: >-
   CMake stops with "At least ROCM/HIP V6.3 is required". Past that, HIP 5.7 has no fp8 header, no
   warp functions with a mask, and no usable bfloat16.
 links: [https://github.com/ggml-org/llama.cpp/blob/master/ggml/src/ggml-hip/CMakeLists.txt]
-tried_on: >-
-  llama.cpp in llama-cpp-python 0.3.38, for gfx803. It configures, 8 of its 150 HIP files were
-  compiled, and 73 more were checked for syntax. Nothing was run.
+tried_on: llama.cpp in llama-cpp-python 0.3.38, for gfx803
 changes:
   - diff: version.patch
   - diff: headers.patch

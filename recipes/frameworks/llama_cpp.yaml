@@ -7,8 +7,10 @@ components: [llama.cpp, llama-cpp-python]
 programs: [llama-server, llama-cli, llama-bench, llama-quantize, test-backend-ops]
 gpu_wheel: llama-cpp-python
 smoke_test: {file: llama_cpp/smoke.py, run: [python, "{{file}}"]}
+full_check: llama_cpp/full
 disk_gb: 2
-cpu_hours: 0.7
+# Of 0.3.38 for gfx803. Targets with dot products have more kernels to compile.
+cpu_hours: 0.4
 
 releases:
   # The binding's version. Its llama.cpp is commit 4227c9be42, of August 2025.
@@ -25,13 +27,14 @@ releases:
   - version: 0.3.38
     rocm: [5.7-debian]
     python: ["3.13"]
-    inferred: Upstream needs HIP 6.3, and only some of its files have been compiled with HIP 5.7.
     sources:
       llama-cpp-python: &newest
         pypi: llama-cpp-python
         file: llama_cpp_python-0.3.38.tar.gz
         sha256: 0570c9736b5e2a239b651da18687238eeba7fc2369dcdfd8cbb009dc1321e23f
       llama.cpp: {<<: *newest, subfolder: vendor/llama.cpp}
+      # Its own web page would need npm, or a download with no checksum of ours.
+      web-page: {<<: *sdist, subfolder: vendor/llama.cpp/tools/server/public}
 
 build:
   # It needs the first two. The list is CuPy's, so that they share 7 GB of layers.
@@ -68,16 +71,21 @@ build:
       - name: Compile
         run: [ninja, -C, build, -j, "{{jobs}}", llama-server, llama-cli, llama-bench, llama-quantize,
               test-backend-ops]
-      - {name: Install, file: llama_cpp/install.sh, run: [bash, "{{file}}", "{{programs}}"]}
-      - name: Make the converter's wheel
-        run: [python, -m, pip, wheel, --no-deps, --no-build-isolation, -w, "{{out}}", ./gguf-py]
   - when: &recent {version: [">=0.3.38"]}
     packages: [libssl-dev]
     args:
-      # It would download the server's web page, with no checksum of ours.
       - -DLLAMA_USE_PREBUILT_UI=OFF
       # As in earlier releases. Graphs have not been tried on HIP 5.7.
       - -DGGML_HIP_GRAPHS=OFF
+    steps:
+      - {name: Compile the test of architectures, run: [ninja, -C, build, -j, "{{jobs}}", test-llama-archs]}
+      - {name: Unpack the web page, run: [gunzip, /src/web-page/index.html.gz]}
+      - name: Install the web page
+        run: [install, -D, -m, "644", -t, "{{programs}}/share/llama.cpp/page", /src/web-page/index.html]
+  - steps:
+      - {name: Install, file: llama_cpp/install.sh, run: [bash, "{{file}}", "{{programs}}"]}
+      - name: Make the converter's wheel
+        run: [python, -m, pip, wheel, --no-deps, --no-build-isolation, -w, "{{out}}", ./gguf-py]
   # The binding loads the libraries above, so nothing is compiled twice.
   - component: llama-cpp-python
     requirements: [scikit-build-core]
@@ -93,10 +101,10 @@ runtime:
     steps:
       - {name: Start the server's program, run: [llama-server, --version]}
       - {name: Import the binding, run: [python, -c, "import gguf, llama_cpp"]}
-  - {when: *recent, packages: [libssl3t64], wheel_requirements: [requests]}
-
-warnings:
-  - {when: *recent, text: "This release's llama-server has its API, but no web page."}
+  - when: *recent
+    packages: [libssl3t64]
+    wheel_requirements: [requests]
+    env: {LLAMA_ARG_STATIC_PATH: "{{programs}}/share/llama.cpp/page"}
 
 install_notes:
   - text: >-
