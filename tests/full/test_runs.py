@@ -14,7 +14,7 @@ from rocmbuild.container import FullOptions, SmokeOptions, cases_version
 from rocmbuild.container._device import Device
 from rocmbuild.container._full import run_full_check, suite_for
 from rocmbuild.container._result import untested_result
-from rocmbuild.records import known_results, passed_full_check
+from rocmbuild.records import known_results, passed_full_check, read_report
 from tests.stack import write_files
 
 pytestmark = [pytest.mark.docker, pytest.mark.network]
@@ -61,7 +61,7 @@ def write(tmp_path, monkeypatch, gpu_library):
 
 @pytest.fixture
 def check(image, gpu_library):
-    """Runs the cases without the smoke test, which the toy lacks."""
+    """Runs the cases without the smoke test."""
     device = Device(emulated_gfx="gfx803", library=gpu_library)
 
     def check(recipes, timeout=None, **options):
@@ -215,3 +215,15 @@ def test_a_narrowed_run_is_partial_and_is_not_stored(write, cli, image):
     misspelt = cli(*smoke, "--only", "toy::thrice")
     assert (misspelt.code, "No case has a name like" in misspelt.err) == (2, True)
     assert "no cases of a full check for toy" in cli(*smoke[:4]).err
+
+
+def test_a_whole_run_is_stored_and_reported(write, cli, image, monkeypatch, tmp_path):
+    monkeypatch.setenv("ROCMBUILD_STATE_DIR", str(tmp_path / "state"))
+    recipes = write(toy="@case()\ndef twice(): expect(own.own_twice(4) == 8, 'wrong')")
+    result = cli("smoke", image.id, "--emulate", "--full", "--report", "--recipes", recipes)
+    assert result.code == 0, result.err
+    (sent,), (stored,) = read_report(result.out.encode(), "report").results, known_results(image.id)
+    assert passed_full_check(sent)
+    assert sent.full == stored.full
+    assert (sent.coverage.checked, sent.coverage.unchecked) == (1, ())
+    assert len(stored.coverage.unchecked) == 2

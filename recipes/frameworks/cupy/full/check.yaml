@@ -47,7 +47,7 @@ unreached:
   - library: rocSPARSE
     names: ["*sric02*", "*bsrilu02*", "*Bsrilu02*", "*_numericBoost", "*srsv2*", "*CooAoS*", "*SpVV*", "*SpVec*",
             "*Get", "*GetValues", "*SetValues", "*GetFormat", "*GetIndexBase", hipsparseGetStream,
-            hipsparseCsrSetPointers, hipsparseXcsrsm2_zeroPivot]
+            hipsparseCsrSetPointers, hipsparseDestroyCsrilu02Info, hipsparseXcsrsm2_zeroPivot]
     why: *binding
   - {library: rocSPARSE, names: [hipsparseDestroy], why: *ending}
   - {library: rocSPARSE, names: [hipsparseGetVersion], why: &version It only tells a version.}
