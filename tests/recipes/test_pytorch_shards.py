@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 SCRIPT = Path(__file__).parents[2] / "recipes/frameworks/pytorch/shard.sh"
-QUICK = [f"kernels/{number}.hip.o" for number in range(30)]
+QUICK = [f"kernels/{number}.hip.o" for number in range(20)]
 
 
 def shares(folder, objects, count):
@@ -35,7 +35,7 @@ def test_a_slow_file_counts_for_many(tmp_path, prefix):
     assert (first, sorted(second)) == ([slow], sorted(QUICK))
 
 
-def test_a_kernel_file_counts_for_three_of_host_code(tmp_path):
-    host = [f"host/{number}.cpp.o" for number in range(3)]
+def test_a_kernel_file_counts_for_two_of_host_code(tmp_path):
+    host = [f"host/{number}.cpp.o" for number in range(2)]
     first, second = shares(tmp_path, [*host, QUICK[0]], 2)
     assert (first, sorted(second)) == ([QUICK[0]], host)
