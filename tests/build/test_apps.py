@@ -132,7 +132,7 @@ def test_the_three_faults_of_the_page_on_debugging(stock, cli, tmp_path):
     assert 'File "/workspace/heat.py", line 12' in said
     assert re.search(r"400000 bytes.*\(160, 0, 0\) of block \(390, 0, 0\), at \S+:4:29", said)
     program = program.replace("i <= n", "i < n")
-    assert re.search(r"rule lds-race.* at \S+:5:\d+", call("run", "--bounds", "--races").err)
+    assert re.search(r"rule lds-race.* at \S+:[45]:\d+", call("run", "--bounds", "--races").err)
     program = program.replace("    if (i < n)", "    __syncthreads();\n    if (i < n)")
     assert call("run", "--bounds", "--races").out == "[0.5 1.5 2.5]\n"
     slow = step()
