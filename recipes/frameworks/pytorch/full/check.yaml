@@ -6,14 +6,16 @@ files:
     online: it downloads transformers, diffusers, Keras, ComfyUI's kernels and a language model
     requirements:
       [absl-py==2.5.1, accelerate==1.16.0, annotated-doc==0.0.7, annotated-types==0.9.0,
-       anyio==4.17.0, click==8.5.1, comfy-kitchen==0.2.44, diffusers==0.44.0, h11==0.16.0,
-       h5py==3.16.0, hf-xet==1.8.2, httpcore2==2.18.4, httpx2==2.18.4, huggingface-hub==2.8.0,
+       anyio==4.17.0, certifi==2026.10.19.post1, charset-normalizer==3.5.3, click==8.5.1,
+       comfy-kitchen==0.2.44, diffusers==0.44.0, h11==0.16.0, h5py==3.16.0, hf-xet==1.8.2,
+       httpcore2==2.18.4, httpx2==2.18.4, huggingface-hub==2.8.0, idna==3.22,
        importlib-metadata==10.2.0, keras==3.16.0, kernels==0.19.3, lazy-importer==0.1.0,
        markdown-it-py==4.4.0, mdurl==0.1.2, ml-dtypes==0.7.0, namex==0.1.0, optree==0.20.0,
-       packaging==25.0, peft==0.22.0, psutil==7.0.0, pydantic==2.14.4, pydantic-core==2.50.5,
-       pygments==2.21.1, pyyaml==6.0.2, regex==2026.12.32, rich==15.0.0, safetensors==0.8.0,
-       shellingham==1.5.4, tokenizers==0.23.3, tomlkit==0.15.3, tqdm==4.70.2, transformers==5.27.1,
-       truststore==0.10.5, typer==0.31.1, typing-inspection==0.4.5, zipp==4.1.2]
+       packaging==25.0, peft==0.22.0, psutil==7.0.0, pydantic-core==2.50.5, pydantic==2.14.4,
+       pygments==2.21.1, pyyaml==6.0.2, regex==2026.12.32, requests==2.34.2, rich==15.0.0,
+       safetensors==0.8.0, shellingham==1.5.4, tokenizers==0.23.3, tomlkit==0.15.3, tqdm==4.70.2,
+       transformers==5.27.1, truststore==0.10.5, typer==0.31.1, typing-inspection==0.4.5,
+       urllib3==2.8.1, zipp==4.1.2]
   features: {when: {rocm: [5.7-debian]}}
   attention: {when: {rocm: [5.7-debian]}}
   convolutions: {when: {rocm: [5.7-debian]}}
