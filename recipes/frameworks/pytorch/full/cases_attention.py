@@ -174,8 +174,32 @@ def autocast():
 def on_a_stream_with_checkpoints():
     from torch.utils.checkpoint import checkpoint
 
+    def run(query, *rest):
+        # The CPU's backward pass comes after its choice of the formula has ended.
+        again = partial(checkpoint, attention, use_reentrant=False) if query.is_cuda else attention
+        return again(query.sin(), *rest)
+
     with torch.cuda.stream(torch.cuda.Stream()):
-        check(lambda q, *rest: checkpoint(attention, q.sin(), *rest, use_reentrant=False), made())
+        check(run, made())
+
+
+class Model(nn.Module):
+    def forward(self, x, filters):
+        x = nn.functional.conv2d(x, filters, padding=1)
+        return attention(x, x, x, is_causal=True).transpose(1, 2).flatten(2)
+
+
+@case(
+    prepare={
+        "inference_mode": lambda model, _: torch.inference_mode()(model),
+        "trace": torch.jit.trace,
+        "export": lambda model, inputs: torch.export.export(model, inputs).module(),
+        "compile": lambda model, _: torch.compile(model, backend="aot_eager"),
+    }
+)
+def after_a_convolution(prepare):
+    inputs = made()[0].contiguous(memory_format=torch.channels_last), torch.randn(3, 2, 3, 3) / 4
+    on_both(lambda *x: prepare(Model(), x)(*x), *inputs, backward=False, reference=Model())
 
 
 @case(is_causal=[True, False])
@@ -227,7 +251,6 @@ LEFT = {
     "three_dimensions": (lambda *heads: attention(*(part[0] for part in heads)), made),
     "broadcast_batch": (lambda q, k, v: attention(q, k[:1], v[:1]), made),
     "learnt_mask": (attention, lambda: [*made(), torch.randn(2, 37, 70)]),
-    "forward_mode": (along_a_direction, made),
     "mapped": (lambda *heads: torch.vmap(attention)(*(part[:, None] for part in heads)), made),
 }
 
@@ -238,9 +261,9 @@ def left_to_the_formula(name):
     check(function, make(), is_fused=False)
 
 
-@case()
-def nested_tensors():
-    check(nested, made(), is_fused=False, backward=False)
+@case(function=[nested, along_a_direction])
+def left_to_the_formula_forwards(function):
+    check(function, made(), is_fused=False, backward=False)
 
 
 @case()

@@ -245,16 +245,13 @@ def complex_numbers():
 
 @case()
 def beyond_32_bit_offsets():
-    """Two images that lie 2^31 elements apart."""
-    function, shapes = layer((2, 3, 6, 6), (2, 3, 3, 3))
+    """The kernels refuse such a stride, which with a single image needs no 4 GiB to test."""
+    function, shapes = layer((1, 3, 6, 6), (2, 3, 3, 3))
 
     def run(images, *rest):
-        if images.is_cuda:
-            images = images.new_empty_strided(images.shape, (2**31, 36, 6, 1)).copy_(images)
-        return function(images, *rest)
+        return function(images.as_strided(images.shape, (2**31, 36, 6, 1)), *rest)
 
-    inputs = made(shapes, HALF)
-    on_both(run, *inputs, backward=False)
+    check(run, made(shapes, HALF), is_ours=False)
 
 
 @case()
