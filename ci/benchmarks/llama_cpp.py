@@ -92,7 +92,8 @@ def report(image, options):
 
 
 def print_kernels(launches, card):
-    for name, bound in emulator.bounds_by_kernel(launches, card).items():
+    bounds, _ = emulator.bounds_by_kernel(launches, card)
+    for name, bound in bounds.items():
         print(
             f"    {bound.least_seconds * 1e6:9.0f} us, by {bound.limited_by},",
             f"{bound.waves_per_simd:.2g} waves: {name[:70]}",

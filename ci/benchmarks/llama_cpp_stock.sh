@@ -10,7 +10,7 @@ sed -Ezi 's/case GGML_TYPE_(Q4_K|Q6_K|Q8_0):/case (GGML_TYPE_\1):/g
 sed -Ezi 's/case +(8|16|24|32|40):\s+launch_mul_mat_q<[^;]*;\s+break;//g
           s/constexpr bool fallback = true;[^;]*;/GGML_ABORT("left out");/' mmq.cuh
 sed -Ei 's/(launch_fattn_tile_switch)_ncols2<DKQ, DV, use_logit_softcap>/\1_ncols1<DKQ, DV, 4, false>/' fattn-tile.cuh
-for file in mmq.cu mmvq.cu template-instances/{mmq-instance-q{4_k,6_k,8_0},fattn-tile-instance-dkq128-dv128}.cu; do
+for file in {mmid,mmq,mmvq,quantize}.cu template-instances/{mmq-instance-q{4_k,6_k,8_0},fattn-tile-instance-dkq128-dv128}.cu; do
     ccache "$HIPCXX" -x hip --offload-arch="$2" -std=gnu++17 -O3 -DNDEBUG -fPIC -w -DGGML_USE_HIP -DGGML_HIP_NO_VMM \
         -I.. -I../../include -c "$file" -o "$(basename "$file").o"
 done

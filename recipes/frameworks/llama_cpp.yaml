@@ -104,7 +104,10 @@ runtime:
   - when: *recent
     packages: [libssl3t64]
     wheel_requirements: [requests]
-    env: {LLAMA_ARG_STATIC_PATH: "{{programs}}/share/llama.cpp/page"}
+    env:
+      LLAMA_ARG_STATIC_PATH: "{{programs}}/share/llama.cpp/page"
+      # As in earlier releases, so that a published port still leads to the server.
+      LLAMA_ARG_PORT: "8080"
 
 install_notes:
   - text: >-

@@ -20,6 +20,18 @@ OTHERS = {
     "S": "^S",
     "T-Z": "^[^A-S]",
 }
+# The usual sample leaves out all the cases that reach some kernel of these.
+DEARER = {
+    "ACC": "1e6,5e6",
+    "CROSS_ENTROPY_LOSS_BACK": "1e5,1e5",
+    "GATED_LINEAR_ATTN": "1e6,1e6",
+    "LIGHTNING_INDEXER": "1e5,2e6",
+    "MUL_MAT_HADAMARD": "3e6,2e7",
+    "OPT_STEP_ADAMW": "1e5,1e5",
+    "RWKV_WKV6": "1e6,1e6",
+    "RWKV_WKV7": "1e6,1e6",
+    "SSM_SCAN": "3e5,2e6",
+}
 
 
 def compare(operators, sample, parameters=""):
@@ -41,6 +53,21 @@ def compare(operators, sample, parameters=""):
 @case(names=OTHERS)
 def others(names):
     compare(names, "5e3,5e6")
+
+
+@case(operator=list(DEARER))
+def dearer(operator):
+    compare(operator, DEARER[operator])
+
+
+@case()
+def scan_of_mamba_1():
+    compare("SSM_SCAN", "2e7,2e7", "d_state=16,")
+
+
+@case()
+def quantised_cache():
+    compare("FLASH_ATTN_EXT", "1e5,2e6", "type_K=q8_0,type_V=q8_0")
 
 
 @case()

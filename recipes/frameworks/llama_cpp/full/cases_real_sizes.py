@@ -9,7 +9,7 @@ import functools
 import gguf
 import numpy as np
 from ggml import LIBRARIES, TYPES, on_gpu, quantised
-from rocmbuild_full import Skip, case, close
+from rocmbuild_full import Skip, case, close, equal
 
 KINDS = ["Q4_0", "Q5_1", "Q8_0", "Q2_K", "Q3_K", "Q4_K", "Q5_K", "Q6_K", "IQ4_XS", "MXFP4"]
 COMMON = ["Q4_K", "Q6_K", "Q8_0"]
@@ -58,6 +58,11 @@ def each_path(kind, rows, tokens):
     product(kind, rows, 2304, activations(tokens, 2304))
 
 
+@case(kind=["Q4_1", "IQ1_S", "IQ2_XXS", "IQ2_XS", "IQ2_S", "IQ3_XXS", "IQ3_S", "NVFP4"])
+def rarer_weights(kind):
+    product(kind, 130, 1024, activations(33, 1024))
+
+
 @case(kind=COMMON, shape={"up": (14336, 4096), "down": (4096, 14336)})
 def generation(kind, shape):
     product(kind, *shape, activations(1, shape[1]))
@@ -87,12 +92,22 @@ def experts(tokens):
     agree(found, np.take_along_axis(of_all, chosen[..., None], axis=1))
 
 
+@case()
+def more_rows_than_a_grid_has():
+    rows, bias = activations(66_000, 256), activations(1, 256)
+    with on_gpu() as graph:
+        found = graph.compute(rows.shape, "add", graph.array(rows), graph.array(bias))
+    equal(found, rows + bias)
+
+
 # Each has the size of a head, the heads that share their keys, the tokens, and the context.
 @case(
     shape={
         "prompt": (128, 4, 512, 768),
         "generation": (128, 4, 1, 8192),
         "unshared": (128, 1, 37, 301),
+        "unshared-generation": (128, 1, 1, 512),
+        "long-prompt": (64, 2, 1024, 1024),
         "small-heads": (64, 3, 70, 512),
         "large-heads": (256, 2, 70, 512),
     }

@@ -36,7 +36,8 @@ def quantised(kind, values):
     block, size = gguf.GGML_QUANT_SIZES[kind]
     blocks = np.empty((values.size // block, size), np.uint8)
     sizes = map(c_int64, (0, *values.shape))
-    call("quantize_chunk", kind.value, values.ctypes, blocks.ctypes, *sizes, None)
+    importance = np.ones(values.shape[1], np.float32)
+    call("quantize_chunk", kind.value, values.ctypes, blocks.ctypes, *sizes, importance.ctypes)
     return blocks
 
 
