@@ -80,6 +80,9 @@ build:
     steps:
       - {name: Compile the test of architectures, run: [ninja, -C, build, -j, "{{jobs}}", test-llama-archs]}
       - {name: Unpack the web page, run: [gunzip, /src/web-page/index.html.gz]}
+      # Today's server refuses the page's default, and with it every message.
+      - name: Fit the web page to the server
+        run: [sed, -i, "s/dry_penalty_last_n:-1,/dry_penalty_last_n:64,/", /src/web-page/index.html]
       - name: Install the web page
         run: [install, -D, -m, "644", -t, "{{programs}}/share/llama.cpp/page", /src/web-page/index.html]
   - steps:
