@@ -124,3 +124,16 @@ def attention(shape):
     scores = np.exp(queries @ keys.astype(np.float32).swapaxes(2, 3) * size**-0.5 + mask)
     expected = scores / scores.sum(-1, keepdims=True) @ values.astype(np.float32)
     agree(found, expected.reshape(-1, tokens, size).swapaxes(0, 1))
+
+
+@case()
+def attention_to_a_whole_quantised_cache():
+    queries = np.random.normal(size=(40, 128)).astype(np.float32)
+    with floats_on_gpu() as graph:
+        tensors, arrays = zip(*(weights(graph, "Q8_0", (512, 128)) for _ in "kv"), strict=True)
+        arguments = (graph.array(queries), *tensors, None, 4.0, 0.0, 0.0)
+        found = graph.compute(queries.shape, "flash_attn_ext", *arguments)
+    # The cache is expanded to halves.
+    keys, values = (array.astype(np.float16).astype(np.float32) for array in arrays)
+    scores = np.exp(queries @ keys.T * 4)
+    agree(found, scores / scores.sum(-1, keepdims=True) @ values)
