@@ -54,7 +54,8 @@ def block_products(rows, compress):
 
 
 def sparse_products(rows, compress):
-    return [compress(thinned(rows, step)) @ compress(thinned(rows.mT, step)) for step in (3, 40)]
+    steps = (3, len(rows) // 8 + 3)
+    return [compress(thinned(rows, step)) @ compress(thinned(rows.mT, step)) for step in steps]
 
 
 def sums(rows, compress):
@@ -152,6 +153,19 @@ def coalesce(count):
         on_both(merged, torch.randint(60, (2, shape[0])), numbers(shape), backward=False)
 
 
+@case()
+def empty_product():
+    left, right = torch.zeros(2, 4, 4)
+    left[0, 0] = right[1, 1] = 1
+    on_both(
+        lambda first, second: first.to_sparse_csr() @ second.to_sparse_csr(),
+        left,
+        right,
+        backward=False,
+        reference=torch.mm,
+    )
+
+
 def pieces(values):
     return [values[0], values[1, :3], values[2, :-1]]
 
@@ -166,8 +180,9 @@ def unpadded(values):
     return torch._nested_from_padded(values, sizes).unbind()
 
 
-def with_dense(values):
+def with_dense(values, copy=False):
     nested, dense = torch.nested.nested_tensor(pieces(values)), fixed(values)[:, :1]
+    dense = dense.contiguous() if copy else dense
     return [(nested + dense).unbind(), (nested * dense).unbind()]
 
 
@@ -185,5 +200,10 @@ def jagged(values):
 nested_table = partial(add_table, dtypes=(FLOAT, HALF), backward=False)
 nested_table({"nested_to_padded": padded}, [(3, 700), (3, 30, 40), (3, 9, 10, 11)])
 nested_table({"nested_from_padded": unpadded}, [(3, 30, 40)])
-nested_table({"nested_with_dense": with_dense}, [(3, 30, 300)], reference=with_dense_piecewise)
+nested_table(
+    {"nested_with_dense": partial(with_dense, copy=True)},
+    [(3, 30, 300)],
+    reference=with_dense_piecewise,
+)
+nested_table({"nested_with_slice": with_dense}, [(3, 30, 300)], reference=with_dense_piecewise)
 nested_table({"jagged": jagged}, [(70, 5), (70, 64)])

@@ -41,3 +41,52 @@ unreached:
   - library: our rocSOLVER
     names: [unit_backward_substitution_kernel, "conj_unit_*"]
     why: Only getrs with a transposed matrix launches it, and that routine stays Debian's.
+  - library: torch
+    names: ["at::native::adaptive_average_gradinput"]
+    why: PyTorch always takes its atomic twin.
+  - library: torch
+    names: ["at::native::max_unpooling?d_backward_kernel"]
+    why: No operator calls it. The gradient is a gather.
+  - library: torch
+    names: ["at::native::tinygemm_m16n8k16_chunk_kernel", "at::native::matrix_to_m16n8k16_Bint4_layout"]
+    why: Its operator refuses every GPU before the MI200.
+  - library: torch
+    names: ["at::native::unpack_cudnn"]
+    why: Only cuDNN's attention launches it.
+  - library: torch
+    names: ["at::native::sampleMultinomialOnce"]
+    why: multinomial draws a single sample by argmax instead.
+  - library: torch
+    names: ["at::native::remove_padding"]
+    why: Its one caller passes only ranks that have kernels of their own.
+  - library: torch
+    names: [indexing_backward_kernel]
+    why: On ROCm, indexing_backward_kernel_rocm takes its place.
+  - library: torch
+    names: ["rocprim::detail::device_merge_sort_compile_time_verifier"]
+    why: It holds only assertions for the compiler, and is never launched.
+  - library: torch
+    names: ["rocprim::detail::segmented_sort_small_or_medium_kernel"]
+    why: It is for short rows, and PyTorch passes only rows of more than 4,096 elements.
+
+failures:
+  - cases: ["samples::linalg.ldl_solve*"]
+    message: "requires compiling PyTorch with (MAGMA|cuSOLVER)"
+    kind: refused
+    why: It needs MAGMA or cuSOLVER, and says so.
+  - cases: ["samples::argsort[float16]"]
+    message: not equal
+    kind: case
+    why: Equal values may come in any order.
+  - cases: ["samples::linspace*[int64]"]
+    message: 'Mismatched elements: 1 / 50.*\n.*difference: 1 '
+    kind: case
+    why: A step lands on a whole number, and the two devices round it differently.
+  - cases: ["sparse::csr_solve*"]
+    message: "requires compiling PyTorch with at least CUDA"
+    kind: refused
+    why: On ROCm, PyTorch solves only sparse triangles that are stored in blocks.
+  - cases: ["sparse::empty_product"]
+    message: hipsparseCsrSetPointers
+    kind: refused
+    why: hipSPARSE refuses a product of two CSR matrices that has no entries.
