@@ -7,7 +7,6 @@ symptom: >-
   unsupported type list[int]".
 links: [https://github.com/pytorch/pytorch/blob/v2.6.0/torch/_library/infer_schema.py]
 tried_on: >-
-  Debian's CPU build of PyTorch 2.6.0, where comfy-kitchen 0.2.44 imports and runs only afterwards.
-  Not in a build for ROCm.
+  PyTorch 2.6.0 for gfx803, on the software GPU, where comfy-kitchen 0.2.44 gives the CPU's results.
 changes:
   - diff: lists.patch

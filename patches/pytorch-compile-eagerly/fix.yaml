@@ -8,7 +8,8 @@ symptom: >-
   'AttrsDescriptor'".
 links: [https://github.com/pytorch/pytorch/blob/v2.6.0/torch/_inductor/utils.py]
 tried_on: >-
-  Debian's CPU build of PyTorch 2.6.0, where it warns once and gives the right values. Not in a build for ROCm.
+  PyTorch 2.6.0 for gfx803, on the software GPU, where a static cache of transformers 5.27.1 gives
+  the CPU's tokens. Triton 3.9.0 was tried only with Debian's CPU build.
 changes:
   - diff: eager.patch
   - diff: stages.patch

@@ -6,6 +6,6 @@ symptom: >-
   `import keras` fails with "No module named 'tensorflow'", which is its default back end.
 links: [https://keras.io/getting_started/]
 tried_on: >-
-  Keras 3.16.0 on Debian's CPU build of PyTorch 2.6.0.
+  PyTorch 2.6.0 for gfx803, on the software GPU, with Keras 3.16.0.
 changes:
   - run_env: {KERAS_BACKEND: torch}

@@ -7,6 +7,6 @@ symptom: >-
   Online, transformers fetches kernels that were written for other cards and a newer ROCm.
 links: [https://github.com/huggingface/transformers/blob/main/src/transformers/integrations/hub_kernels.py]
 tried_on: >-
-  transformers 5.27.1, offline, with the variable set by hand on the software GPU.
+  PyTorch 2.6.0 for gfx803, on the software GPU, with transformers 5.27.1, offline.
 changes:
   - run_env: {USE_HUB_KERNELS: "0"}

@@ -7,7 +7,7 @@ symptom: >-
   'torch._C._distributed_c10d'", and diffusers with "no attribute 'device_mesh'".
 links: [https://github.com/pytorch/pytorch/blob/v2.6.0/torch/distributed/tensor/__init__.py]
 tried_on: >-
-  Debian's CPU build of PyTorch 2.6.0 with its distributed support hidden, where Keras 3.16.0 and
-  the Trainer of transformers 5.27.1 train only afterwards. Not in a build for ROCm.
+  PyTorch 2.6.0 for gfx803, on the software GPU, with Keras 3.16.0, diffusers 0.44.0 and the Trainer
+  of transformers 5.27.1.
 changes:
   - diff: placeholders.patch

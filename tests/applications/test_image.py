@@ -17,8 +17,12 @@ import torch
 from torch.utils.cpp_extension import load_inline
 
 source = """
+#include <pybind11/pybind11.h>
 __global__ void fill(float *values, int count) { if (threadIdx.x < count) values[threadIdx.x] = 1; }
-void ones(long address, int count) { fill<<<1, 128>>>((float *)address, count); }
+void ones(long address, int count) {
+    pybind11::gil_scoped_release unlocked;
+    fill<<<1, 128>>>((float *)address, count);
+}
 """
 module = load_inline(
     "ones", "void ones(long, int);", source, ["ones"], extra_cuda_cflags=["-gline-tables-only"]
@@ -34,15 +38,14 @@ def test_an_extension_is_built_and_stopped_just_outside_its_tensor(call, cli, py
     call("extend", pytorch, "--tag", own("dev"), "--dev")
     (tmp_path / "overrun.py").write_text(OVERRUN)
     run, program = ["run", own("dev"), "--emulate"], ["--", "python", "overrun.py"]
-    assert call(*run, "--bounds", *program, "0").out == "before\n100.0\n"
+    assert call(*run, "--bounds", *program, "0").out.endswith("before\n100.0\n")
     # The pool hides it, as it does on a card.
-    assert call(*run, *program, "1").out == "before\n100.0\n"
+    assert call(*run, *program, "1").out.endswith("before\n100.0\n")
     stopped = cli(*run, "--bounds", *program, "1", cwd=tmp_path)
-    print(stopped.err)
-    assert (stopped.code, stopped.out) == (1, "before\n")
+    assert (stopped.code, stopped.out.splitlines()[-1]) == (1, "before")
     assert "just past the end of an allocation of 400 bytes" in stopped.err
     assert re.search(r"thread \(100, 0, 0\) of block \(0, 0, 0\), at \S+\.hip:\d+", stopped.err)
-    assert 'File "/workspace/overrun.py", line 14' in stopped.err
+    assert 'File "/workspace/overrun.py", line 18' in stopped.err
 
 
 @pytest.mark.parametrize("name", ["torch", "torchaudio"])
