@@ -84,7 +84,8 @@ def gradients(outputs, inputs):
     outputs = [output.to_dense() for output in differentiable(outputs)]
     if not outputs or not inputs:
         return []
-    weights = [fixed(output) for output in outputs]
+    # In the output's layout, which chooses the kernel.
+    weights = [torch.empty_like(output).copy_(fixed(output)) for output in outputs]
     return list(torch.autograd.grad(outputs, inputs, weights, allow_unused=True))
 
 

@@ -150,21 +150,17 @@ add_table(
 )
 add_table({"weight_norm": weight_norm}, ROWS[:-1], (FLOAT, DOUBLE))
 
-# PyTorch's own convolutions, called by name, since conv2d may choose others.
 for size, step in ((1, 1), (3, 1), (3, 2), (5, 1), (4, 3)):
     add_table(
         {
-            f"depthwise2d_{size}_by_{step}": lambda images, filters, size=size, step=step: (
-                aten._conv_depthwise2d(
-                    images, filters, [size] * 2, None, [step] * 2, [1, 1], [1, 1]
-                )
-                if images.is_cuda
-                else functional.conv2d(images, filters, None, step, 1, 1, 6)
+            f"depthwise2d_{size}_by_{step}": partial(
+                functional.conv2d, stride=step, padding=1, groups=6
             )
         },
         [[(batch, 6, 13, 14), (12, 1, size, size)] for batch in (1, 3, 20)],
-        (FLOAT, HALF),
+        (FLOAT, HALF, DOUBLE),
     )
+# PyTorch's own convolutions, called by name, since conv2d may choose others.
 add_table(
     {
         "slow_conv2d": lambda images, filters: aten.thnn_conv2d(

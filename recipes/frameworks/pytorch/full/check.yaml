@@ -60,6 +60,9 @@ unreached:
     names: ["at::native::remove_padding"]
     why: Its one caller passes only ranks that have kernels of their own.
   - library: torch
+    names: ["at::native::CatArrayBatchedCopy_aligned16_contig"]
+    why: On ROCm, cat never takes its inputs for aligned.
+  - library: torch
     names: [indexing_backward_kernel]
     why: On ROCm, indexing_backward_kernel_rocm takes its place.
   - library: torch
@@ -68,6 +71,21 @@ unreached:
   - library: torch
     names: ["rocprim::detail::segmented_sort_small_or_medium_kernel"]
     why: It is for short rows, and PyTorch passes only rows of more than 4,096 elements.
+  - library: rocBLAS
+    names: ["hipblas?gelsBatched"]
+    why: On ROCm, lstsq goes through a QR factorisation.
+  - library: rocSOLVER
+    names: ["hipsolverDn*evj*", "hipsolverDn?potrfBatched"]
+    why: PyTorch chooses it only with cuSOLVER.
+  - library: rocSOLVER
+    names: ["hipsolverDn?gesvd", "hipsolverDn?gesvd_bufferSize"]
+    why: On ROCm it is only a fallback, for when Jacobi's method does not converge.
+  - library: rocSPARSE
+    names: [hipsparseSbsrmm]
+    why: PyTorch multiplies blocks of floats by its own code.
+  - library: rocSPARSE
+    names: [hipsparseCsrSetStridedBatch, hipsparseDnMatSetStridedBatch]
+    why: PyTorch refuses to multiply a stack of CSR matrices.
 
 failures:
   - cases: ["samples::linalg.ldl_solve*"]
