@@ -9,7 +9,7 @@ symptom: >-
 links: [https://github.com/pytorch/pytorch/blob/v2.6.0/torch/_inductor/utils.py]
 tried_on: >-
   PyTorch 2.6.0 for gfx803, on the software GPU, where a static cache of transformers 5.27.1 gives
-  the CPU's tokens. Triton 3.9.0 was tried only with Debian's CPU build.
+  the CPU's tokens. With Triton 3.9.0 it warns once, and Inductor imports.
 changes:
   - diff: eager.patch
   - diff: stages.patch
