@@ -9,7 +9,7 @@ import unittest
 from functools import partial
 
 import torch
-from both import BRAIN, DOUBLE, FLOAT, HALF, differentiable, gradients, name_of
+from both import BRAIN, DOUBLE, FLOAT, HALF, differentiable, gradients, moved, name_of
 from rocmbuild_full import Skip, add, compared
 from torch.utils._pytree import tree_leaves, tree_map, tree_map_only
 
@@ -36,6 +36,8 @@ NOT_ON_BOTH = ("randn", "randint", "jiterator", "sparse.mm", "_softmax_backward_
 WITH_PLACES = ("sort", "topk", "kthvalue", "median", "nanmedian")
 # In half precision only the GPU finds these coordinates in single.
 COARSE_ON_CPU = ("grid_sampler_2d", "nn.functional.grid_sample")
+# On every GPU, PyTorch rounds their sixth to a float, even for doubles.
+WITH_FLOAT_CONSTANT = ("nn.functional.hardsigmoid",)
 RANDOM_LAYERS = ("nn.RReLU", "nn.FractionalMaxPool2d", "nn.FractionalMaxPool3d")
 # hipRTC compiles these for each type, which takes a second or more.
 AT_RUN_TIME = (
@@ -162,12 +164,17 @@ def compare_elements(op, dtype):
         ]
     else:
         given = [make(**op.lhs_make_tensor_kwargs), make(**op.rhs_make_tensor_kwargs)]
+        if dtype.is_floating_point:
+            # The CPU's remainder is NaN where the quotient overflows.
+            given[1][given[1].abs() < 1e-4] = 0.5
     options = op.sample_kwargs("cpu", dtype, given[0])[0]
-    got, want = op(*(values.cuda() for values in given), **options), op(*given, **options)
+    got, want = op(*tree_map(moved, given), **tree_map(moved, options)), op(*given, **options)
     tolerance = (
         ELEMENT_TOLERANCES[dtype]
         or ELEMENT_TOLERANCES[FLOAT] * tree_leaves(want)[0].is_floating_point()
     )
+    if op.name in WITH_FLOAT_CONSTANT:
+        tolerance = max(tolerance, 1e-7)
     torch.testing.assert_close(
         got, want, rtol=tolerance, atol=tolerance, equal_nan=True, check_device=False
     )

@@ -108,3 +108,7 @@ failures:
     message: hipsparseCsrSetPointers
     kind: refused
     why: hipSPARSE refuses a product of two CSR matrices that has no entries.
+  - cases: ["samples::logcumsumexp[float32]"]
+    message: 'Mismatched elements: \d / 125.*\n.*difference: 0\.00'
+    kind: case
+    why: The sample holds 10,000, beside which a float's gradient has only three digits.
