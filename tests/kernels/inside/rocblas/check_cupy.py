@@ -49,4 +49,4 @@ def test_the_kernels_are_ours():
     logging = os.environ | {"AMD_LOG_LEVEL": "3", "AMD_LOG_MASK": "128"}
     done = subprocess.run([sys.executable, "-c", program], env=logging, capture_output=True)
     assert done.returncode == 0
-    assert b"ShaderName : _ZN7kernels4gemm" in done.stderr
+    assert b"ShaderName : _ZN7kernels14multiply_tilesINS_4gemm" in done.stderr
