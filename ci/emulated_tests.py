@@ -18,7 +18,7 @@ from pathlib import Path
 
 import yaml
 
-from rocmbuild import _engine, _labels, emulator
+from rocmbuild import _engine, _labels
 from rocmbuild._paths import cache_dir
 
 FAILURES = ("failed", "stopped")
@@ -100,12 +100,6 @@ def run_in_image(options, flags, variables, command, log):
             stderr=file,
         )
     return done.returncode, (options.work / log).read_text(errors="replace")
-
-
-def why_it_ended(code, output):
-    if stop := emulator.find_stop(output):
-        return f"{stop.status}: {stop.message}"
-    return "timeout" if "Timeout (" in output else f"exit code {code}: {output[-300:]}"
 
 
 def cause_of(result, causes):
