@@ -68,6 +68,14 @@ def trap_after_printing(gpu):
     runtime.run_code(gpu, ["s_trap 2"])
 
 
+def trap_in_an_extension(gpu):
+    import ctypes
+
+    # Its functions keep the interpreter's lock, and so the wait does.
+    gpu.library = ctypes.PyDLL(gpu.library._name, use_errno=True)
+    runtime.run_code(gpu, ["s_trap 2"])
+
+
 def interrupt_a_wait(gpu, presses):
     import signal
 
@@ -95,6 +103,13 @@ class TestPython:
         assert_stopped(done, "failed", "trapped", "the wave of thread (0, 0, 0) of block (0, 0, 0)")
         assert done.stdout == "before\n"
         assert "in trap_after_printing\n" in done.stderr
+
+    def test_there_is_a_traceback_while_an_extension_holds_the_lock(self, on_gpu):
+        done = on_gpu(trap_in_an_extension)
+        assert_stopped(done, "failed", "trapped")
+        assert "(most recent call first):\n  File " in done.stderr
+        assert "in trap_in_an_extension\n" in done.stderr
+        assert "Fatal" not in done.stderr
 
     def test_the_first_ctrl_c_is_left_to_the_program(self, on_gpu):
         done = on_gpu(interrupt_a_wait, 1)
