@@ -113,6 +113,9 @@ host_folders:
   - {folder: "lib/*/rocblas/*/library", variable: ROCBLAS_TENSILE_LIBPATH}
   - {folder: include, whole: hip, variable: CPATH, is_list: true}
 
+install_notes:
+  - text: Debian's ROCm packages hold code for every GPU, and take about 6 GB of disk.
+
 slim:
   roots: [/usr/lib, /usr/share]
   # Static archives and sanitizers come with the headers, and only a linker would read them. The

@@ -347,6 +347,8 @@ class Rocm(Recipe, frozen=True, kw_only=True):
     """The trial of the installed ROCm. Without one, nothing is tried or fetched ahead."""
     host_folders: tuple[HostFolder, ...] = ()
     """Folders that wheels can bring their own copy of."""
+    install_notes: tuple[Note, ...] = ()
+    """What `INSTALL.txt` says about this release."""
     slim: Slimming = Slimming()
     """What is removed from images."""
     disk_gb: Annotated[int, Meta(ge=1)] | None = None

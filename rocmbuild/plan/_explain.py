@@ -122,9 +122,8 @@ def install_notes(assembly: Assembly) -> Iterator[str]:
     steps = (*spec.sdk_fix_steps.steps, *spec.image.runtime_fixes.steps)
     for step in () if spec.has_fixes_in_wheels else steps:
         yield f"Only the image has this change to ROCm's own files: {step.name}"
-    yield from (
-        note.text for note in applying(combination.framework.install_notes, combination.facts)
-    )
+    notes = (*combination.rocm.install_notes, *combination.framework.install_notes)
+    yield from (note.text for note in applying(notes, combination.facts))
 
 
 def _about_unapplied(assembly: Assembly) -> Iterator[str]:

@@ -74,6 +74,8 @@ def _sections(record: Record) -> Iterator[_Section]:
     emulation = format_emulation(record.emulated, record.emulation)
     yield f"{_title(record)}: {EVIDENCE_LABELS[record.evidence]}; {emulation}.", []
     yield "It needs:", _comments(*_needs(record))
+    if plan.install_notes:
+        yield "Before you start:", _comments(*plan.install_notes)
     if host and host.packages:
         yield _packages(host)
     if record.wheels and host and host.installer_python:
@@ -98,8 +100,6 @@ def _sections(record: Record) -> Iterator[_Section]:
     if plan.overrides and OVERRIDE not in plan.env:
         lines = [f"{card}: export {OVERRIDE}={value}" for card, value in plan.overrides.items()]
         yield "With the other cards hidden by ROCR_VISIBLE_DEVICES, set:", _comments(*lines)
-    if plan.install_notes:
-        yield "Also:", _comments(*plan.install_notes)
     if plan.warnings:
         yield "Warnings:", _comments(*(" ".join(text.split()) for text in plan.warnings))
     yield "Where rocmbuild is installed, this then tests it on the card:", _comments(_LAST_LINE)
