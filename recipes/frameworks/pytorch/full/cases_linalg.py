@@ -36,11 +36,6 @@ def dots(left, right):
     return [left.dot(left), left.vdot(left + right / 4), left[::2].dot(left[::2])]
 
 
-def summed_dots(left, right):
-    """Debian's CPU library returns 0 for a complex dot."""
-    return [(left * left).sum(), (left.conj() * (left + right / 4)).sum(), (left[::2] ** 2).sum()]
-
-
 table = partial(add_table, dtypes=(*TYPES, HALF, BRAIN), backward=False)
 table({"mm": layouts}, [[(rows, inner), (inner, columns)] for rows, inner, columns in PRODUCTS])
 table(
@@ -53,8 +48,8 @@ table(
     [[(2, 33, 70), (2, 33, 20), (2, 20, 70)]],
 )
 table({"mv": with_vector}, [(3, 5), (64, 64), (130, 70), (5, 9000), (9000, 5), (600, 700)])
-table({"dot": dots}, [[(length,)] * 2 for length in (5, 1025, 20_000)], reference=summed_dots)
-table({"long_dot": dots}, [[(300_001,)] * 2], dtypes=TYPES, looser=10, reference=summed_dots)
+table({"dot": dots}, [[(length,)] * 2 for length in (5, 1025, 20_000)])
+table({"long_dot": dots}, [[(300_001,)] * 2], dtypes=TYPES, looser=10)
 
 
 def regular(batch, order, dtype):
