@@ -3,6 +3,7 @@ name: rocrand
 extends: cmake
 title: rocRAND
 file: librocrand.so
+cpu_hours: 0.03
 build:
   - args: [-DBUILD_TEST=OFF]
   - when: {rocm: [5.7-debian]}
