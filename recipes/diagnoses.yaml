@@ -838,6 +838,14 @@ causes:
           - 'hip/hip_(?:fp8|fp4|bf16)\.h\W{1,3} (?:file not found|No such file)'
           - '(?:unknown type name|undeclared identifier) \W{1,3}(?:hipblasComputeType_t|HIPBLAS_COMPUTE_\d\d|__hip_bfloat16|__hip_fp8|__hip_cvt_\w*fp8)'
 
+  index-copied-with-auto:
+    severity: fatal
+    message: A kernel adds to a copy of threadIdx.x, blockIdx.x or their kin. In HIP 5.7 that would
+      do nothing, so rocmbuild's header refuses it.
+    remedy: Give the variable a type, as in `unsigned i = threadIdx.x`, in place of `auto`.
+    clues:
+      - lines: ['= delete; // avoid auto\.']
+
   cmake-too-new:
     severity: fatal
     message: CMake 4 refuses projects that ask for a CMake older than 3.5.

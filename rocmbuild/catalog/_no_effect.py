@@ -42,12 +42,13 @@ def _in_file(value: Recipe | Fix, catalog: Catalog) -> Iterator[NoEffect]:
 
 
 def _in_scope(scope: Scope, where: str, catalog: Catalog, in_library: bool) -> Iterator[NoEffect]:
-    for key in ("framework", "python", "ref") if in_library else ():
+    for key in ("framework", "except_framework", "python", "ref") if in_library else ():
         if getattr(scope, key):
             yield NoEffect(f"{where}.{key}", "a library is the same for every framework.")
     distros = {rocm.base.distribution for rocm in catalog.rocm.values() if rocm.base}
     for key, what, names, given in (
         ("framework", "framework", catalog.frameworks, scope.framework),
+        ("except_framework", "framework", catalog.frameworks, scope.except_framework),
         ("rocm", "ROCm recipe", catalog.rocm, [name for name in scope.rocm if "-" in name]),
         ("except_rocm", "ROCm recipe", catalog.rocm, scope.except_rocm),
         ("gfx", "target", catalog.gpus.gpus, [form for form in scope.gfx if form.isalnum()]),

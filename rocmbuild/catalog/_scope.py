@@ -105,6 +105,8 @@ class Scope(Model, frozen=True, kw_only=True):
     """Targets, or globs such as `gfx101*`."""
     framework: tuple[Name, ...] = ()
     """Names of frameworks."""
+    except_framework: tuple[Name, ...] = ()
+    """Names of frameworks that it never matches."""
     version: tuple[Selector, ...] = ()
     """A prefix or a range of the framework's or the library's version."""
     python: tuple[Selector, ...] = ()
@@ -118,6 +120,7 @@ class Scope(Model, frozen=True, kw_only=True):
             and facts.rocm not in self.except_rocm
             and (not self.distro or any(names_distro(name, facts.distro) for name in self.distro))
             and (not self.framework or facts.framework in self.framework)
+            and facts.framework not in self.except_framework
             and _any_selects(self.version, facts.version)
             and _any_selects(self.python, facts.python)
             and (not self.ref or facts.ref.lower().startswith(self.ref))

@@ -155,6 +155,9 @@ FAULTY = {
         "in find_rocm_config\nERROR: rocblas version file not found in ['include/a.h']",
     ],
     "ck-lacks-target": ["error: use of undeclared identifier 'CK_BUFFER_RESOURCE_3RD_DWORD'"],
+    "index-copied-with-auto": [
+        "  284 |     __device__ R operator+=(const R& rhs) = delete; // avoid auto."
+    ],
     "cmake-too-new": ["  Compatibility with CMake < 3.5 has been removed from CMake."],
     "tensile-msgpack-missing": [
         "Tensile/msgpack/MessagePack.hpp:1:1: fatal error: msgpack.hpp: No such file or directory",

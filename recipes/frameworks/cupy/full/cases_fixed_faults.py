@@ -71,6 +71,11 @@ def the_twister_fills_an_array_of_any_length():
         # Each array takes the place of the last, so a number that is not written comes again.
         drawn = np.concatenate([draw(size).get() for size in (15, 14, 7, 3, 1, 1003, 1003)])
         equal(len(np.unique(drawn)), len(drawn))
+    # rocRAND fills the places before a round address last.
+    for start, end in (1, 3), (3, 1000), (17, 70_000 * 8 + 5):
+        out = cupy.full(end + 40, -1.0)
+        cupy.cuda.curand.generateUniformDouble(state._generator, out[start:].data.ptr, end - start)
+        equal(np.flatnonzero(out.get() >= 0), np.arange(start, end))
 
 
 @case()
@@ -111,3 +116,13 @@ def halves_in_a_kernel():
     expected = [x + y, 1 / y, np.rint(x), np.floor(x), np.ceil(x)]
     expected += [[2048, -2048, 4096, 7], [2048, -2050, 4096, 7], [2050, -2048, 4100, 7]]
     equal(out.get(), np.array([*expected, x <= y, (x >= 0) & (y >= 0)]))
+
+
+@case()
+def adding_to_a_copy_of_an_index_is_refused():
+    source = 'extern "C" __global__ void add(int* out) { %s i = threadIdx.x; i += 5; *out = i; }'
+    out = cupy.zeros(1, "i")
+    with np.testing.assert_raises_regex(cupy.cuda.compiler.CompileException, "deleted operator"):
+        cupy.RawKernel(source % "auto", "add")((1,), (1,), (out,))
+    cupy.RawKernel(source % "int", "add")((1,), (1,), (out,))
+    equal(out.get(), [5])
