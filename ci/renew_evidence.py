@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from rocmbuild.catalog import load_catalog
-from rocmbuild.container import cases_version, emulatable_targets
+from rocmbuild.container import cases_version, emulatable_targets, has_full_check
 from rocmbuild.matrix import read_matrix
 from rocmbuild.plan import Request, Summary, format_full_check, resolve
 
@@ -57,7 +57,7 @@ def state(name):
     plan = resolve(Request(**selectors(name), native=True)).plan
     if summary.digest != plan.digest:
         return "stale image" if summary.compile_digest == plan.compile_digest else "stale"
-    if (version := todays_cases(name)) is None:
+    if (version := todays_cases(name, plan)) is None:
         return "current"
     if not summary.full_checks:
         return "unchecked"
@@ -67,12 +67,12 @@ def state(name):
     return "current" if check.cases_version == version else "older cases"
 
 
-def todays_cases(name):
+def todays_cases(name, plan):
     """The version of the cases of its full check, or None if it can have no such check."""
-    what, _, _, python, gfx, rehearsal = NAME.fullmatch(name).groups()
-    if rehearsal or python is None or not emulatable_targets([gfx]):
+    catalog = load_catalog()
+    if name in REHEARSALS or not (has_full_check(plan, catalog) and emulatable_targets(plan.gfx)):
         return None
-    return cases_version(load_catalog().frameworks[what])
+    return cases_version(catalog.frameworks[plan.framework.name])
 
 
 def keep(summary, name):

@@ -120,6 +120,8 @@ class CheckFile(Model, frozen=True, kw_only=True):
 
     format: Literal[1] = 1
     """The version of the file's format."""
+    when: Scope = Scope()
+    """The builds that it is for. Others have no full check."""
     env: dict[Variable, Word] = {}
     """Variables for the cases."""
     timeout: _Seconds = 600

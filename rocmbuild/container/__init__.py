@@ -6,7 +6,7 @@ from rocmbuild.container._bench_result import BenchResult, BoundMeasurement, Ker
 from rocmbuild.container._device import DeviceRequest, select_devices
 from rocmbuild.container._emulation import emulatable_targets, targets_to_emulate, with_software_gpu
 from rocmbuild.container._foreground import run_in_foreground
-from rocmbuild.container._full import cases_version
+from rocmbuild.container._full import cases_version, has_full_check
 from rocmbuild.container._local import smoke_test_local
 from rocmbuild.container._program import ProgramResult, run_program
 from rocmbuild.container._refusals import (

@@ -14,6 +14,7 @@ from rocmbuild.container import (
     SmokeOptions,
     emulatable_targets,
     emulation_failed_error,
+    has_full_check,
     remove_tag,
     smoke_test,
     unverified_targets,
@@ -42,9 +43,7 @@ def targets_without_pass(record: Record) -> list[str]:
 
 def targets_without_full_check(record: Record, catalog: Catalog) -> list[str]:
     """Return those that can still be checked on the software GPU. A card's pass counts too."""
-    framework = record.plan.framework
-    recipe = catalog.frameworks.get(framework.name) if framework else None
-    if recipe is None or recipe.full_check is None:
+    if not has_full_check(record.plan, catalog):
         return []
     checked = fully_checked_targets((*record.smoke, *record.full_checks))
     return [target for target in emulatable_targets(record.plan.gfx) if target not in checked]
@@ -66,18 +65,12 @@ def with_passes(
     record: Record, targets: Sequence[str], mirrors: Sequence[str], reporter: Reporter
 ) -> Record:
     """Return the record after a pass on the software GPU as each of ``targets``, or raise."""
-    name, image = record.plan.name, str(record.image_id)
     reporter.step("Run the smoke test on the software GPU")
     for result in _emulate(record, targets, mirrors, reporter):
         if result.status != "emulated":
-            raise FailedError(
-                "no-pass",
-                f"{name} has not passed its smoke test as "
-                f"{result.emulated_gfx or ', '.join(targets)}, so nothing has been pushed: "
-                + Secrets(mirror_addresses(mirrors)).redact(result.message),
-                f"{result.remedy} A pass of `rocmbuild smoke {record.image or image}` on the card "
-                "counts too.",
-            )
+            image = record.image or record.image_id
+            advice = f"A pass of `rocmbuild smoke {image}` on the card counts too."
+            raise _no_pass(record, "smoke test", result, targets, mirrors, advice)
         record = with_emulated_result(record, result)
     return record
 
@@ -104,15 +97,29 @@ def with_full_checks(
                 "Run the same command again: it goes on from there.",
             )
         else:
-            raise FailedError(
-                "no-pass",
-                f"{name} has not passed its full check as "
-                f"{result.emulated_gfx or ', '.join(targets)}, so nothing has been pushed: "
-                + Secrets(mirror_addresses(mirrors)).redact(result.message),
-                f"{result.remedy} A pass of `rocmbuild smoke {record.image} --full` on the card "
-                "counts too. --no-full-check publishes it without one, marked so.",
+            advice = (
+                f"A pass of `rocmbuild smoke {record.image} --full` on the card counts too. "
+                "--no-full-check publishes it without one, marked so."
             )
+            raise _no_pass(record, "full check", result, targets, mirrors, advice)
     return record
+
+
+def _no_pass(
+    record: Record,
+    test: str,
+    result: SmokeResult,
+    targets: Sequence[str],
+    mirrors: Sequence[str],
+    advice: str,
+) -> FailedError:
+    return FailedError(
+        "no-pass",
+        f"{record.plan.name} has not passed its {test} as "
+        f"{result.emulated_gfx or ', '.join(targets)}, so nothing has been pushed: "
+        + Secrets(mirror_addresses(mirrors)).redact(result.message),
+        f"{result.remedy} {advice}",
+    )
 
 
 def _emulate(

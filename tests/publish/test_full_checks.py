@@ -9,6 +9,8 @@ import pytest
 from msgspec import structs
 
 from rocmbuild.catalog import load_catalog
+from rocmbuild.container import has_full_check
+from rocmbuild.plan import Request, resolve
 from rocmbuild.publish._proof import targets_without_full_check
 from rocmbuild.records import read_record, unresolved_failures, with_smoke_result
 from tests.container.records import built_record
@@ -88,6 +90,20 @@ def test_which_targets_need_a_full_check(tmp_path, gfx, results, lacking):
 
 
 @pytest.mark.docker
+@pytest.mark.parametrize(
+    ("rocm", "framework", "has_one"),
+    [
+        ("5.7-debian", "tensorflow", True),
+        ("3.5", "tensorflow", False),
+        ("5.7-debian", "llama.cpp", True),
+        ("5.7-debian", "llama.cpp==0.3.16", False),
+    ],
+)
+def test_only_the_releases_that_the_cases_are_for_have_a_full_check(rocm, framework, has_one):
+    plan = resolve(Request(rocm=rocm, gfx="gfx803", framework=framework)).plan
+    assert has_full_check(plan, load_catalog()) == has_one
+
+
 def test_a_release_says_how_its_full_check_went(command, built, address):
     words = ("--registry", address)
     record = after(built(), emulated_run(date=day(1)))

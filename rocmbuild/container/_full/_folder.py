@@ -66,7 +66,7 @@ class RunFolder:
         kept = []
         if earlier and earlier.conditions == conditions and seed in (None, earlier.seed):
             seed = earlier.seed
-            kept = [line for line, found in self._lines() if found.outcome != "inconclusive"]
+            kept = [line for line, found in self.lines() if found.outcome != "inconclusive"]
         seed = secrets.randbelow(1 << 32) if seed is None else seed
         for path in self.path.iterdir():
             if path != self.results:
@@ -96,16 +96,17 @@ class RunFolder:
     def inventory(self) -> Inventory | None:
         return self._read("inventory.json", Inventory)
 
-    def outcomes(self, start: int = 0) -> list[Outcome]:
-        return [outcome for _, outcome in self._lines(start)]
+    def outcomes(self) -> list[Outcome]:
+        return [outcome for _, outcome in self.lines()]
 
-    def _lines(self, start: int = 0) -> Iterator[tuple[bytes, Outcome]]:
-        lines = self.results.read_bytes().splitlines(True) if self.results.exists() else []
-        # The last one may be half written.
-        for line in lines[start:]:
-            with contextlib.suppress(ValueError):
-                if line.endswith(b"\n"):
-                    yield line, msgspec.json.decode(line, type=Outcome)
+    def lines(self, offset: int = 0) -> Iterator[tuple[bytes, Outcome]]:
+        """Yield the whole lines of results from this byte on."""
+        with contextlib.suppress(FileNotFoundError), self.results.open("rb") as file:
+            file.seek(offset)
+            for line in file:
+                with contextlib.suppress(ValueError):
+                    if line.endswith(b"\n"):
+                        yield line, msgspec.json.decode(line, type=Outcome)
 
     def _read(self, name: str, model: type[T]) -> T | None:
         with contextlib.suppress(FileNotFoundError, ValueError):

@@ -175,14 +175,15 @@ class _Progress:
         self, folder: RunFolder, known: Sequence[KnownFailure], note: Callable[[str], None]
     ) -> None:
         self.folder, self.known, self.note = folder, known, note
-        self.done = len(folder.outcomes())
+        self.done, self.offset = len(folder.outcomes()), folder.results.stat().st_size
         self.start = self.last_note = time.monotonic()
         if self.done:
             note(f"  going on after {self.done:,} cases; --fresh starts again")
 
     def show(self) -> None:
-        for outcome in self.folder.outcomes(self.done):
+        for line, outcome in self.folder.lines(self.offset):
             self.done += 1
+            self.offset += len(line)
             if is_new_failure(outcome, self.known):
                 self.note(f"  {outcome.outcome}: {printable_line(outcome.name)}")
         now = time.monotonic()

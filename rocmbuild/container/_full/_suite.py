@@ -15,11 +15,14 @@ from rocmbuild.catalog import (
     Framework,
     Release,
     Source,
+    Target,
     case_files,
     load_check_file,
     suite_files,
 )
+from rocmbuild.container._selection import image_targets
 from rocmbuild.errors import InputError
+from rocmbuild.plan import Plan
 
 RUNNER = PAYLOAD / "full"
 
@@ -47,17 +50,34 @@ class Suite:
         return None
 
 
-def suite_for(image: _engine.Image, catalog: Catalog) -> Suite:
-    name = image.labels[_labels.FRAMEWORK]
-    recipe = catalog.frameworks.get(name)
+def _suite(facts: BuildFacts, catalog: Catalog) -> Suite | None:
+    recipe = catalog.frameworks.get(facts.framework)
     if recipe is None or recipe.full_check is None:
+        return None
+    folder = Path(recipe.full_check)
+    check = load_check_file(folder)
+    return Suite(folder, check, recipe.releases) if check.when.covers(facts) else None
+
+
+def suite_for(image: _engine.Image, catalog: Catalog) -> Suite:
+    facts = build_facts(image, tuple(Target.from_id(name).name for name in image_targets(image)))
+    if (suite := _suite(facts, catalog)) is None:
         raise InputError(
             "no-full-check",
-            f"There are no cases of a full check for {name}.",
+            f"There are no cases of a full check for {facts.framework} {facts.version} "
+            f"on ROCm {facts.rocm}.",
             "Leave out --full, or give --recipes a folder whose recipe has `full_check`.",
         )
-    folder = Path(recipe.full_check)
-    return Suite(folder, load_check_file(folder), recipe.releases)
+    return suite
+
+
+def has_full_check(plan: Plan, catalog: Catalog) -> bool:
+    if plan.framework is None:
+        return False
+    targets = tuple(Target.from_id(name).name for name in plan.gfx)
+    name, version = plan.framework.name, plan.framework.version
+    facts = BuildFacts(plan.rocm, targets, name, version, plan.python or "")
+    return _suite(facts, catalog) is not None
 
 
 def build_facts(image: _engine.Image, targets: tuple[str, ...]) -> BuildFacts:

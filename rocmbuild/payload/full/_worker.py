@@ -63,6 +63,8 @@ def _describe(error: BaseException) -> str:
 def _answer(file: str, name: Optional[str] = None) -> Dict[str, Any]:
     try:
         cases = cases_of(file)
+        if not cases:
+            return {"outcome": "failed", "message": "The file has no cases."}
         if name is None:
             return {"outcome": "passed", "names": list(cases)}
         _seed(name)

@@ -1,14 +1,12 @@
+when: {version: [">=0.3.38"]}
 env:
   # ggml's kernels rely on padding, and this shows where there is none.
   ROCMBUILD_EMULATE_BOUNDS: "1"
   TEST_ARG_HARDWARE_CONCURRENCY: "1"
 
 files:
-  operators: {when: &recent {version: [">=0.3.38"]}, timeout: 1800}
-  architectures: {when: *recent}
-  real_sizes: {when: *recent}
+  operators: {timeout: 1800}
   real_model:
-    when: *recent
     online: it downloads a model of 270 MB
     timeout: 1800
 
