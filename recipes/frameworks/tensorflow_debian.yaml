@@ -63,8 +63,9 @@ warnings:
     text: >-
       The host half is AMD's binary from tensorflow-rocm 2.14.0.600, which needs AVX, and which
       --patch, --source and --cpu-level do not change. All of its GPU code is erased and compiled
-      anew. In the host half, the list of GPUs is replaced, AMD's fusion of operations is switched
-      off, a type that MIOpen lacks raises an error, and TF_ROCDIR is read in place of ROCM_PATH.
+      anew. In the host half, the list of GPUs and the test for 32 lanes are replaced, AMD's fusion
+      of operations is switched off, a type that MIOpen lacks raises an error, and TF_ROCDIR is read in
+      place of ROCM_PATH.
   - when: *debian
     text: >-
       Debian has no MIOpen, hipBLASLt or ROCtracer. rocmbuild's own kernels stand in for MIOpen,

@@ -1,7 +1,7 @@
 """TensorFlow on Debian's ROCm: its plan, and the program that replaces the wheel's GPU code.
 
 The program works on a small library that the real compiler makes, with the parts that it looks for
-in AMD's. ci/tensorflow_tests runs the real wheel.
+in AMD's. `smoke --full` runs the real wheel.
 """
 
 import ctypes
@@ -193,6 +193,34 @@ def test_the_gate_finds_what_is_left_of_amds_code(places):
     grafted(places)
     unknown = [replace(slot, size=0) if slot.is_generated else slot for slot in slots]
     assert "holds AMD's code at" in "\n".join(gate.faults(places.wheel, unknown, TARGETS))
+
+
+# AMD's function in small: it copies the target's name to the stack, and compares five letters.
+IS_GFX10 = """
+    .globl _7functor7isGfx10E
+    .type _7functor7isGfx10E, @function
+_7functor7isGfx10E:
+    push %rbx; sub $0x200, %rsp; mov (%rdi), %rax; mov %rax, 0x188(%rsp); xor %ebx, %ebx
+    test %al, %al; jne 1f; jmp 2f
+1:  lea 0x188(%rsp), %rsi; cmpl $0x31786667, (%rsi); jne 2f; cmpb $0x30, 4(%rsi); sete %bl
+2:  mov %ebx, %eax; add $0x200, %rsp; pop %rbx; ret
+    .size _7functor7isGfx10E, . - _7functor7isGfx10E
+    .section .note.GNU-stack, "", @progbits
+"""
+
+
+def test_every_target_with_32_lanes_gets_the_narrow_reductions(tmp_path):
+    def narrow(library):
+        is_narrow = ctypes.CDLL(str(library))._7functor7isGfx10E
+        names = (b"gfx803", b"gfx90a", b"gfx1010", b"gfx1100")
+        return [bool(is_narrow(name.ljust(8, b"\0"))) for name in names]
+
+    for name in ("stock.so", "fixed.so"):
+        command = ["gcc", "-shared", "-xassembler", "-", "-o", tmp_path / name]
+        subprocess.run(command, input=IS_GFX10.encode(), check=True)
+    host.narrow_waves(Elf.open(tmp_path / "fixed.so", writable=True))
+    assert narrow(tmp_path / "stock.so") == [False, False, True, False]
+    assert narrow(tmp_path / "fixed.so") == [False, False, True, True]
 
 
 def test_code_that_does_not_fit_is_refused(places):

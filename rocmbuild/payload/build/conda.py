@@ -43,6 +43,13 @@ async def install(version: str) -> None:
         linker.unlink()
 
 
+def strip() -> None:
+    """Drop the debug information, which is a third of the download."""
+    for path in [*PREFIX.glob("bin/python3.*"), *PREFIX.glob("lib/**/*.so*")]:
+        if not path.is_symlink() and path.read_bytes().startswith(b"\x7fELF"):
+            subprocess.check_call(["strip", "--strip-debug", str(path)])
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         pip = [sys.executable, "-m", "pip", "install", "--quiet"]
@@ -52,6 +59,7 @@ def main() -> None:
         subprocess.check_call([*pip, "--only-binary", ":all:", "--target", folder, INSTALLER])
         sys.path.insert(0, folder)
         asyncio.new_event_loop().run_until_complete(install(sys.argv[1]))
+    strip()
 
 
 if __name__ == "__main__":

@@ -33,6 +33,8 @@ _TYPE_CONVERTER = re.compile(r"16ToMIOpenDataType.*constprop\.0$")
 _LOAD_TABLE = re.compile(rb"\x48\x8d\x0d(....)", re.DOTALL)  # lea OFFSET(%rip), %rcx
 _CASES, _INT8 = "<8i", 3
 _RETURN = b"\xc3"
+# jmp END; lea NAME(%rsp), %rsi. The result is in %bl at END.
+_LOAD_NAME = re.compile(rb"\xeb.\x48\x8d\xb4\x24(....)", re.DOTALL)
 
 
 def is_switched_off(library: str, file: str) -> bool:
@@ -90,6 +92,16 @@ def refuse_types(elf: Elf) -> None:
     elf.write(table, struct.pack(_CASES, *kept))
 
 
+def narrow_waves(elf: Elf) -> None:
+    """Make the reductions take every gfx1* for 32 lanes, not only gfx10*. With 64, their sums
+    would be wrong on gfx11."""
+    (function,) = (symbol for symbol in elf.symbols() if "7functor7isGfx10E" in symbol.name)
+    start = elf.offset_of(function.address)
+    (load,) = _LOAD_NAME.finditer(elf.data[start : start + function.size])
+    # cmpl $"gfx1", NAME(%rsp); sete %bl; and a jump back to the one before.
+    elf.write(start + load.start() + 2, b"\x81\xbc\x24%bgfx1\x0f\x94\xc3\xeb\xee" % load[1])
+
+
 def rename_variable(elf: Elf) -> None:
     """A user's ROCM_PATH must not lead XLA past the fixed compiler, nor ours mislead hipcc."""
     places = list(elf.find_all(".rodata", b"\0ROCM_PATH\0"))
@@ -114,5 +126,7 @@ def change_host(wheel: Path, names: Mapping[str, Mapping[str, int]]) -> None:
         switch_off(elf, files)
         refuse_types(elf)
         allow(elf, list(names[library].values()))
-    rename_variable(Elf.open(wheel / KERNELS, writable=True))
+    elf = Elf.open(wheel / KERNELS, writable=True)
+    narrow_waves(elf)
+    rename_variable(elf)
     describe_list(wheel / "tensorflow", list(names[KERNELS]))

@@ -11,12 +11,14 @@ from retarget.places import Places
 
 
 def trim(places: Places) -> None:
-    """Drop the largest symbol table, and ROCm 6.0's modules for Fortran.
+    """Drop symbol tables, and the parts of ROCm 6.0's headers that TensorFlow's do not include.
 
     The framework's library keeps its symbols, by which the audit finds its check for AVX.
     """
-    run("/usr/lib/llvm-17/bin/llvm-objcopy", "--strip-all-gnu", places.wheel / KERNELS)
-    shutil.rmtree(places.rocm_headers / "hipfort")
+    for library in (places.wheel / KERNELS, *places.package.rglob("*.so")):
+        run("/usr/lib/llvm-17/bin/llvm-objcopy", "--strip-all-gnu", library)
+    for folder in ("ck", "hipfort", "hipify"):
+        shutil.rmtree(places.rocm_headers / folder)
 
 
 def pack(folder: Path, version: str, out: Path) -> Path:
