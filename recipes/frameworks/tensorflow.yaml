@@ -12,6 +12,7 @@ aliases: [tf, tensorflow-rocm]
 priority: 10
 components: [tensorflow]
 smoke: tensorflow
+full_check: tensorflow/full
 job_memory_gb: 3
 # Bazel's output tree, and its copy in the cache.
 disk_gb: 40

@@ -2,8 +2,8 @@
 
 import numpy as np
 import tensorflow as tf
-from absl.testing import parameterized
-from devices import assert_close, normal
+from devices import agree, normal
+from rocmbuild_full import case, expect
 
 L = tf.keras.layers
 SERIES, IMAGES, VOLUMES = (3, 9, 6), (2, 9, 10, 4), (2, 5, 6, 7, 4)
@@ -106,30 +106,24 @@ def results(device, make, inputs, weights):
         return weights, [output, *gradients]
 
 
-class LayersTest(tf.test.TestCase, parameterized.TestCase):
-    @parameterized.named_parameters((name, *case) for name, case in LAYERS.items())
-    def test(self, make, shape):
-        tf.keras.utils.set_random_seed(0)
-        weights, found = results("GPU:0", make, normal(*shape), None)
-        _, wanted = results("CPU:0", make, normal(*shape), weights)
-        for one, other in zip(found, wanted, strict=True):
-            assert_close(tf.cast(one, found[0].dtype), other)
-
-    @parameterized.product(name=["LSTM", "GRU"], mask_zero=[False, True])
-    def test_recurrent_layers_learn(self, name, mask_zero):
-        tf.config.set_soft_device_placement(True)
-        tf.keras.utils.set_random_seed(0)
-        words = np.random.default_rng(0).integers(1, 5, (64, 4))
-        layers = [
-            L.Embedding(5, 8, mask_zero=mask_zero),
-            getattr(L, name)(8),
-            L.Dense(5, "softmax"),
-        ]
-        model = tf.keras.Sequential(layers)
-        model.compile(tf.keras.optimizers.legacy.Adam(0.1), "sparse_categorical_crossentropy")
-        losses = model.fit(words, words[:, 0], batch_size=64, epochs=25, verbose=0).history["loss"]
-        self.assertAllLess(losses[-1:], losses[0] / 3)
+@case(kind=LAYERS)
+def layer(kind):
+    make, shape = kind
+    inputs = normal(*shape)
+    tf.keras.utils.set_random_seed(0)
+    weights, found = results("GPU:0", make, inputs, None)
+    _, wanted = results("CPU:0", make, inputs, weights)
+    for ours, theirs in zip(found, wanted, strict=True):
+        agree(tf.cast(ours, found[0].dtype), tf.convert_to_tensor(theirs))
 
 
-if __name__ == "__main__":
-    tf.test.main()
+@case(name=["LSTM", "GRU"], mask_zero=[False, True])
+def recurrent_layers_learn(name, mask_zero):
+    tf.config.set_soft_device_placement(True)
+    tf.keras.utils.set_random_seed(0)
+    words = np.random.randint(1, 5, (64, 4))
+    embedding = L.Embedding(5, 8, mask_zero=mask_zero)
+    model = tf.keras.Sequential([embedding, getattr(L, name)(8), L.Dense(5, "softmax")])
+    model.compile(tf.keras.optimizers.legacy.Adam(0.1), "sparse_categorical_crossentropy")
+    losses = model.fit(words, words[:, 0], batch_size=64, epochs=25, verbose=0).history["loss"]
+    expect(losses[-1] < losses[0] / 3, f"The loss went from {losses[0]} to {losses[-1]}.")

@@ -3,12 +3,13 @@ file the tiles, so each runs on several tiles, and for each way of broadcasting.
 
 import mmap
 import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
-from absl.testing import parameterized
-from devices import assert_close, on
+from devices import agree, on
+from rocmbuild_full import add
 from tensorflow.core.framework import types_pb2
 from tensorflow.python.framework import op_def_registry
 
@@ -21,10 +22,11 @@ def generated():
     with (Path(tf.__file__).parent / "libtensorflow_cc.so.2").open("rb") as file:
         content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     found, at = set(), 0
-    while (at := content.find(b"_kernel_blob\0", at + 1)) > 0:
-        name = content[at - 80 : at].rpartition(b"\0")[2].decode()
-        found.add(re.fullmatch(r"(\w+)_GPU_(DT_\w+)_(DT_\w+)", name).groups())
-    return [("_".join(one), *one) for one in sorted(found)]
+    while (at := content.find(b"_kernel.kd\0", at + 1)) > 0:
+        name = content[at - 80 : at].rpartition(b"\0")[2].decode(errors="replace")
+        if parts := re.fullmatch(r"(\w+)_GPU_(DT_\w+)_(DT_\w+)", name):
+            found.add(parts.groups())
+    return sorted(found)
 
 
 def values(shape, dtype, operation, position):
@@ -50,30 +52,25 @@ def reference(function, arrays):
         return on("CPU:0", function, *arrays)[0]
     except (tf.errors.NotFoundError, tf.errors.InvalidArgumentError):
         wide = {"f": np.float64, "i": np.int64, "u": np.int64}
-        wider = [one.astype(wide.get(one.dtype.kind, one.dtype)) for one in arrays]
+        wider = [array.astype(wide.get(array.dtype.kind, array.dtype)) for array in arrays]
         return on("CPU:0", function, *wider)[0]
 
 
-class GeneratedTest(tf.test.TestCase, parameterized.TestCase):
-    @parameterized.named_parameters(generated())
-    def test(self, operation, *types):
-        dtype, output = (tf.as_dtype(types_pb2.DataType.Value(name)) for name in types)
-        definition = op_def_registry.get(operation)
-        names = [argument.name for argument in definition.input_arg]
-        options = {one.name: output for one in definition.attr if one.name in ("DstT", "Tout")}
+def check(operation, *types):
+    dtype, output = (tf.as_dtype(types_pb2.DataType.Value(name)) for name in types)
+    definition = op_def_registry.get(operation)
+    names = [argument.name for argument in definition.input_arg]
+    options = {key.name: output for key in definition.attr if key.name in ("DstT", "Tout")}
 
-        def function(*inputs):
-            return getattr(tf.raw_ops, operation)(
-                **dict(zip(names, inputs, strict=True)), **options
-            )
+    def function(*inputs):
+        return getattr(tf.raw_ops, operation)(**dict(zip(names, inputs, strict=True)), **options)
 
-        for shapes in SHAPES if len(names) > 1 else SHAPES[:1]:
-            kinds = [tf.bool if name == "condition" else dtype for name in names]
-            arrays = [values(shapes[at % 2], kind, operation, at) for at, kind in enumerate(kinds)]
-            (found,) = on("GPU:0", function, *arrays)
-            wanted = reference(function, arrays).numpy().astype(output.as_numpy_dtype)
-            assert_close(found, wanted, str(shapes))
+    for shapes in SHAPES if len(names) > 1 else SHAPES[:1]:
+        kinds = [tf.bool if name == "condition" else dtype for name in names]
+        arrays = [values(shapes[at % 2], kind, operation, at) for at, kind in enumerate(kinds)]
+        (found,) = on("GPU:0", function, *arrays)
+        agree(found, reference(function, arrays).astype(output.as_numpy_dtype), str(shapes))
 
 
-if __name__ == "__main__":
-    tf.test.main()
+for parts in generated():
+    add(f"{parts[0]}[{parts[1]}-{parts[2]}]", partial(check, *parts))

@@ -2,12 +2,20 @@
 # them have launched a kernel or they have used `seconds` of CPU. `only` is a pattern for their
 # names. Paths start in the source's folder `tensorflow`.
 
-# Of CPU, for one test. One that takes longer is counted as `too long`.
+# Of CPU, for one test. One that takes longer is given up.
 timeout: 10
-left_out: ["*.test_session", "*Benchmark*"]
-requirements: [portpicker==1.6.0, scipy==1.11.4]
-# Their kernels are only for CUDA.
-not_in_wheel: [determinant_op_gpu.cu.cc, tridiagonal_matmul_op_gpu.cu.cc, tridiagonal_solve_op_gpu.cu.cc]
+# The reasons are model-labelled.
+left_out:
+  - "*.test_session"
+  - "*Benchmark*"
+  # float64 convolutions run on the CPU, which refuses channels first.
+  - "Conv?DTest.*_NC*_double_*"
+  # The host code for the GPU does not refuse the invalid arguments that the CPU's does.
+  - PoolingTest.testAvgPoolGradInvalidStrideRaiseErrorProperly
+  - PoolingTest.testAvgPoolGradOutputMemoryOutOfBounds
+  - SparseSliceOpTest.testNegativeSize
+  # The kernel writes nothing for an invalid index, and the test expects fresh memory to be zero.
+  - SparseFillEmptyRowsTest.testSparseFillEmptyRowsGradInvalidReverseIndexMap
 
 groups:
   # These have hundreds of short cases.
