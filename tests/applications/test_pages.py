@@ -9,9 +9,9 @@ from types import SimpleNamespace
 import pytest
 import requests
 
-from ci.online import online_flags
 from rocmbuild._engine import _client
 from tests.applications.conftest import emulated, own, typed
+from tests.applications.online import online_flags
 from tests.build.conftest import wait_until
 from tests.recipes.upstream import pinned_source
 
