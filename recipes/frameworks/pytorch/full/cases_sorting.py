@@ -117,3 +117,14 @@ def mode_of_flags():
     flags = torch.rand(2, 5000, generator=torch.manual_seed(0)) < torch.tensor([[0.3], [0.7]])
     for length in (500, 5000):
         equal(flags[:, :length].cuda().mode().values.tolist(), [False, True])
+
+
+@case()
+def thousands_of_long_rows():
+    """From 3,000 rows of keys wider than a byte, rocPRIM first parts them by their lengths."""
+    rows = torch.randint(-9000, 9000, (3001, 4097), dtype=torch.int16)
+    found = rows.cuda().sort(dim=1, stable=True)
+    equal(
+        [part.cpu().numpy() for part in found],
+        [part.numpy() for part in rows.sort(dim=1, stable=True)],
+    )

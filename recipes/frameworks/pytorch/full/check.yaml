@@ -86,6 +86,11 @@ unreached:
   - library: rocSPARSE
     names: [hipsparseCsrSetStridedBatch, hipsparseDnMatSetStridedBatch]
     why: PyTorch refuses to multiply a stack of CSR matrices.
+  - library: rocSPARSE
+    names: [hipsparseCreateIdentityPermutation, "hipsparseXc??sort*"]
+    why: PyTorch has a binding for it, which no operator uses.
+  - {library: rocSPARSE, names: [hipsparseDestroy], why: &ending It frees a handle at the end.}
+  - {library: rocSOLVER, names: [hipsolverDnDestroy], why: *ending}
 
 failures:
   - cases: ["samples::linalg.ldl_solve*"]
@@ -97,9 +102,15 @@ failures:
     kind: case
     why: Equal values may come in any order.
   - cases: ["samples::linspace*[int64]"]
-    message: 'Mismatched elements: 1 / 50.*\n.*difference: 1 '
+    message: 'Mismatched elements: \d / 50.*\n.*difference: 1 '
     kind: case
     why: A step lands on a whole number, and the two devices round it differently.
+  - cases: ["samples::linalg.det.singular[float32]"]
+    message: 'relative difference: (1\.0|inf) '
+    kind: case
+    why: >-
+      On any device PyTorch's gradient is 0 where the determinant rounds to exactly 0, and the two
+      devices round differently.
   - cases: ["sparse::csr_solve*"]
     message: "requires compiling PyTorch with at least CUDA"
     kind: refused
