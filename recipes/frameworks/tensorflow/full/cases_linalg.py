@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 import tensorflow as tf
-from devices import BRAIN, COMPLEX, FLOATS, compare, normal, table
+from devices import BRAIN, COMPLEX, FLOATS, compare, determinism, normal, table
 from rocmbuild_full import case
 
 A, S = tf.linalg, tf.signal
@@ -41,6 +41,12 @@ def dense_in_a_graph(activation, dtype):
     """The graph's optimizer may fuse the three."""
     dense = tf.function(lambda x, w, b: activation(tf.nn.bias_add(x @ w, b)) * 2)
     compare(dense, *(normal(*shape, dtype=dtype) / 4 for shape in [(130, 70), (70, 150), [150]]))
+
+
+@case()
+def deterministic_product():
+    with determinism(True):
+        compare(layouts, normal(40, 1100), normal(1100, 33))
 
 
 def regular(*shape, dtype):
