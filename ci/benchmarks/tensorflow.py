@@ -30,7 +30,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         cold, patched, size = cold_and_patched(
-            STACK, KERNEL_PATCH, cold, folder, base_image=base_image
+            STACK, KERNEL_PATCH, cold, folder, base_image=base_image, min_disk_gb=8
         )
     report("cold build", cold, 2 * 3600, "s", 1)
     report("one-file patch", patched, cold, "s", 0.1)
