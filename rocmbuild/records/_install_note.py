@@ -30,13 +30,13 @@ _CARRIED = (
     "The wheels carry the image's fixes to ROCm. Their import uses those in place of the host's "
     "copies, or fails with the reason. The host's ROCm stays as it is."
 )
-# Mirrors seldom serve the sharded index.
+# Mirrors seldom serve the sharded index. The installer's threads can crash a normal exit.
 _INSTALL_PYTHON = (
     "import asyncio, os, rattler as r; run = asyncio.new_event_loop().run_until_complete; "
     "index = r.Gateway(default_config=r.SourceConfig(sharded_enabled=False)); "
     'found = run(r.solve(["conda-forge"], ["python %s.* *_cp*"], gateway=index, '
     "virtual_packages=r.VirtualPackage.detect())); "
-    'run(r.install(found, os.path.abspath("python")))'
+    'run(r.install(found, os.path.abspath("python"))); os._exit(0)'
 )
 _WRAPPER = textwrap.TextWrapper(98, break_long_words=False, break_on_hyphens=False)
 
