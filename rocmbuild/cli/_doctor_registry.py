@@ -1,6 +1,7 @@
 """Ask the registry what it has for a card, without letting it delay or fail `doctor`."""
 
 import multiprocessing
+import signal
 
 from rocmbuild.catalog import load_catalog
 from rocmbuild.errors import RocmbuildError
@@ -13,7 +14,8 @@ _Answer = tuple[dict[str, Published], list[Problem]]
 
 def ask_registry(address: str, recipes: tuple[str, ...], gfx: str) -> _Answer:
     # A process can be ended in the middle of a read or a retry, and a thread cannot.
-    with multiprocessing.get_context("fork").Pool(1) as pool:
+    ends_quietly = (signal.SIGTERM, signal.SIG_DFL)
+    with multiprocessing.get_context("fork").Pool(1, signal.signal, ends_quietly) as pool:
         try:
             return pool.apply_async(_ask, (address, recipes, gfx)).get(DEADLINE_SECONDS)
         except multiprocessing.TimeoutError:
