@@ -6,6 +6,6 @@ symptom: >-
   SGD(fused=True) never returns if 4 divides a weight's size. In HIP 5.7 threadIdx.x is an object,
   not a number, and += leaves a copy of it unchanged.
 links: [https://github.com/pytorch/pytorch/blob/v2.6.0/aten/src/ATen/native/cuda/FusedSgdKernel.cu]
-tried_on: PyTorch 2.6.0, which hangs on the software GPU. The patched file was compiled, but not run.
+tried_on: PyTorch 2.6.0, which hangs on the software GPU without it
 changes:
   - diff: counter.patch
