@@ -34,7 +34,7 @@ for library in $(find /files -type f -name '*.so*'); do
 done
 """
 GPU_MODULES = ("cub", "thrust", "_generator_api")
-IN_THE_WHEEL = (*GPU_MODULES, "librocblas", "librocsolver")
+IN_THE_WHEEL = (*GPU_MODULES, "librocblas", "librocrand", "librocsolver")
 
 
 @pytest.fixture
@@ -228,37 +228,32 @@ def test_pip_cannot_replace_the_build_and_a_user_can_work(stock):
     assert "/home/user/.local/" in as_user.stdout, as_user.stderr
 
 
-@pytest.mark.long
-def test_a_rebuilt_rocrand_is_exported_and_is_the_one_that_cupy_loads(
-    stock, build, by_llvm, tmp_path
-):
-    record = build("--gfx", "gfx803", "--framework", "cupy", "--rebuild", "rocrand")
-    assert by_llvm(archive(record, "rocrand")) == {"librocrand gfx803 gfx803"}
+def test_the_fixed_rocrand_is_exported_and_is_the_one_that_cupy_loads(stock, by_llvm, tmp_path):
+    assert by_llvm(archive(stock, "rocrand")) == {"librocrand gfx803 gfx803"}
     (exported,) = tmp_path.glob("usr/lib/*/librocrand.so.1.*")
     maps = (
         "import cupy.random, cupy_backends.cuda.libs.curand; print(open('/proc/self/maps').read())"
     )
     loaded = f"""sha256sum $(python -c "{maps}" | grep -o '/.*librocrand.*' | sort -u)"""
-    assert in_image(record["image"], loaded).stdout.split()[::2] == [sha256_of(exported)]
-    assert _engine.inspect_image(stock["image"]).id == stock["image_id"]
+    assert in_image(stock["image"], loaded).stdout.split()[::2] == [sha256_of(exported)]
 
 
 # Three real GPU files, one at a time. After the second, the first attempt waits to be killed.
 THREE_FILES = """
 cmake_minimum_required(VERSION 3.16)
-project(rocrand CXX)
+project(rocsparse CXX)
 add_compile_options(--offload-arch=${GPU_TARGETS} -DTOKEN=@TOKEN@)
 add_library(early OBJECT a.cpp b.cpp)
 set_property(TARGET early PROPERTY POSITION_INDEPENDENT_CODE ON)
 add_custom_target(pause COMMAND sh -c "mkdir /cache/logs/@TOKEN@ && sleep 600.@TOKEN@; true"
                   VERBATIM)
-add_library(rocrand SHARED c.cpp $<TARGET_OBJECTS:early>)
+add_library(rocsparse SHARED c.cpp $<TARGET_OBJECTS:early>)
 add_dependencies(pause early)
-add_dependencies(rocrand pause)
-target_link_options(rocrand PRIVATE --offload-arch=${GPU_TARGETS})
-set_property(TARGET rocrand PROPERTY SOVERSION 1)
+add_dependencies(rocsparse pause)
+target_link_options(rocsparse PRIVATE --offload-arch=${GPU_TARGETS})
+set_property(TARGET rocsparse PROPERTY SOVERSION 0)
 set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE "env CCACHE_STATSLOG=/tmp/outcomes")
-install(TARGETS rocrand)
+install(TARGETS rocsparse)
 install(CODE "file(READ /tmp/outcomes said)\\nmessage(\\${said})")
 """
 
@@ -270,7 +265,7 @@ def test_after_kill_9_only_unfinished_files_are_compiled(stock, build, base_imag
     files = {f"{name}.cpp": kernel.format(name) for name in "abc"}
     files["CMakeLists.txt"] = THREE_FILES.replace("@TOKEN@", token)
     source = write_files(tmp_path / "source", files)
-    flags = ["--gfx=gfx803", "--library=rocrand", f"--source=rocrand={source}"]
+    flags = ["--gfx=gfx803", "--library=rocsparse", f"--source=rocsparse={source}"]
     common = ["--rocm=5.7-debian", f"--base-image={base_image}", f"--out={tmp_path}"]
     with start(["build", *common, *flags]) as first:
         wait_until(lambda: running(f"^sleep 600.{token}") or first.poll() is not None)

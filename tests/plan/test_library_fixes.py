@@ -53,7 +53,9 @@ def test_a_pinned_source_overrules_the_inherited_reason_for_having_none(resolved
 def test_a_whole_rebuild_takes_over_the_fixes_of_its_overlay(resolved, what):
     stock = resolve(Request(rocm="5.7-debian", gfx="gfx803", framework="cupy"))
     resolution = resolved("rocsolver", amended="rocsolver", **what)
-    rebuilt = [name for name in resolution.plan.rebuild if name != "rocblas-overlay"]
+    rebuilt = [
+        name for name in resolution.plan.rebuild if name not in ("rocblas-overlay", "rocrand")
+    ]
     assert rebuilt == ["llvm", "rocsolver"]
     assert fixes_of(resolution, "rocsolver") == [*fixes_of(stock, "rocsolver-overlay"), "my-fix"]
     library = resolution.spec.libraries[-1]

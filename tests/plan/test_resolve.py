@@ -24,7 +24,10 @@ def test_the_debian_stack():
     plan = cupy()
     assert plan.image == "rocmbuild/cupy:13.6.0-rocm5.7-debian-py3.13-gfx803"
     assert plan.wheel_version == "13.6.0+rocm5.7.debian.gfx803"
-    assert (plan.python, plan.rebuild) == ("3.13", ("llvm", "rocblas-overlay", "rocsolver-overlay"))
+    assert (plan.python, plan.rebuild) == (
+        "3.13",
+        ("llvm", "rocblas-overlay", "rocrand", "rocsolver-overlay"),
+    )
     assert {"cupy-device-code-first", "rocm-pre-vega"} <= set(plan.fixes)
     assert not any("rocBLAS" in warning for warning in plan.warnings)
     assert {reason.about for reason in plan.reasons} == {
@@ -59,7 +62,7 @@ def test_other_spellings_and_idle_options_give_the_same_build(spelling):
 
 
 @pytest.mark.parametrize(
-    "option", [{"rebuild": ("rocRAND",)}, {"slim": False}, {"cpu_level": "avx"}], ids=str
+    "option", [{"rebuild": ("rocSPARSE",)}, {"slim": False}, {"cpu_level": "avx"}], ids=str
 )
 def test_other_options_never_take_the_stock_name(option):
     plan = cupy(**option)
@@ -186,8 +189,14 @@ def test_a_patch_counts_by_its_content(tmp_path):
     one, same, other = (cupy(patches=(str(tmp_path / name),)).digest for name in files)
     assert one == same
     assert len({one, other, cupy().digest}) == 3
-    patched = cupy(patches=(f"rocrand={tmp_path}/a.diff",))
-    assert patched.rebuild == ("llvm", "rocblas-overlay", "rocrand", "rocsolver-overlay")
+    patched = cupy(patches=(f"rocsparse={tmp_path}/a.diff",))
+    assert patched.rebuild == (
+        "llvm",
+        "rocblas-overlay",
+        "rocrand",
+        "rocsolver-overlay",
+        "rocsparse",
+    )
     with pytest.raises(InputError, match="not a unified diff"):
         cupy(patches=(str(tmp_path / "e"),))
 

@@ -95,7 +95,7 @@ def test_odd_builds_are_given_only_to_those_who_ask(tmp_path):
     name = stock.plan.name.replace("-rocm", "-main-rocm")
     branch = structs.replace(stock, plan=structs.replace(stock.plan, name=name))
     assert "is built from main" in refusal([branch])
-    assert best([stock, release(rebuild=("rocrand",))]).release == stock
+    assert best([stock, release(rebuild=("rocsparse",))]).release == stock
 
 
 def test_no_match_lists_the_nearest_and_the_build_line():
