@@ -3,6 +3,7 @@ name: rocrand
 extends: cmake
 title: rocRAND
 file: librocrand.so
+disk_gb: 1
 cpu_hours: 0.03
 build:
   - args: [-DBUILD_TEST=OFF]
