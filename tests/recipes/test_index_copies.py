@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.recipes.upstream import apply_fix, in_container, spec_of
+from tests.recipes.upstream import apply_fix, copy_header, in_container, spec_of
 
 HEADER = "include/hip/amd_detail/amd_hip_runtime.h"
 KERNEL = """#include <hip/hip_runtime.h>
@@ -13,9 +13,7 @@ __global__ void add(int* out) { TYPE i = blockIdx.y; i += 5; *out = i; }
 @pytest.mark.docker
 @pytest.mark.network
 def test_a_projects_kernel_is_refused_only_with_auto(compiler_image, tmp_path):
-    header = tmp_path / HEADER
-    header.parent.mkdir(parents=True)
-    header.write_text(in_container(compiler_image, tmp_path, f"cat /usr/{HEADER}"))
+    copy_header(compiler_image, HEADER, tmp_path)
     spec = spec_of(rocm="5.7-debian", gfx="gfx803", library="rocrand")
     apply_fix(spec, "rocm57-index-copies-header", tmp_path)
     (tmp_path / "add.hip").write_text(KERNEL)

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from rocmbuild.plan import Request, resolve
-from tests.recipes.upstream import apply_fix, in_container, pinned_source, spec_of
+from tests.recipes.upstream import apply_fix, copy_header, in_container, pinned_source, spec_of
 
 STACK = {"rocm": "5.7-debian", "gfx": "gfx803", "framework": "llama.cpp"}
 HEADER = "include/hip/amd_detail/amd_hip_fp16.h"
@@ -66,9 +66,7 @@ def test_it_shares_its_rocm_layers_with_cupy():
 @pytest.mark.docker
 @pytest.mark.network
 def test_a_member_of_half2_keeps_its_fraction(compiler_image, tmp_path):
-    header = tmp_path / HEADER
-    header.parent.mkdir(parents=True)
-    header.write_text(in_container(compiler_image, tmp_path, f"cat /usr/{HEADER}"))
+    copy_header(compiler_image, HEADER, tmp_path)
     apply_fix(spec_of(**STACK), "rocm57-half2-members", tmp_path)
     (tmp_path / "store.hip").write_text(STORES_A_SCALE)
     command = "hipcc --offload-arch=gfx803 --offload-device-only -S -emit-llvm -o - /case/store.hip"

@@ -60,6 +60,13 @@ def in_container(image, folder, script):
     return done.stdout
 
 
+def copy_header(image, name, tree):
+    """Put the image's header into the tree, where a fix of ROCm finds it."""
+    header = tree / name
+    header.parent.mkdir(parents=True)
+    header.write_text(in_container(image, tree, f"cat /usr/{name}"))
+
+
 @cache
 def _pool(base_image):
     sources = "cat /etc/apt/sources.list /etc/apt/sources.list.d/* 2>/dev/null || true"

@@ -12,14 +12,14 @@ from msgspec import structs
 
 from rocmbuild import _engine, emulator
 from rocmbuild._text import format_duration, printable_line
-from rocmbuild.catalog import BuildFacts, KnownFailure, Target, suite_files
+from rocmbuild.catalog import BuildFacts, KnownFailure, suite_files
 from rocmbuild.container._device import Device
 from rocmbuild.container._emulation import with_software_gpu
 from rocmbuild.container._full import _online
 from rocmbuild.container._full._coverage import coverage_of
 from rocmbuild.container._full._folder import RunFolder, run_folder
 from rocmbuild.container._full._job import ROOT, job_of
-from rocmbuild.container._full._suite import RUNNER, Suite, build_facts, version_of
+from rocmbuild.container._full._suite import RUNNER, Suite, build_facts, target_names, version_of
 from rocmbuild.container._full._verdict import is_new_failure, judge
 from rocmbuild.container._options import base_container
 from rocmbuild.container._redaction import redactor
@@ -40,7 +40,7 @@ def run_full_check(
     """Run the cases, and return the passed smoke test ``base`` with their verdict."""
     assert options.full is not None
     full, emulated = options.full, device.emulated_gfx
-    served = tuple(Target.from_id(target).name for target in image_targets(image))
+    served = target_names(image_targets(image))
     own = emulated or (device.card and device.card.gpus[0].gfx)
     facts = build_facts(image, (own,) if own in served else served)
     known = [
@@ -175,7 +175,8 @@ class _Progress:
         self, folder: RunFolder, known: Sequence[KnownFailure], note: Callable[[str], None]
     ) -> None:
         self.folder, self.known, self.note = folder, known, note
-        self.done, self.offset = len(folder.outcomes()), folder.results.stat().st_size
+        sizes = [len(line) for line, _ in folder.lines()]
+        self.done, self.offset = len(sizes), sum(sizes)
         self.start = self.last_note = time.monotonic()
         if self.done:
             note(f"  going on after {self.done:,} cases; --fresh starts again")

@@ -1,6 +1,7 @@
 """Finds the cases of an image's framework, and what of check.yaml applies to it."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,7 +61,7 @@ def _suite(facts: BuildFacts, catalog: Catalog) -> Suite | None:
 
 
 def suite_for(image: _engine.Image, catalog: Catalog) -> Suite:
-    facts = build_facts(image, tuple(Target.from_id(name).name for name in image_targets(image)))
+    facts = build_facts(image, target_names(image_targets(image)))
     if (suite := _suite(facts, catalog)) is None:
         raise InputError(
             "no-full-check",
@@ -74,10 +75,13 @@ def suite_for(image: _engine.Image, catalog: Catalog) -> Suite:
 def has_full_check(plan: Plan, catalog: Catalog) -> bool:
     if plan.framework is None:
         return False
-    targets = tuple(Target.from_id(name).name for name in plan.gfx)
     name, version = plan.framework.name, plan.framework.version
-    facts = BuildFacts(plan.rocm, targets, name, version, plan.python or "")
+    facts = BuildFacts(plan.rocm, target_names(plan.gfx), name, version, plan.python or "")
     return _suite(facts, catalog) is not None
+
+
+def target_names(ids: Iterable[str]) -> tuple[str, ...]:
+    return tuple(Target.from_id(target).name for target in ids)
 
 
 def build_facts(image: _engine.Image, targets: tuple[str, ...]) -> BuildFacts:
