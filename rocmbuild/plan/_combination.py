@@ -56,14 +56,7 @@ class Combination:
 
     @cached_property
     def _platform(self) -> BuildFacts:
-        rocm = self.rocm
-        distro = rocm.base.distribution if rocm.base else ""
-        return BuildFacts(
-            rocm.name,
-            self.targets.names,
-            rocm_version=rocm.version or "",
-            distro=distro,
-        )
+        return self.rocm.facts(self.targets.names)
 
     @cached_property
     def components(self) -> tuple[str, ...]:

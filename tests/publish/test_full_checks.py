@@ -17,6 +17,7 @@ from tests.container.records import built_record
 from tests.publish.builds import emulated_run, full_run, plan_for, smoke, wheels_only, write_result
 from tests.publish.test_emulated import after
 from tests.publish.test_match import best, release
+from tests.stack import write_files
 
 
 def day(number):
@@ -102,6 +103,18 @@ def test_which_targets_need_a_full_check(tmp_path, gfx, results, lacking):
 def test_only_the_releases_that_the_cases_are_for_have_a_full_check(rocm, framework, has_one):
     plan = resolve(Request(rocm=rocm, gfx="gfx803", framework=framework)).plan
     assert has_full_check(plan, load_catalog()) == has_one
+
+
+@pytest.mark.parametrize(("distro", "has_one"), [("debian-13", True), ("ubuntu", False)])
+def test_the_cases_can_be_for_one_distribution(tmp_path, distro, has_one):
+    files = {
+        "toy.yaml": "{format: 2, name: toy, extends: cupy, full_check: cases}",
+        "cases/check.yaml": f"when: {{distro: [{distro}]}}",
+        "cases/cases_none.py": "",
+    }
+    catalog = load_catalog([write_files(tmp_path / "frameworks", files).parent])
+    request = Request(rocm="5.7-debian", gfx="gfx803", framework="toy", native=True)
+    assert has_full_check(resolve(request, catalog).plan, catalog) == has_one
 
 
 def test_a_release_says_how_its_full_check_went(command, built, address):

@@ -19,11 +19,10 @@ from rocmbuild.container._full import _online
 from rocmbuild.container._full._coverage import coverage_of
 from rocmbuild.container._full._folder import RunFolder, run_folder
 from rocmbuild.container._full._job import ROOT, job_of
-from rocmbuild.container._full._suite import RUNNER, Suite, build_facts, target_names, version_of
+from rocmbuild.container._full._suite import RUNNER, Suite, version_of
 from rocmbuild.container._full._verdict import is_new_failure, judge
 from rocmbuild.container._options import base_container
 from rocmbuild.container._redaction import redactor
-from rocmbuild.container._selection import image_targets
 from rocmbuild.container._watch import FullOptions, SmokeOptions
 from rocmbuild.errors import InputError
 from rocmbuild.records import FullCheck, SmokeResult, map_texts, utc_now
@@ -40,9 +39,8 @@ def run_full_check(
     """Run the cases, and return the passed smoke test ``base`` with their verdict."""
     assert options.full is not None
     full, emulated = options.full, device.emulated_gfx
-    served = target_names(image_targets(image))
     own = emulated or (device.card and device.card.gpus[0].gfx)
-    facts = build_facts(image, (own,) if own in served else served)
+    facts = replace(suite.facts, gfx=(own,)) if own in suite.facts.gfx else suite.facts
     known = [
         failure
         for failure in suite.check.failures

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rocmbuild import _engine, _labels
@@ -30,8 +30,9 @@ RUNNER = PAYLOAD / "full"
 
 @dataclass(frozen=True)
 class Suite:
-    """Holds a framework's folder of cases."""
+    """Holds a framework's folder of cases, and the build that they are to check."""
 
+    facts: BuildFacts
     folder: Path
     check: CheckFile
     releases: tuple[Release, ...]
@@ -57,11 +58,16 @@ def _suite(facts: BuildFacts, catalog: Catalog) -> Suite | None:
         return None
     folder = Path(recipe.full_check)
     check = load_check_file(folder)
-    return Suite(folder, check, recipe.releases) if check.when.covers(facts) else None
+    return Suite(facts, folder, check, recipe.releases) if check.when.covers(facts) else None
 
 
 def suite_for(image: _engine.Image, catalog: Catalog) -> Suite:
-    facts = build_facts(image, target_names(image_targets(image)))
+    facts = replace(
+        _platform(image.labels.get(_labels.ROCM, ""), image_targets(image), catalog),
+        framework=image.labels[_labels.FRAMEWORK],
+        version=image.labels.get(_labels.FRAMEWORK_VERSION, ""),
+        python=image.labels.get(_labels.PYTHON, ""),
+    )
     if (suite := _suite(facts, catalog)) is None:
         raise InputError(
             "no-full-check",
@@ -75,23 +81,19 @@ def suite_for(image: _engine.Image, catalog: Catalog) -> Suite:
 def has_full_check(plan: Plan, catalog: Catalog) -> bool:
     if plan.framework is None:
         return False
-    name, version = plan.framework.name, plan.framework.version
-    facts = BuildFacts(plan.rocm, target_names(plan.gfx), name, version, plan.python or "")
+    facts = replace(
+        _platform(plan.rocm, plan.gfx, catalog),
+        framework=plan.framework.name,
+        version=plan.framework.version,
+        python=plan.python or "",
+    )
     return _suite(facts, catalog) is not None
 
 
-def target_names(ids: Iterable[str]) -> tuple[str, ...]:
-    return tuple(Target.from_id(target).name for target in ids)
-
-
-def build_facts(image: _engine.Image, targets: tuple[str, ...]) -> BuildFacts:
-    return BuildFacts(
-        rocm=image.labels.get(_labels.ROCM, ""),
-        gfx=targets,
-        framework=image.labels[_labels.FRAMEWORK],
-        version=image.labels.get(_labels.FRAMEWORK_VERSION, ""),
-        python=image.labels.get(_labels.PYTHON, ""),
-    )
+def _platform(rocm: str, target_ids: Iterable[str], catalog: Catalog) -> BuildFacts:
+    targets = tuple(Target.from_id(target).name for target in target_ids)
+    # A pulled image may be of a ROCm recipe that is not here.
+    return catalog.rocm[rocm].facts(targets) if rocm in catalog.rocm else BuildFacts(rocm, targets)
 
 
 def cases_version(recipe: Framework) -> str | None:
