@@ -71,6 +71,10 @@ constexpr auto exemptions = std::to_array<Exemption>({
      .kernel = "rocblas_trsv_device<",
      .reason = "Its work-groups wait for each other by plain loads of a counter, between fences."},
     {.rule = Rule::global_race,
+     .kernel = "_KLA_",
+     .reason = "Tensile's assembly loads whole tiles, and drops what lies outside its operands. In "
+               "a factorisation, the result lies there."},
+    {.rule = Rule::global_race,
      .kernel = "lower2upper<",
      .reason = "In rocSOLVER's SVD, each matrix reads one value of the next, and drops it."},
     {.rule = Rule::global_race,

@@ -3,6 +3,7 @@
 import cupy
 import numpy as np
 from cupy import cublas
+from cupy_backends.cuda.libs import cublas as binding
 from cupyx.scipy.linalg import solve_triangular
 from matrices import TYPES, adjoint, near, normal, positive, wide
 from rocmbuild_full import case, equal
@@ -98,6 +99,33 @@ def gemm(dtype, sizes):
         (ga, a), (gb, b) = operand(dtype, first, m, k), operand(dtype, second, k, n)
         gc, c = operand(dtype, "N", m, n)
         near(cublas.gemm(first, second, ga, gb, gc, 2, 0.5), 2 * a @ b + 0.5 * c, dtype, 9 + k)
+
+
+def among_nans(dtype, operation, rows, columns):
+    """Return an operand as `operand` does, but as a block of a matrix that is otherwise NaN."""
+    block, values = operand(dtype, operation, rows, columns)
+    whole = cupy.full([size + 19 for size in block.shape], np.nan, dtype, order="F")
+    whole[1:-18, 1:-18] = block
+    return whole[1:-18, 1:-18], values
+
+
+# rocSOLVER multiplies blocks of one matrix, and Tensile's assembly loads beyond their edges.
+@case(dtype=TYPES, sizes=[(1, 2, 3), (3, 70, 1), (117, 117, 13), (97, 130, 33), (260, 259, 71)])
+def gemm_ignores_what_surrounds_its_blocks(dtype, sizes):
+    m, n, k = sizes
+    name = dict(zip(TYPES, "sdcz", strict=True))[dtype] + "gemm"
+    handle, factor = cupy.cuda.device.get_cublas_handle(), np.ones(1, dtype)
+    for first, second in ("NN", "NT", "TN", "TT"):
+        (ga, a), (gb, b) = among_nans(dtype, first, m, k), among_nans(dtype, second, k, n)
+        gc, c = among_nans(dtype, "N", m, n)
+        pointers = cupy.array([block.data.ptr for block in (ga, gb, gc)], np.uint64)
+        lda, ldb, ldc = (block.strides[1] // block.itemsize for block in (ga, gb, gc))
+        start = (handle, "NT".index(first), "NT".index(second), m, n, k, factor.ctypes.data)
+        for suffix, arrays, count in (("", (ga, gb, gc), ()), ("Batched", pointers, (1,))):
+            pa, pb, pc = (array.data.ptr for array in arrays)
+            multiply = getattr(binding, name + suffix)
+            multiply(*start, pa, lda, pb, ldb, factor.ctypes.data, pc, ldc, *count)
+        near(gc, 2 * a @ b + c, dtype, 9 + k)
 
 
 @case(dtype="efdFD", sizes=PRODUCTS)
