@@ -8,7 +8,7 @@ import functools
 
 import gguf
 import numpy as np
-from ggml import LIBRARIES, TYPES, on_gpu, quantised
+from ggml import LIBRARIES, TYPES, call, on_gpu, quantised
 from rocmbuild_full import Skip, case, close, equal
 
 KINDS = ["Q4_0", "Q5_1", "Q8_0", "Q2_K", "Q3_K", "Q4_K", "Q5_K", "Q6_K", "IQ4_XS", "MXFP4"]
@@ -80,14 +80,29 @@ def prompt_beyond_the_range_of_halves():
     product("Q4_K", 256, 1024, np.random.normal(0, 1e6, (64, 1024)).astype(np.float32))
 
 
-@case(tokens=[1, 3, 40, 200])
-def experts(tokens):
+# For Q2_K, some cards take rows in pairs even for one token.
+@case(kind=["Q4_K", "Q2_K"], rows=[256, 255])
+def gate_fused_with_its_product(kind, rows):
+    column = activations(1, 2304) / 64
+    with floats_on_gpu() as graph:
+        matrices, values = zip(*(weights(graph, kind, (rows, 2304)) for _ in "gu"), strict=True)
+        vector = graph.array(column)
+        products = [call("mul_mat", graph.context, matrix, vector) for matrix in matrices]
+        found = graph.compute((1, rows), "swiglu_split", *products)
+    gate, up = (column @ matrix.T for matrix in values)
+    agree(found, gate / (1 + np.exp(-gate)) * up)
+
+
+@case(matrix={"even": ("Q4_K", 768), "odd": ("Q2_K", 255)}, tokens=[1, 3, 40, 200])
+def experts(matrix, tokens):
+    kind, rows = matrix
     chosen = np.random.rand(tokens, 8).argsort()[:, :2].astype(np.int32)
+    chosen[0] = 7, 2  # The last expert's rows end the buffer.
     columns = activations(tokens, 1, 2048)
     with floats_on_gpu() as graph:
-        matrices, values = weights(graph, "Q4_K", (8, 768, 2048))
+        matrices, values = weights(graph, kind, (8, rows, 2048))
         inputs = (matrices, graph.array(columns), graph.array(chosen))
-        found = graph.compute((tokens, 2, 768), "mul_mat_id", *inputs)
+        found = graph.compute((tokens, 2, rows), "mul_mat_id", *inputs)
     of_all = (columns[:, 0] @ values.transpose(0, 2, 1)).transpose(1, 0, 2)
     agree(found, np.take_along_axis(of_all, chosen[..., None], axis=1))
 
