@@ -21,11 +21,10 @@ from rocmbuild.plan import Request, Summary, format_full_check, resolve
 ROOT = Path(__file__).parent.parent
 EVIDENCE = ROOT / "evidence"
 NAME = re.compile(r"(.+?)-([\d.]+)-rocm(.+?)(?:-py([\d.]+))?-(gfx[0-9a-f]+)(-rehearsal)?")
-# A rehearsal needs its stand-ins, which these tests set up.
+# A rehearsal needs its stand-ins, which these tests set up. TensorFlow's earn no evidence, since
+# their recipe pins a stand-in for Bazel.
 REHEARSALS = {
-    "tensorflow-2.2.0-rocm3.5.1-py3.6-gfx803-rehearsal": "test_the_flagship",
-    "tensorflow-2.19.1-rocm7.2.4-py3.12-gfx1100-rehearsal": "test_the_newest_tensorflow",
-    "pytorch-2.9.1-rocm7.2.4-py3.12-gfx900-rehearsal": "test_pytorch_with_rocblas_rebuilt",
+    "pytorch-2.9.1-rocm7.2.4-py3.12-gfx900-rehearsal": "test_pytorch_with_rocblas_rebuilt"
 }
 # A check of older cases still holds for its image, so only --force repeats it.
 FINISHED = ("current", "older cases")

@@ -70,13 +70,15 @@ def rehearse(world, server, base_image, downloads, cli, tmp_path):
     edition = hashlib.sha256(b"".join([world.signer.key, *map(Path.read_bytes, makers)]))
     images = []
 
-    def run(request, *options, declared=True):
-        python = spec_of(request).base.python
+    def run(request, *options, bazel=None, declared=True):
+        spec = spec_of(request)
+        python = spec.base.python
         prefix = conda_package(downloads, f"python {python}.* *_cp*")
         result = cli(
             "build",
             *(f"--{name}={value}" for name, value in request.items()),
             *options,
+            *([world.pin_bazel(spec, bazel, tmp_path)] if bazel else []),
             *["--rehearsal"] * declared,
             *(f"--mirror=https://{host}={server.url}/{host}" for host in HOSTS),
             f"--base-image={hosts.base_image(base_image, python, prefix, edition.hexdigest())}",

@@ -33,9 +33,11 @@ def in_image(record, script):
 
 @pytest.mark.long
 def test_the_flagship(rehearse, cli, gpu_library):
-    record = rehearsed(rehearse(FLAGSHIP))
-    assert record["image"] == "rocmbuild/tensorflow:2.2.0-rocm3.5.1-py3.6-gfx803-rehearsal"
-    wheel = "tensorflow_rocm-2.2.0+rocm3.5.1.gfx803-cp36-cp36m-linux_x86_64.whl"
+    record = rehearsed(rehearse(FLAGSHIP, bazel="2.0.0-stand-in"))
+    assert record["image"].startswith("rocmbuild/tensorflow:2.2.0-rocm3.5.1-py3.6-gfx803-")
+    version = record["plan"]["wheel_version"]
+    assert version.startswith("2.2.0+rocm3.5.1.gfx803.")
+    wheel = f"tensorflow_rocm-{version}-cp36-cp36m-linux_x86_64.whl"
     assert Path(record["wheels"][0]["path"]).name == wheel
     assert seen_by_bazel(record) == {"bazel": "2.0.0-stand-in", "flags": ["-march=x86-64"]}
     assert len(record["sources"]["tensorflow"]["commit"]) == 40
@@ -43,7 +45,7 @@ def test_the_flagship(rehearse, cli, gpu_library):
     # With no network, pip can only be content with what the image has.
     script = "pip install -q tensorflow; pip list --format=freeze; ls /; command -v bazel || true"
     found = set(in_image(record, script))
-    assert {"numpy==1.18.5", "protobuf==3.19.6", "tensorflow==2.2.0+rocm3.5.1.gfx803"} <= found
+    assert {"numpy==1.18.5", "protobuf==3.19.6", f"tensorflow=={version}"} <= found
     assert not {"src", "/usr/bin/bazel"} & found
     phases = list(record["seconds"])
     assert phases.index("Try ROCm, and fetch all that the build needs") == 1
@@ -68,7 +70,10 @@ def test_only_a_rehearsal_takes_another_key_than_amds(rehearse):
 @pytest.mark.long
 def test_another_commit_with_its_own_bazel_and_a_higher_cpu_level(rehearse, world):
     commit = world.add_tensorflow(spec_of(FLAGSHIP), "3.1.0")
-    record = rehearsed(rehearse(FLAGSHIP, f"--ref={commit[:7]}", "--cpu-level=v2"))
+    options = (f"--ref={commit[:7]}", "--cpu-level=v2")
+    error = rehearse(FLAGSHIP, *options).json["error"]
+    assert "asks for bazel 3.1.0, but only 2.0.0 has a pinned checksum" in error["message"]
+    record = rehearsed(rehearse(FLAGSHIP, *options, bazel="3.1.0"))
     assert f":2.2.0-{commit[:7]}-rocm3.5.1-" in record["image"]
     assert record["sources"]["tensorflow"]["commit"] == commit
     assert record["sources"]["bazel"]["lookup"] == "3.1.0"
@@ -91,7 +96,7 @@ def test_an_image_around_a_given_wheel(rehearse, world, tmp_path):
 
 @pytest.mark.long
 def test_the_newest_tensorflow(rehearse):
-    record = rehearsed(rehearse(NEWEST))
+    record = rehearsed(rehearse(NEWEST, bazel="6.5.0-stand-in"))
     assert record["lock"]["commits"]["tensorflow"] == record["sources"]["tensorflow"]["commit"]
     assert seen_by_bazel(record)["bazel"] == "6.5.0-stand-in"
     assert record["plan"]["rebuild"] == ["rocsolver"]
@@ -117,10 +122,11 @@ def test_pytorch_with_rocblas_rebuilt(rehearse):
 @pytest.mark.long
 @pytest.mark.parametrize("way", ["ref", "wheel"])
 def test_amds_real_wheel_gets_through_and_imports(way, rehearse, world):
-    real = "tensorflow-rocm==2.2.0"
+    real, bazel = "tensorflow-rocm==2.2.0", None
     if way == "ref":
-        real = world.add_tensorflow(spec_of(FLAGSHIP), "2.0.0-stand-in", real_wheel=real)
-    record = rehearsed(rehearse(FLAGSHIP, f"--{way}={real}"))
+        bazel = "2.0.0-stand-in"
+        real = world.add_tensorflow(spec_of(FLAGSHIP), bazel, real_wheel=real)
+    record = rehearsed(rehearse(FLAGSHIP, f"--{way}={real}", bazel=bazel))
     script = "python -c 'import tensorflow as tf; print(tf.__git_version__)'"
     assert in_image(record, script) == ["v2.2.0-30-g34c3143"]
     # It opens HIP to count the cards, and aborts if it cannot.

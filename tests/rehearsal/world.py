@@ -1,6 +1,7 @@
 """The stand-ins for AMD's repositories, TensorFlow, PyTorch and the libraries, laid out under the
 addresses that the recipes name."""
 
+import hashlib
 import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -9,6 +10,7 @@ import msgspec
 
 from tests.rehearsal import hosts
 from tests.rehearsal.binaries import INSIDE, Linker, wheel
+from tests.stack import write_files
 
 HOSTS = ("repo.radeon.com", "github.com")
 COMPILERS = ("bin/hipcc", "bin/amdclang++", "lib/llvm/bin/clang", "llvm/bin/ld.lld")
@@ -102,8 +104,8 @@ class World:
         return wheel(folder, "tensorflow_rocm", version, python, files)
 
     def add_tensorflow(self, spec, bazel, tag=None, real_wheel=None):
-        """A commit that asks for that Bazel, and the Bazel. No stand-in has the checksum of a
-        pinned Bazel, nor a pinned commit's hash: a tag takes its name."""
+        """A commit that asks for that Bazel, and the Bazel. No stand-in has a pinned commit's
+        hash, so a tag takes its name."""
         (component,), (gfx,) = spec.components, spec.gfx
         source, tool = (entry.origin for entry in component.sources)
         tree = self.place(source.git)
@@ -123,6 +125,20 @@ class World:
         program = inside("bazel.py").replace("@VERSION@", bazel)
         hosts.write_files(self.site, {self.place(tool.url.replace("@LOOKUP@", bazel)): program})
         return hosts.commit(tree, files, tag)
+
+    def pin_bazel(self, spec, version, folder):
+        """Return the flag for a recipe that pins a stand-in, which has not Bazel's checksum."""
+        tool = spec.components[0].sources[1].origin
+        program = self.place(tool.url.replace("@LOOKUP@", version)).read_bytes()
+        source = {
+            "url": tool.url.replace("@LOOKUP@", "{{lookup}}"),
+            "unpack": False,
+            "lookup": {"file": tool.lookup.file, "default": version},
+            "sha256": hashlib.sha256(program).hexdigest(),
+        }
+        recipe = {"format": 2, "name": "tensorflow", "extends": "tensorflow"}
+        recipe["build"] = [{"sources": {"bazel": source}}]
+        return f"--recipes={write_files(folder / 'pin', {'frameworks/pin.yaml': recipe})}"
 
     def add_pytorch(self, spec):
         (gfx,) = spec.gfx
