@@ -22,7 +22,11 @@ PLAIN = {
     "format": 2,
     "title": "Compile all of it as upstream does",
     "component": "pytorch",
-    "replaces": ["pytorch-debian-cpu-library", "pytorch-debian-faster-compile"],
+    "replaces": [
+        "pytorch-debian-cpu-library",
+        "pytorch-debian-dot",
+        "pytorch-debian-faster-compile",
+    ],
     "symptom": "-",
     "links": ["https://github.com/pytorch/pytorch#from-source"],
     "changes": [{"build_env": PLAIN_ENV | {"CCACHE_PREFIX": ""}}],
