@@ -3,7 +3,7 @@
     python -m ci.benchmarks.pytorch
 
 The plain build is the same recipe with GCC and hipcc, its own CPU library, and no precompiled
-headers. Only a sample of its files is compiled. It takes about two hours on two cores.
+headers. Only a sample of its files is compiled. It takes one to two hours on two cores.
 """
 
 import statistics
