@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from rocmbuild.catalog import BuildFacts, CaseFile
+from rocmbuild.catalog import CaseFile
 from rocmbuild.container._device import Device
 from rocmbuild.container._full import _online
 from rocmbuild.container._full._folder import RunFolder
@@ -17,14 +17,14 @@ _MEMORY_OF_A_JOB = 2 << 30
 
 
 def job_of(
-    suite: Suite, facts: BuildFacts, device: Device, options: SmokeOptions, folder: RunFolder
+    suite: Suite, device: Device, options: SmokeOptions, folder: RunFolder
 ) -> dict[str, object]:
     """Return the runner's job, after downloading what its files need."""
     assert options.full is not None
     full, check, gfx = options.full, suite.check, device.emulated_gfx
 
     def describe(name: str, file: CaseFile) -> dict[str, object]:
-        source = suite.source(file.source, facts) if file.source else None
+        source = suite.source(file.source) if file.source else None
         skip, path, env = "", [], {}
         if file.online and not full.online:
             skip = f"It needs --online: {file.online}"
@@ -33,14 +33,14 @@ def job_of(
         elif file.online:
             options.progress(f"Downloading for {name}")
             if file.requirements:
-                wheels = _online.install(file.requirements, facts.python, folder.cache)
+                wheels = _online.install(file.requirements, suite.facts.python, folder.cache)
                 path.append(f"{ROOT}/cache/{wheels}")
             if source:
                 env["ROCMBUILD_FULL_SOURCE"] = f"{ROOT}/cache/{_online.fetch(source, folder.cache)}"
         timeout = options.timeout or file.timeout or check.timeout
         return {"name": name, "skip": skip, "path": path, "env": env, "timeout": timeout}
 
-    files = suite.files(facts)
+    files = suite.files()
     return {
         "files": [describe(name, files[name]) for name in files if _may_match(name, full.only)],
         "only": full.only,

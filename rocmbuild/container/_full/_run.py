@@ -12,7 +12,7 @@ from msgspec import structs
 
 from rocmbuild import _engine, emulator
 from rocmbuild._text import format_duration, printable_line
-from rocmbuild.catalog import BuildFacts, KnownFailure, suite_files
+from rocmbuild.catalog import KnownFailure, suite_files
 from rocmbuild.container._device import Device
 from rocmbuild.container._emulation import with_software_gpu
 from rocmbuild.container._full import _online
@@ -40,19 +40,20 @@ def run_full_check(
     assert options.full is not None
     full, emulated = options.full, device.emulated_gfx
     own = emulated or (device.card and device.card.gpus[0].gfx)
-    facts = replace(suite.facts, gfx=(own,)) if own in suite.facts.gfx else suite.facts
+    if own in suite.facts.gfx:
+        suite = replace(suite, facts=replace(suite.facts, gfx=(own,)))
     known = [
         failure
         for failure in suite.check.failures
-        if failure.when.covers(facts) and (emulated or failure.kind != "emulator")
+        if failure.when.covers(suite.facts) and (emulated or failure.kind != "emulator")
     ]
     files = suite_files(suite.folder, suite.check)
     version = version_of(files)
     with run_folder(image.id, None if full.only else _folder_name(device)) as folder:
         machine = emulator.fingerprint() if emulated else f"{platform.release()} {device.card}"
         seed = folder.begin(files, f"{version} {machine} {full.online}", full.fresh, _seed())
-        folder.write("job.json", job_of(suite, facts, device, options, folder))
-        container = _container(image, device, suite, facts, folder, seed)
+        folder.write("job.json", job_of(suite, device, options, folder))
+        container = _container(image, device, suite, folder, seed)
         container = _online.with_network(container) if full.online else container
         redact = redactor([*map("=".join, image.env.items()), *container.env])
         options.progress(f"Running the cases on {device}")
@@ -64,7 +65,7 @@ def run_full_check(
             raise InputError(
                 "no-such-case",
                 f"No case has a name like {' or '.join(full.only)}.",
-                f"A name is FILE::CASE, and the files are {', '.join(suite.files(facts))}.",
+                f"A name is FILE::CASE, and the files are {', '.join(suite.files())}.",
             )
         if not cut_short and {*(names or ())} - {outcome.name for outcome in outcomes}:
             cut_short = "The results of some are lost."
@@ -78,7 +79,7 @@ def run_full_check(
         )
         result = judge(base, summary, outcomes, known, cut_short)
         if inventory := folder.inventory():
-            coverage = coverage_of(outcomes, inventory, suite.check, facts)
+            coverage = coverage_of(outcomes, inventory, suite.check, suite.facts)
             result = structs.replace(result, coverage=coverage)
         if not cut_short and result.status != "inconclusive":
             folder.finish()
@@ -97,12 +98,7 @@ def _seed() -> int | None:
 
 
 def _container(
-    image: _engine.Image,
-    device: Device,
-    suite: Suite,
-    facts: BuildFacts,
-    folder: RunFolder,
-    seed: int,
+    image: _engine.Image, device: Device, suite: Suite, folder: RunFolder, seed: int
 ) -> _engine.Container:
     base = base_container(image.id, device.card)
     env = {
@@ -111,7 +107,7 @@ def _container(
         "PYTHONHASHSEED": "0",
         "PYTHONUNBUFFERED": "1",
         "ROCMBUILD_FULL_CACHE": f"{ROOT}/cache",
-        "ROCMBUILD_FULL_GFX": facts.gfx[0],
+        "ROCMBUILD_FULL_GFX": suite.facts.gfx[0],
         **suite.check.env,
     }
     if device.emulated_gfx:

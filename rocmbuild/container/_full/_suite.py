@@ -37,16 +37,16 @@ class Suite:
     check: CheckFile
     releases: tuple[Release, ...]
 
-    def files(self, facts: BuildFacts) -> dict[str, CaseFile]:
+    def files(self) -> dict[str, CaseFile]:
         """Return the files of cases that are for this build."""
         names = case_files(self.folder, self.check)
         files = {name: self.check.files.get(name, CaseFile()) for name in names}
-        return {name: file for name, file in files.items() if file.when.covers(facts)}
+        return {name: file for name, file in files.items() if file.when.covers(self.facts)}
 
-    def source(self, name: str, facts: BuildFacts) -> Source | None:
+    def source(self, name: str) -> Source | None:
         """Return the source of this build's release, if it is one with a checksum."""
         for release in self.releases:
-            if release.version == facts.version and facts.rocm in release.rocm:
+            if release.version == self.facts.version and self.facts.rocm in release.rocm:
                 source = release.sources.get(name)
                 return source if source and source.sha256 else None
         return None
