@@ -2,7 +2,7 @@
 
 import ctypes
 import os
-from ctypes import byref, c_size_t, c_void_p
+from ctypes import byref, c_int, c_size_t, c_void_p
 
 import numpy as np
 
@@ -16,6 +16,15 @@ SWEEP = int(os.environ.get("KERNELS_SWEEP", "24"))
 
 def runtime(name, *arguments):
     assert getattr(LIBRARY, RUNTIME + name)(*arguments) == 0, name
+
+
+def compute_units():
+    """Count them as the library does: with waves of 32, HIP reports pairs of them."""
+    processors, wave_size = c_int(), c_int()
+    numbers = {"hip": (63, 87), "cuda": (16, 10)}[RUNTIME]
+    for value, number in zip((processors, wave_size), numbers, strict=True):
+        runtime("DeviceGetAttribute", byref(value), number, 0)
+    return processors.value * (2 if wave_size.value == 32 else 1)
 
 
 def to_bits(values, type):

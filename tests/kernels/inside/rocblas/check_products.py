@@ -14,16 +14,18 @@ FUNCTIONS = [
     for prefix, suffix in [("s", ""), ("", "_ex")]
     for form in ("", "_batched", "_strided_batched")
 ]
-# Between them, these launch every kernel of a type, on whole tiles and on edges.
+# Between them, these launch every kernel of a type, on whole tiles and on edges. A large tile
+# is chosen only where it keeps all compute units busy.
+UNITS = device.compute_units()
 TILINGS = [
-    Product(255, 254, 21, batches=18),
-    Product(255, 64, 23, batches=36),
-    Product(64, 254, 19, batches=36),
-    Product(127, 126, 33, batches=9),
-    Product(254, 32, 18, batches=36),
-    Product(32, 255, 17, batches=36),
-    Product(511, 16, 20, batches=36),
-    Product(16, 510, 34, batches=36),
+    Product(255, 254, 21, batches=UNITS // 2),
+    Product(255, 64, 23, batches=UNITS),
+    Product(64, 254, 19, batches=UNITS),
+    Product(127, 126, 33, batches=UNITS // 4),
+    Product(254, 32, 18, batches=UNITS),
+    Product(32, 255, 17, batches=UNITS),
+    Product(511, 16, 20, batches=UNITS),
+    Product(16, 510, 34, batches=UNITS),
     Product(17, 18, 37),
     Product(300, 1, 70, batches=2),
     Product(1, 300, 70, batches=2),
