@@ -17,6 +17,7 @@ import pytest
 
 from rocmbuild._files import sha256_of
 from rocmbuild._paths import DATA
+from rocmbuild._secrets import Secrets
 from rocmbuild.offline import OfflineFolder, Proxy
 from tests.conda import conda_package
 from tests.recipes.test_clamp import KEEP_CLAMP, llvm_12
@@ -61,7 +62,7 @@ RULE_SETS = {
         for rule in ("cc_binary", "cc_import", "cc_library", "cc_toolchain", "cc_toolchain_suite")
     ),
     "rule_sets/java/defs.bzl": "\n".join(
-        f"{rule} = native.{rule}" for rule in ("java_import", "java_runtime")
+        f"{rule} = native.{rule}" for rule in ("java_import", "java_runtime", "java_toolchain")
     ),
 }
 
@@ -223,8 +224,7 @@ def test_mirrors_and_the_users_certificates_reach_bazel(project, server):
 
 
 def test_without_building_it_downloads_through_the_recording_proxy(project, server, tmp_path):
-    folder = OfflineFolder(tmp_path / "fetched")
-    folder.prepare()
+    folder, secrets = OfflineFolder(tmp_path / "fetched"), Secrets([])
     project.depend_on(f"{server.url}/icu.tar", server.sha256)
 
     def through(proxy, mode=()):
@@ -232,14 +232,15 @@ def test_without_building_it_downloads_through_the_recording_proxy(project, serv
         settings = {"SSL_CERT_FILE": str(tmp_path / "proxy.pem"), "no_proxy": "", "NO_PROXY": ""}
         return project.compile(mode=mode, https_proxy=proxy.url, **settings)
 
-    with pytest.MonkeyPatch.context() as patch, Proxy(folder, str) as recording:
-        patch.setenv("SSL_CERT_FILE", str(tmp_path / "certificate.pem"))
-        through(recording, ["--nobuild"])
-    assert not (tmp_path / "ran").exists()
-    (server.root / "icu.tar").unlink()
-    shutil.rmtree(tmp_path / "cache")
-    with Proxy(folder, str, recording.answers) as replaying:
-        assert through(replaying) == "gfx803"
+    with folder.filling():
+        with pytest.MonkeyPatch.context() as patch, Proxy(folder, secrets) as recording:
+            patch.setenv("SSL_CERT_FILE", str(tmp_path / "certificate.pem"))
+            through(recording, ["--nobuild"])
+        assert not (tmp_path / "ran").exists()
+        (server.root / "icu.tar").unlink()
+        shutil.rmtree(tmp_path / "cache")
+        with Proxy(folder, secrets, recording.answers) as replaying:
+            assert through(replaying) == "gfx803"
 
 
 def test_shards_compile_each_library_once_and_the_last_job_none(project, server):
@@ -300,7 +301,7 @@ def test_bazel_is_told_of_the_moved_headers(base_image, downloads, tmp_path):
 @pytest.mark.docker
 def test_the_real_configure_of_2_14(base_image, downloads, tmp_path, monkeypatch):
     tree = unpack(downloads, base_image, TARBALL, tmp_path / "tensorflow", "*")
-    spec = resolved("2.14", "gfx803,gfx1030", cpu_level="v2", allow_unsupported=True)
+    spec = resolved("2.14", "gfx803,gfx1030", rocm="6", cpu_level="v2", allow_unsupported=True)
     apply_fixes(spec, tree, "tensorflow")
     assert {"gfx803", "gfx1030"} <= admitted(tree / MOVED)
 
