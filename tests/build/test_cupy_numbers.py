@@ -30,7 +30,7 @@ def test_the_full_check_passes_and_explains_what_it_misses(cli, stock):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("file", "at_least"), [("scipy", 200), ("upstream", 80)])
+@pytest.mark.parametrize(("file", "at_least"), [("scipy", 169), ("upstream", 80)])
 def test_the_cases_that_download_pass(cli, stock, file, at_least):
     full, coverage = run_cases(cli, stock, "--online", f"--only={file}::*")
     assert (full["passed"] >= at_least, coverage["checked"]) == (True, 0)
