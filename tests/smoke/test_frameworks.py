@@ -24,7 +24,11 @@ STACKS = {
     "TensorFlow 1.15": ("tensorflow", ["python 3.6.*"], ["tensorflow-cpu==1.15.0", *OLD_PINS]),
     "TensorFlow 2.0": ("tensorflow", ["python 3.6.*"], ["tensorflow==2.0.0", *OLD_PINS]),
     "TensorFlow 2.2": ("tensorflow", ["python 3.6.*"], ["tensorflow-cpu==2.2.0", *OLD_PINS]),
-    "TensorFlow 2": ("tensorflow", ["python 3.12.*"], ["tensorflow-cpu>=2.18"]),
+    "TensorFlow 2.19": (
+        "tensorflow",
+        ["python 3.12.*"],
+        ["tensorflow-cpu==2.19.1", "numpy==2.0.2"],
+    ),
     "PyTorch 2": ("pytorch", ["python 3.12.*", "pytorch 2.* cpu_generic*", "numpy"], []),
 }
 # The flagship's framework is tried on every run.
