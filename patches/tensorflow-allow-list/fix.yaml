@@ -2,7 +2,7 @@ format: 2
 title: Add the card to TensorFlow's list of supported targets
 component: tensorflow
 when:
-  distro: [ubuntu]
+  except_rocm: [5.7-debian]
   version: [">=2.9, <=2.14"]
   gfx: [gfx8*, "gfx90[2-579c]", gfx101*, "gfx103[1-9]", gfx11*, gfx12*]
 symptom: >-

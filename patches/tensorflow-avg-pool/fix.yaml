@@ -1,7 +1,7 @@
 format: 2
 title: Pass the left padding to the gradient of average pooling
 component: tensorflow
-when: {distro: [ubuntu]}
+when: {except_rocm: [5.7-debian]}
 symptom: >-
   With padding="same" and channels last, the gradient is silently wrong wherever the left padding
   differs from the top one, as for a 3x3 window with stride 2 on an image of 9x10.

@@ -1,7 +1,7 @@
 format: 2
 title: Put the missing comma between gfx1030 and gfx1100
 component: tensorflow
-when: {distro: [ubuntu], version: ["2.14"], gfx: [gfx1030, gfx1100]}
+when: {except_rocm: [5.7-debian], version: ["2.14"], gfx: [gfx1030, gfx1100]}
 symptom: >-
   TensorFlow ignores both cards, and names "gfx1030gfx1100" among the targets that it supports.
 links: [https://github.com/ROCm/tensorflow-upstream/issues/2410]

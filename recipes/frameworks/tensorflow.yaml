@@ -141,7 +141,7 @@ releases:
 build:
   # The commands and variables of the fork's build_rocm_python3. XLA links kernels at run time,
   # which is what hiprtc stands for.
-  - when: {distro: [ubuntu]}
+  - when: {except_rocm: [5.7-debian]}
     libraries: [miopen, rocblas, rocrand, hiprand, rocfft, hiprtc]
     packages: [build-essential, git, patch, unzip, zip]
     env:
@@ -174,15 +174,15 @@ build:
   - when: {version: ["<1.15"]}
     # These Bazels look for a JDK, though they compile no Java.
     packages: [openjdk-8-jdk-headless]
-  - when: {distro: [ubuntu], version: [">=1.15"]}
+  - when: {except_rocm: [5.7-debian], version: [">=1.15"]}
     libraries: [rocsparse, hipsparse, rccl, rocprim, hipcub, roctracer]
     args: ["--local_ram_resources={{memory_mb}}"]
-  - when: {distro: [ubuntu], version: [">=2.8"]}
+  - when: {except_rocm: [5.7-debian], version: [">=2.8"]}
     libraries: [hipblas, hipfft, rocsolver, hipsolver, roctx]
     requirements: [packaging, requests, opt-einsum]
-  - when: {distro: [ubuntu], version: [">=2.13"]}
+  - when: {except_rocm: [5.7-debian], version: [">=2.13"]}
     packages: [patchelf, rsync]
-  - when: {distro: [ubuntu], version: [">=2.14"]}
+  - when: {except_rocm: [5.7-debian], version: [">=2.14"]}
     libraries: [hipblaslt]
     # From here on Bazel downloads a Python of its own, of this version.
     env: {TF_PYTHON_VERSION: "{{python}}", HERMETIC_PYTHON_VERSION: "{{python}}"}
@@ -196,7 +196,7 @@ build:
   - when: {version: ["<2.8"]}
     args: [--distinct_host_configuration=false]
     requirements: [future, mock, keras-applications==1.0.8]
-  - when: {distro: [ubuntu], version: ["<2.17"]}
+  - when: {except_rocm: [5.7-debian], version: ["<2.17"]}
     args: ["//tensorflow/tools/pip_package:build_pip_package"]
   - when: {version: [">=2.17"]}
     env: {TF_NEED_CLANG: "1"}
@@ -238,7 +238,7 @@ build:
   - when: {version: [">=2.11, <=2.13"]}
     sources: {bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 5.3.0},
                       sha256: 3d144b890b85d95fb13df941bfd010fc3628e9afaa4c85e7d1a002e4fd02b249}}
-  - when: {distro: [ubuntu], version: ["2.14"]}
+  - when: {except_rocm: [5.7-debian], version: ["2.14"]}
     sources: {bazel: {url: *bazel, unpack: false, lookup: {file: *asks, default: 6.1.0},
                       sha256: 6c25a6d716545d6b672ec46f770521cd9ebb63d73617b8f4e6747825d1db1839}}
   - when: {version: [">=2.16"]}
@@ -248,7 +248,7 @@ build:
   # wheel 0.40 rejects a requirement of 2.11 to 2.13, and 59.6 is the last setuptools for Python 3.6.
   - when: {version: ["<=2.13"]}
     requirements: [setuptools==59.6.0, wheel==0.37.1, six, keras-preprocessing==1.1.2]
-  - when: {distro: [ubuntu], version: [">=2.14"]}
+  - when: {except_rocm: [5.7-debian], version: [">=2.14"]}
     requirements: [setuptools, wheel]
   # The image gets the NumPy that the build had. With 1.19, bfloat16.cc does not compile up to 2.2.
   - &numpy114 {when: {version: ["1.10"]}, requirements: [numpy==1.14.5]}
@@ -262,7 +262,7 @@ build:
 
 runtime:
   - steps: [{name: Import TensorFlow, file: tensorflow/check.py, run: [python, "{{file}}"]}]
-  - when: {distro: [ubuntu], version: [">=1.15"]}
+  - when: {except_rocm: [5.7-debian], version: [">=1.15"]}
     steps: [{name: Open ROCm as TensorFlow does, file: tensorflow/opens.py, run: [python, "{{file}}"]}]
   # Their wheels are withdrawn, so how they open the libraries is not known.
   - when: {version: ["<1.15"]}
@@ -289,7 +289,7 @@ install_notes:
     text: >-
       AMD's own wheels look for ROCm in /opt/rocm-3.5.0. If that is missing:
       sudo ln -s rocm-3.5.1 /opt/rocm-3.5.0
-  - when: {distro: [ubuntu], rocm: [">=5, <6.1"]}
+  - when: {except_rocm: [5.7-debian], rocm: [">=5, <6.1"]}
     text: >-
       Most of AMD's own wheels look for ROCm in the folder of its series' first release,
       /opt/rocm-X.Y.0. If that is missing, make it a link to yours.
