@@ -46,6 +46,7 @@ def run_rocmbuild(*arguments, env=None, stdin=b"", cwd=None):
         # This machine's own engine may hold the compiler cache of a build of hours.
         assert _engine.info().root_dir.startswith(tempfile.gettempdir()), "not a test's engine"
         assert "DOCKER_HOST" not in (env or {})
+        assert not (cache_dir() / "emulator").is_symlink(), "not a test's cache"
     done = subprocess.run(
         [sys.executable, "-m", "rocmbuild", *map(str, arguments)],
         env={**os.environ, **{name: str(value) for name, value in (env or {}).items()}},

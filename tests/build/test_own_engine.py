@@ -34,6 +34,12 @@ RUN --mount=type=cache,id=foreign,target=/cache cp /cache/runs /runs && echo aga
 """
 
 
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path, monkeypatch):
+    """The other tests share their software GPU with the user, and clearing would delete it."""
+    monkeypatch.setenv("ROCMBUILD_CACHE_DIR", str(tmp_path / "own-cache"))
+
+
 @pytest.fixture
 def own_engine(tiny, base_image, monkeypatch):
     with Engine(base_image) as engine, monkeypatch.context() as patch:
