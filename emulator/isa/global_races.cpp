@@ -174,6 +174,7 @@ void GlobalHistory::with_lines(const Wave& wave, const LaneAccess& access, Use u
 }
 
 [[gnu::flatten]] void GlobalHistory::read(const Wave& wave, const LaneAccess& access) {
+    if (wave.rules.spares_loads(Rule::global_race) && access.is(Transfer::Kind::load)) return;
     const Observer observer(wave, access.transfer.kind);
     with_lines(wave, access, [&](Line& line, const Visit& visit) {
         if (!line.read(observer, visit.bytes) || line.is_written()) return;

@@ -45,6 +45,7 @@ struct Exemption {
     Rule rule;
     std::string_view kernel{};  // A part of the kernel's name.
     Release before_rocm{};
+    bool only_loads = false;  // Its stores and atomics must still not race with each other.
     std::string_view reason;
 };
 
@@ -60,9 +61,11 @@ constexpr auto exemptions = std::to_array<Exemption>({
     // Races that are meant.
     {.rule = Rule::lds_race,
      .kernel = "::block_sort_kernel<",
+     .only_loads = true,
      .reason = "In rocPRIM's merge sort, each wave reads one key beyond its own, and drops it."},
     {.rule = Rule::lds_race,
      .kernel = "merge_sort_block_sort_config",
+     .only_loads = true,
      .reason = "The same kernel, known by its configuration if it has another name."},
     {.rule = Rule::lds_race,
      .kernel = "::NMSReduce(",
@@ -72,10 +75,12 @@ constexpr auto exemptions = std::to_array<Exemption>({
      .reason = "Its work-groups wait for each other by plain loads of a counter, between fences."},
     {.rule = Rule::global_race,
      .kernel = "_KLA_",
+     .only_loads = true,
      .reason = "Tensile's assembly loads whole tiles, and drops what lies outside its operands. In "
                "a factorisation, the result lies there."},
     {.rule = Rule::global_race,
      .kernel = "lower2upper<",
+     .only_loads = true,
      .reason = "In rocSOLVER's SVD, each matrix reads one value of the next, and drops it."},
     {.rule = Rule::global_race,
      .kernel = "cupyx_scipy_ndimage_label_",

@@ -33,7 +33,10 @@ Rules Rules::of(const Launch& launch) {
     for (const Exemption& exemption : exemptions) {
         if (!rules.has(exemption.rule) || !covers_release(exemption)) continue;
         if (name.empty() && !exemption.kernel.empty()) name = kernel_name(launch.kernel_object);
-        if (name.find(exemption.kernel) != std::string::npos) {
+        if (name.find(exemption.kernel) == std::string::npos) continue;
+        if (exemption.only_loads) {
+            rules.spared_loads_ |= bit_of(exemption.rule);
+        } else {
             rules.bits_ &= ~bit_of(exemption.rule);
         }
     }

@@ -40,11 +40,14 @@ class Rules {
     static Rules of(const Launch& launch);
 
     bool has(Rule rule) const { return (bits_ & bit_of(rule)) != 0; }
+    // Whether a rule of races that holds leaves the kernel's loads out.
+    bool spares_loads(Rule rule) const { return (spared_loads_ & bit_of(rule)) != 0; }
 
   private:
     static constexpr uint32_t bit_of(Rule rule) { return 1U << static_cast<unsigned>(rule); }
 
     uint32_t bits_ = 0;
+    uint32_t spared_loads_ = 0;
 };
 
 // Returns the words that follow the kernel's name in a stop.

@@ -25,6 +25,11 @@ RACY = {
     "swap_in_place": ("global-race", ONE_GROUP.format("read address", "wrote")),
     "shift_across_groups": ("global-race", TWO_GROUPS),
     "sum_without_atomics": ("global-race", TWO_GROUPS),
+    "two_writers_KLA_": ("global-race", r"wrote address 0x\w+, which .* wrote, with no"),
+    "merge_sort_block_sort_config_two_writers": (
+        "lds-race",
+        ONE_GROUP.format("wrote LDS address", "wrote"),
+    ),
 }
 RIGHT = (
     "with_barriers",
@@ -35,6 +40,8 @@ RIGHT = (
     "chain_in_lds",
     "under_locks",
     "cupy_scatter_update",
+    "reads_beyond_KLA_",
+    "merge_sort_block_sort_config_reads_beyond",
 )
 WORK_ITEMS = 48 * 256
 

@@ -84,6 +84,7 @@ Span span_of(const Wave& wave, const Row& addresses, std::array<uint32_t, 2> off
 
 [[gnu::noinline]] void note_read(Wave& wave, const Transfer& transfer, const Row& addresses,
                                  std::array<uint32_t, 2> offsets, uint64_t lanes) {
+    if (wave.rules.spares_loads(Rule::lds_race) && transfer.kind == Transfer::Kind::load) return;
     LdsRead& read = wave.lds_history->next_read();
 #pragma GCC ivdep
     for (size_t lane = 0; lane < max_lanes; ++lane) read.addresses[lane] = addresses[lane];

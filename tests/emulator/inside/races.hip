@@ -185,6 +185,32 @@ extern "C" __global__ void cupy_scatter_update(int* values) {
     values[0] = count;
 }
 
+// Named as kernels whose loads alone are exempt, in global memory and in the LDS.
+__global__ void reads_beyond_KLA_(int* values) {
+    int* own = values + count + ME;
+    const int next = own[1];
+    KEEP_ORDER;
+    *own = 1;
+    if (next >= 0) values[0] = count;
+}
+
+__global__ void two_writers_KLA_(int* values) { values[1] = ME; }
+
+__global__ void merge_sort_block_sort_config_reads_beyond(int* values) {
+    __shared__ int cells[threads];
+    cells[threadIdx.x] = ME;
+    KEEP_ORDER;
+    values[count + ME] = cells[MIRROR];
+    values[0] = count;
+}
+
+__global__ void merge_sort_block_sort_config_two_writers(int* values) {
+    __shared__ int cell;
+    cell = threadIdx.x / 64;
+    __syncthreads();
+    values[ME] = cell;
+}
+
 // Prints the order in which the waves of the first work-group ran.
 __global__ void take_tickets(int* values) {
     if (blockIdx.x == 0 && threadIdx.x % 64 == 0) {
@@ -202,7 +228,9 @@ int main(int size, char** arguments) {
         NAMED(sum_without_atomics), NAMED(with_barriers),      NAMED(same_value),
         NAMED(neighbouring_bytes),  NAMED(last_group_sums),    NAMED(chain_of_flags),
         NAMED(under_locks),         NAMED(cupy_scatter_update), NAMED(take_tickets),
-        NAMED(chain_in_lds),        NAMED(lds_searched)};
+        NAMED(chain_in_lds),        NAMED(lds_searched),       NAMED(reads_beyond_KLA_),
+        NAMED(two_writers_KLA_),    NAMED(merge_sort_block_sort_config_reads_beyond),
+        NAMED(merge_sort_block_sort_config_two_writers)};
     int *values, first;
     if (hipMalloc(&values, 4 * count * sizeof(int)) != hipSuccess) return 9;
     for (const std::string name : std::vector(arguments + 1, arguments + size)) {
