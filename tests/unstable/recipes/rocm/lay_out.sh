@@ -5,7 +5,7 @@ set -euo pipefail
 prefix=$1
 mkdir -p "$prefix"/{lib,llvm/bin,amdgcn}
 cd "$prefix"
-for name in amdhip64 MIOpen rocblas rocrand hiprand rocfft hipfft; do
+for name in amdhip64 MIOpen rocblas rocrand hiprand rocfft hipfft rocsolver hipsolver; do
     ln -s /usr/lib/x86_64-linux-gnu/"lib$name".so.? "lib/lib$name.so"
 done
 ln -s /usr/lib/x86_64-linux-gnu/rocblas lib/
@@ -21,7 +21,7 @@ stand_in libhipblaslt.so hipblasLt{Create,Destroy}
 stand_in librccl.so.1 nccl{AllGather,AllReduce,Broadcast,CommAbort,CommCount,CommDestroy} \
     nccl{CommGetAsyncError,CommInitAll,CommInitRank,GetErrorString,GetLastError,GetUniqueId} \
     nccl{GroupEnd,GroupStart,Recv,Reduce,ReduceScatter,Send}
-for name in hipsolver hipsparse rccl rocsolver roctracer64; do
+for name in hipsparse rccl roctracer64; do
     stand_in "lib$name.so"
 done
 echo "$prefix/lib" >/etc/ld.so.conf.d/rocm.conf

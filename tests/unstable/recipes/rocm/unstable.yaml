@@ -13,17 +13,17 @@ libraries:
   hiprand: {packages: [libhiprand1]}
   rocfft: {packages: [librocfft0]}
   hipfft: {packages: [libhipfft0]}
+  rocsolver: {packages: [librocsolver0]}
+  hipsolver: {packages: [libhipsolver0]}
   # XLA's LLVM cannot read newer bitcode.
   hiprtc: {packages: [rocm-device-libs-17]}
   # lay_out.sh makes stand-ins for those that TensorFlow opens.
   hipblas: {}
   hipblaslt: {}
   hipcub: {}
-  hipsolver: {}
   hipsparse: {}
   rccl: {}
   rocprim: {}
-  rocsolver: {}
   rocsparse: {}
   roctracer: {}
   roctx: {}
