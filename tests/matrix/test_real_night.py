@@ -53,12 +53,14 @@ def test_it_runs_out_of_time_resumes_elsewhere_and_a_stranger_verifies_it(
 
     with Engine(base_image, size=None) as engine:
         become("first", engine)
-        # ROCm's layers come first, so that the limit falls within the compile on any machine.
+        # With ROCm's layers made first, and one job, the limit falls within the compile.
         with start(["build", *STACK, *how]) as preparing:
             next(line for line in preparing.stderr if "is built with" in line)
             preparing.terminate()
-        stopped = cli(*night, "--time-limit=270s")
-        compiled = objects(engine)
+        # The rebuilt libraries' objects are from before the night, so its cache does not hold them.
+        libraries = objects(engine)
+        stopped = cli(*night, "--time-limit=270s", "--jobs=1")
+        compiled = objects(engine) - libraries
     monkeypatch.delenv("DOCKER_HOST")
     assert (stopped.code, stopped.json["cells"][0]["failure"]["id"]) == (3, "out-of-time")
     assert stopped.json["cells"][0]["seconds"] < 280
@@ -66,7 +68,7 @@ def test_it_runs_out_of_time_resumes_elsewhere_and_a_stranger_verifies_it(
     with Engine(base_image, size=None) as engine:
         become("second", engine)
         finished = cli(*night)
-        hits, whole = cache_hits(engine), objects(engine)
+        hits, whole = cache_hits(engine), objects(engine) - libraries
     monkeypatch.delenv("DOCKER_HOST")
     print(f"The first engine compiled {compiled} of {whole} files; the second had {hits} hits")
     (cell,) = finished.json["cells"]
