@@ -20,7 +20,7 @@ FEWEST_SECONDS = 20 * 60
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--files", type=int, default=80, help="the size of the part")
+    parser.add_argument("--files", type=int, default=130, help="the size of the part")
     files = parser.parse_args().files
     catalog = load_catalog()
     base_image = ensure_base_image(catalog.rocm["5.7-debian"].base, False, Reporter())
