@@ -1,5 +1,6 @@
 """The manual's links, commands and flags exist, and so do the pages that other files name."""
 
+import importlib
 import re
 import shlex
 from pathlib import Path
@@ -92,3 +93,11 @@ def test_commands_and_flags_exist(page):
         known = {name for param in command.params for name in (*param.opts, *param.secondary_opts)}
         flags = {word.partition("=")[0] for word in words if re.match(r"-.", word)}
         assert flags <= known | {"--help"}, line
+
+
+def test_each_benchmark_can_be_imported_as_its_page_says():
+    page = (ROOT / "ci/benchmarks/README.md").read_text()
+    names = re.findall(r"\*\*`(\w+)\.py`\*\*", page)
+    assert len(names) > 10
+    for name in names:
+        importlib.import_module(f"ci.benchmarks.{name}")

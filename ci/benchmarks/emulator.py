@@ -10,8 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from build import COLD, STACK, Stopwatch
-
+from ci.benchmarks.build import COLD, STACK, Stopwatch
 from rocmbuild import _engine, emulator
 from rocmbuild.build import Options, build
 from rocmbuild.catalog import load_catalog
