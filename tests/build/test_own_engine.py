@@ -19,6 +19,8 @@ pytestmark = [
     pytest.mark.docker,
     pytest.mark.network,
     pytest.mark.long,
+    # The other tests share their software GPU with the user, and clearing would delete it.
+    pytest.mark.usefixtures("own_machine"),
     pytest.mark.skipif(
         os.getuid() != 0 or not shutil.which("dockerd"),
         reason="a second engine takes root and dockerd",
@@ -32,12 +34,6 @@ RUN --mount=type=cache,id=foreign,target=/cache echo ran >> /cache/runs
 ARG VISIT
 RUN --mount=type=cache,id=foreign,target=/cache cp /cache/runs /runs && echo again >> /cache/runs
 """
-
-
-@pytest.fixture(autouse=True)
-def _own_cache(tmp_path, monkeypatch):
-    """The other tests share their software GPU with the user, and clearing would delete it."""
-    monkeypatch.setenv("ROCMBUILD_CACHE_DIR", str(tmp_path / "own-cache"))
 
 
 @pytest.fixture

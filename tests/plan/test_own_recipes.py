@@ -330,6 +330,6 @@ def test_amds_tensorflow_builds_alike_on_another_distribution(resolved):
         fixes = {name for name in found.plan.fixes if name.startswith("tensorflow-")}
         return [step.name for step in stage.steps], stage.env, fixes
 
-    steps, _, fixes = essentials("6.0-mine")
+    steps, env, fixes = essentials("6.0-mine")
     assert ("Compile" in steps, "tensorflow-missing-comma" in fixes) == (True, True)
-    assert essentials("6.0-mine") == essentials("6.0.2")
+    assert (steps, env, fixes) == essentials("6.0.2")
