@@ -91,8 +91,9 @@ def check(container, library, target, gpu_library, markers, sweep):
     assert kernels
     for field in ("private_segment_fixed_size", "vgpr_spill_count"):
         assert re.findall(rf"\.{field}: +(\d+)", notes) == ["0"] * len(kernels), field
-    scalars = max(map(int, re.findall(r"\.sgpr_spill_count: +(\d+)", notes)))
-    assert scalars <= SCALAR_SPILLS.get((library, target), 0)
+    scalars = re.findall(r"\.sgpr_spill_count: +(\d+)", notes)
+    assert len(scalars) == len(kernels)
+    assert max(map(int, scalars)) <= SCALAR_SPILLS.get((library, target), 0)
     # Two work-groups must fit on a compute unit.
     assert max(map(int, re.findall(r"\.group_segment_fixed_size: +(\d+)", notes))) <= 32 << 10
 
