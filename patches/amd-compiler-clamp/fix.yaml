@@ -2,7 +2,7 @@ format: 2
 title: Keep AMD's compilers from dropping the clamp of saturating arithmetic on gfx803
 component: rocm
 # The compilers of 3.7 and 3.8 are thought to be correct. The step edits only one that loses the clamp.
-when: {distro: [ubuntu], rocm: [">=3.7, <5.2"], gfx: [gfx803]}
+when: {rocm: [">=3.7, <5.2"], gfx: [gfx803]}
 symptom: >-
   An unsigned "x less 1000, but at least 0" silently wraps around, so sorts of about 1,024 elements
   or more are wrong. To fold a literal, LLVM 12 and later shorten the instruction to a form that has

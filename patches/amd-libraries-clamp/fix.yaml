@@ -1,7 +1,7 @@
 format: 2
 title: Rebuild the gfx803 code that AMD's faulty compiler produced
 component: rocm
-when: {distro: [ubuntu], rocm: [">=3.9, <5.2"], gfx: [gfx803]}
+when: {rocm: [">=3.9, <5.2"], gfx: [gfx803]}
 symptom: >-
   AMD's libraries, and kernels that MIOpen has cached, were compiled without the fix
   amd-compiler-clamp. A lost clamp leaves no trace in the code, so none can be shown to be correct.

@@ -1,7 +1,7 @@
 format: 2
 title: Give a queue the buffers that Linux 6.12 and later ask for
 component: rocm
-when: {distro: [ubuntu], rocm: ["<5.2"]}
+when: {rocm: ["<5.2"]}
 symptom: >-
   From Linux 6.12 on, the first use of any card fails or crashes, because no queue can be created.
   The driver now checks the sizes of a queue's save area and end-of-pipe buffer, and these releases

@@ -1,7 +1,7 @@
 format: 2
 title: Make RCCL refuse several cards if one is an unsupported Navi
 component: rccl
-when: {distro: [ubuntu], rocm: [">=5"], gfx: ["gfx101*", "gfx103[1-6]", gfx1103, "gfx115*"]}
+when: {except_rocm: [5.7-debian], rocm: [">=5"], gfx: ["gfx101*", "gfx103[1-6]", gfx1103, "gfx115*"]}
 symptom: >-
   RCCL's kernels choose their wave size and cache flushes from lists of GPUs that lack these, so sums
   across several cards can be wrong. With the fix that is an error, and one card works as before.

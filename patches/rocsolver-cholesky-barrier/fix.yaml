@@ -2,7 +2,7 @@ format: 2
 title: Fix the race between waves in rocSOLVER's Cholesky
 component: rocsolver
 # The kernel came in March 2024, after 6.1 had branched. 7.2.4 still has the race.
-when: {distro: [ubuntu], rocm: [">=6.2, <7.3"]}
+when: {rocm: [">=6.2, <7.3"]}
 symptom: >-
   Cholesky silently returns a wrong factor now and then, and reports success. One wave replaces the
   diagonal element with its root before another has read it.

@@ -1,7 +1,7 @@
 format: 2
 title: Fix the races between waves in rocSOLVER's LU and inverse
 component: rocsolver
-when: {distro: [ubuntu], rocm: [">=5"]}
+when: {except_rocm: [5.7-debian], rocm: [">=5"]}
 symptom: >-
   solve, inv, det and lu_factor are silently wrong now and then, on every GPU. One wave overwrites
   what another has yet to read, and a stale value can hide the largest pivot.

@@ -2,7 +2,7 @@ format: 2
 title: Fix the races between waves in rocSOLVER's Jacobi and LDL routines
 component: rocsolver
 # On earlier releases only TensorFlow loads rocSOLVER.
-when: {distro: [ubuntu], rocm: [">=5.7"]}
+when: {except_rocm: [5.7-debian], rocm: [">=5.7"]}
 symptom: >-
   Eigenvalues and singular values by Jacobi's method, and the LDL factorisation, can be silently wrong.
   One wave overwrites what another has yet to read.

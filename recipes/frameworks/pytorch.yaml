@@ -71,7 +71,7 @@ build:
       USE_NCCL: "0"
       USE_RCCL: "0"
   # The libraries are those that each release's cmake/public/LoadHIP.cmake requires.
-  - when: {distro: [ubuntu]}
+  - when: {except_rocm: [5.7-debian]}
     libraries: [miopen, rocblas, rocrand, hiprand, rocfft, rocsparse, hipsparse, rocprim, hipcub,
                 rocthrust, roctracer, roctx, hiprtc]
     packages: [git]
@@ -96,7 +96,7 @@ build:
   # As in Schaka/rocm-gfx803: a single card does not need it, and it is one more thing that can fail.
   - {when: {rocm: [">=6"], gfx: [gfx803]}, env: {USE_DISTRIBUTED: "0"}}
   # Only the cards that come in clusters get RCCL. The others have Gloo, and save its rebuild.
-  - when: {distro: [ubuntu], version: [">=1.13"], gfx: [gfx906, gfx908, gfx90a, "gfx9[45]?"]}
+  - when: {except_rocm: [5.7-debian], version: [">=1.13"], gfx: [gfx906, gfx908, gfx90a, "gfx9[45]?"]}
     libraries: [rccl]
     env: {USE_DISTRIBUTED: "1", USE_NCCL: "1", USE_RCCL: "1"}
   - when: {version: ["<1.13"]}
@@ -114,7 +114,7 @@ build:
     libraries: [hipblas, rocsolver]
     requirements: [cmake==3.31.6, "setuptools>=70.1,<80"]
     env: {USE_FLASH_ATTENTION: "0", USE_MEM_EFF_ATTENTION: "0"}
-  - {when: {distro: [ubuntu], version: [">=2"]}, libraries: [hipblaslt, hipsolver]}
+  - {when: {except_rocm: [5.7-debian], version: [">=2"]}, libraries: [hipblaslt, hipsolver]}
   - {when: {version: [">=2.8"]}, libraries: [rocm-smi]}
   - when: {version: [">=2.9"]}
     env: {USE_ROCM_CK_GEMM: "0", USE_ROCM_CK_SDPA: "0", USE_FBGEMM_GENAI: "0"}
@@ -152,7 +152,7 @@ runtime:
   - *numpy2
 
 warnings:
-  - when: {distro: [ubuntu], rocm: [">=5.3, <6"], gfx: [gfx900, gfx906]}
+  - when: {except_rocm: [5.7-debian], rocm: [">=5.3, <6"], gfx: [gfx900, gfx906]}
     text: >-
       On this ROCm, PyTorch's kernels need PCIe atomics. In a slot without them they fail with
       "hostcall not supported" (pytorch/pytorch#103973); ROCm 5.2 does not.

@@ -27,13 +27,13 @@ build:
       - -DCMAKE_INSTALL_LIBDIR=lib/x86_64-linux-gnu
       - -DBUILD_FILE_REORG_BACKWARD_COMPATIBILITY=OFF
       - -DROCM_SYMLINK_LIBS=OFF
-  - when: {distro: [ubuntu], rocm: [">=3.5"]}
+  - when: {rocm_value: [suffix], rocm: [">=3.5"]}
     # rocm-cmake ends each file's name with this number, so the rebuilt files take the place of
     # AMD's, rocFFT's device libraries among them.
     env: {ROCM_LIBPATCH_VERSION: "{{values.suffix}}"}
     args: ["-DROCM_PATH={{prefix}}", -DCMAKE_INSTALL_LIBDIR=lib]
   # Ubuntu 18.04's CMake is too old, 3.21 misidentifies hipcc, and 4 refuses these sources.
   - {when: {rocm: [">=3.5, <5.7"]}, requirements: [cmake==3.16.8]}
-  - {when: {distro: [ubuntu], rocm: [">=5.7"]}, requirements: [cmake==3.27.9]}
+  - {when: {except_rocm: [5.7-debian], rocm: [">=5.7"]}, requirements: [cmake==3.27.9]}
   # rocBLAS and rocSPARSE enable Fortran, which Ubuntu 18.04's Ninja cannot build.
   - {when: {rocm: [">=3.5, <5"]}, requirements: [ninja==1.10.2.4]}

@@ -13,7 +13,7 @@ build:
     sources: {fmt: {git: "https://github.com/fmtlib/fmt.git", ref: "7.1.3"}}
     args: [-DROCSOLVER_EMBED_FMT=ON, -DCMAKE_CXX_FLAGS=-I/src/fmt/include]
   - {when: {version: [">=5.6"]}, libraries: [rocsparse]}
-  - when: {distro: [ubuntu], rocm: [">=3.5, <7.2"]}
+  - when: {rocm_value: [tag], rocm: [">=3.5, <7.2"]}
     sources: {rocsolver: {git: "https://github.com/ROCm/rocSOLVER.git", ref: "{{values.tag}}"}}
   - when: {rocm: [">=7.2"]}
     sources:

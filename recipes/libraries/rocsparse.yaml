@@ -8,7 +8,7 @@ build:
     packages: [gfortran]
     args: [-DBUILD_CLIENTS_SAMPLES=OFF]
   - {when: {rocm: [">=6"]}, libraries: [rocblas]}
-  - when: {distro: [ubuntu], rocm: [">=3.5, <7.2"]}
+  - when: {rocm_value: [tag], rocm: [">=3.5, <7.2"]}
     sources: {rocsparse: {git: "https://github.com/ROCm/rocSPARSE.git", ref: "{{values.tag}}"}}
   - when: {rocm: [">=7.2"]}
     sources:

@@ -73,6 +73,10 @@ class Upgrade:
                 )
         return warnings
 
+    def parents(self, names: Sequence[str]) -> tuple[str, ...]:
+        """Leave out those of format 1, so that what misses them does not miss their variants."""
+        return tuple(name for name in names if self._suffixed.get(name) != 1)
+
     @staticmethod
     def allows_keys_without_effect(document: Document[Any]) -> bool:
         return bool(document.value.format == 1)

@@ -1,12 +1,13 @@
 """Apply ``extends``: mappings merge by key, lists are appended, and all else is replaced."""
 
+from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from msgspec import NODEFAULT, structs
 
 from rocmbuild._text import spelling_hint
 from rocmbuild._yaml import Document
-from rocmbuild.catalog._recipes import Framework, Recipe, Slimming, StockLibrary
+from rocmbuild.catalog._recipes import Framework, Recipe, Rocm, Slimming, StockLibrary
 
 R = TypeVar("R", bound=Recipe)
 
@@ -43,6 +44,25 @@ def flatten(documents: list[Document[R]]) -> dict[str, Document[R]]:
         for name, recipe in recipes.items()
         if not recipe.abstract
     }
+
+
+def same_version_parents(
+    recipes: dict[str, Rocm], documents: list[Document[Rocm]]
+) -> dict[str, tuple[str, ...]]:
+    """Return, for each flattened recipe, the concrete ones of its version that it inherits from."""
+    extends = {
+        recipe.name: recipe.extends
+        for recipe in (document.value for document in documents)
+        if recipe.extends != recipe.name
+    }
+
+    def parents(name: str, version: str | None) -> Iterator[str]:
+        while parent := extends[name]:
+            if parent in recipes and recipes[parent].version == version:
+                yield parent
+            name = parent
+
+    return {name: tuple(parents(name, recipe.version)) for name, recipe in recipes.items()}
 
 
 def _inheritable(parent: R, document: Document[R]) -> R:

@@ -15,7 +15,7 @@ from rocmbuild.catalog._checks import check_complete, check_references
 from rocmbuild.catalog._fixes import Fix
 from rocmbuild.catalog._folders import FOLDERS, read_folder
 from rocmbuild.catalog._gpus import GpuTable, shipped_gpus
-from rocmbuild.catalog._inherit import flatten
+from rocmbuild.catalog._inherit import flatten, same_version_parents
 from rocmbuild.catalog._no_effect import find_no_effect
 from rocmbuild.catalog._recipes import Framework, Library, Recipe, Rocm
 from rocmbuild.catalog._scope import Scope
@@ -61,10 +61,13 @@ def _assemble(user_files: list[Document[Any]]) -> Catalog:
     for table in of(GpuFile):
         gpus |= table.value.gpus
     fixes = {document.path.parent.name.lower(): document for document in of(Fix)}
+    rocm = recipes(Rocm)
+    parents = same_version_parents(rocm, of(Rocm))
     catalog = Catalog(
         gpus=GpuTable(gpus),
         cpu=_yaml.load_table("cpu.yaml", CpuFile),
-        rocm=recipes(Rocm),
+        rocm=rocm,
+        rocm_parents={name: upgrade.parents(parents[name]) for name in rocm},
         frameworks=recipes(Framework),
         libraries=recipes(Library),
         fixes={name: upgrade.convert(fixes[name]).value for name in sorted(fixes)},

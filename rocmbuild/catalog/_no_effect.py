@@ -46,11 +46,13 @@ def _in_scope(scope: Scope, where: str, catalog: Catalog, in_library: bool) -> I
         if getattr(scope, key):
             yield NoEffect(f"{where}.{key}", "a library is the same for every framework.")
     distros = {rocm.base.distribution for rocm in catalog.rocm.values() if rocm.base}
+    values = {name for rocm in catalog.rocm.values() for name in rocm.values}
     for key, what, names, given in (
         ("framework", "framework", catalog.frameworks, scope.framework),
         ("except_framework", "framework", catalog.frameworks, scope.except_framework),
         ("rocm", "ROCm recipe", catalog.rocm, [name for name in scope.rocm if "-" in name]),
         ("except_rocm", "ROCm recipe", catalog.rocm, scope.except_rocm),
+        ("rocm_value", "value", values, scope.rocm_value),
         ("gfx", "target", catalog.gpus.gpus, [form for form in scope.gfx if form.isalnum()]),
         ("distro", "distribution", distros, _unknown_distros(scope.distro, distros)),
     ):

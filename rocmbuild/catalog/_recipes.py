@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from rocmbuild._yaml import ANY_CASE, Line, Model, Name, Word
-from rocmbuild.catalog._scope import BuildFacts, Scope
+from rocmbuild.catalog._scope import Scope
 from rocmbuild.catalog._tables import Gfx
 from rocmbuild.catalog._target import TARGET_LIST
 
@@ -353,11 +353,6 @@ class Rocm(Recipe, frozen=True, kw_only=True):
     """What is removed from images."""
     disk_gb: Annotated[int, Meta(ge=1)] | None = None
     """An estimate of the disk that its stages take."""
-
-    def facts(self, targets: tuple[str, ...]) -> BuildFacts:
-        """Return what is known of any build on it for these targets."""
-        distro = self.base.distribution if self.base else ""
-        return BuildFacts(self.name, targets, rocm_version=self.version or "", distro=distro)
 
 
 class Buildable(Recipe, frozen=True, kw_only=True):

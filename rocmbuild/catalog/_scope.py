@@ -78,8 +78,8 @@ def names_distro(name: str, distro: str) -> bool:
 
 @dataclass(frozen=True)
 class BuildFacts:
-    """The build that a scope is matched against. ``rocm`` is the recipe's name, and ``version`` is
-    the framework's or the library's."""
+    """The build that a scope is matched against. ``rocm`` is the recipe's name, ``rocm_parents``
+    are the recipes that it is a variant of, and ``version`` is the framework's or the library's."""
 
     rocm: str
     gfx: tuple[str, ...]
@@ -88,7 +88,13 @@ class BuildFacts:
     python: str = ""
     ref: str = ""
     rocm_version: str = ""
+    rocm_parents: tuple[str, ...] = ()
+    rocm_values: tuple[str, ...] = ()
     distro: str = ""
+
+    @property
+    def rocm_names(self) -> tuple[str, ...]:
+        return (self.rocm, *self.rocm_parents)
 
 
 class Scope(Model, frozen=True, kw_only=True):
@@ -96,9 +102,12 @@ class Scope(Model, frozen=True, kw_only=True):
 
     rocm: tuple[Selector, ...] = ()
     """A prefix (`3.5`) or a range (`">=3.7, <5.2"`) of ROCm's version, or the name of a recipe with
-    a suffix (`5.7-debian`)."""
+    a suffix (`5.7-debian`). A name also stands for the recipes that extend it and keep its
+    `version`."""
     except_rocm: tuple[Name, ...] = ()
-    """Names of ROCm recipes that it never matches."""
+    """Names of ROCm recipes that it never matches, with those that they stand for."""
+    rocm_value: tuple[Name, ...] = ()
+    """Names under the ROCm recipe's `values`, for a block that uses one."""
     distro: tuple[Name, ...] = ()
     """The base image's distribution, such as `debian` or `ubuntu-22.04`."""
     gfx: tuple[GfxPattern, ...] = ()
@@ -117,7 +126,8 @@ class Scope(Model, frozen=True, kw_only=True):
     def covers(self, facts: BuildFacts) -> bool:
         return (
             (not self.rocm or any(_selects_rocm(selector, facts) for selector in self.rocm))
-            and facts.rocm not in self.except_rocm
+            and not any(name in facts.rocm_names for name in self.except_rocm)
+            and (not self.rocm_value or any(name in facts.rocm_values for name in self.rocm_value))
             and (not self.distro or any(names_distro(name, facts.distro) for name in self.distro))
             and (not self.framework or facts.framework in self.framework)
             and facts.framework not in self.except_framework
@@ -137,7 +147,7 @@ class Scope(Model, frozen=True, kw_only=True):
 
 def _selects_rocm(selector: str, facts: BuildFacts) -> bool:
     if "-" in selector:
-        return selector == facts.rocm
+        return selector in facts.rocm_names
     return selects(selector, facts.rocm_version or facts.rocm.partition("-")[0])
 
 

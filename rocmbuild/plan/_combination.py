@@ -56,7 +56,7 @@ class Combination:
 
     @cached_property
     def _platform(self) -> BuildFacts:
-        return self.rocm.facts(self.targets.names)
+        return self.catalog.platform(self.rocm.name, self.targets.names)
 
     @cached_property
     def components(self) -> tuple[str, ...]:
@@ -158,14 +158,18 @@ class Combination:
         return {name: fix for name, fix in found.items() if name not in replaced}
 
     @cached_property
-    def excepted_fixes(self) -> dict[str, Fix]:
-        """Return those that would match but for their ``except_rocm``."""
-        return {
-            name: fix
-            for name, fix in self.catalog.fixes.items()
-            if self.rocm.name in fix.when.except_rocm
-            and self._matches(fix, structs.replace(fix.when, except_rocm=()), self.facts)
-        }
+    def excepted_fixes(self) -> dict[str, str]:
+        """Return the warnings of those that would match but for a name that their author did not
+        put in ``except_rocm``."""
+        warnings, found = self.catalog.exception_warnings, {}
+        for (name, rocm), warning in warnings.items():
+            if rocm in self.facts.rocm_names:
+                fix = self.catalog.fixes[name]
+                written = (other for other in fix.when.except_rocm if (name, other) not in warnings)
+                scope = structs.replace(fix.when, except_rocm=tuple(written))
+                if self._matches(fix, scope, self.facts):
+                    found[name] = warning
+        return found
 
     def _matches(self, fix: Fix, scope: Scope, facts: BuildFacts) -> bool:
         owner = self.owners.get(fix.component)

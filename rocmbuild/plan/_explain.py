@@ -135,9 +135,9 @@ def _about_unapplied(assembly: Assembly) -> Iterator[str]:
             f"The fix {name} ({fix.title}) matches but is not applied: "
             f"{combination.owners[fix.component]} cannot be rebuilt, as {why}."
         )
-    for name, fix in combination.excepted_fixes.items():
-        warning = combination.catalog.exception_warnings.get((name, combination.rocm.name))
-        if warning and (not fix.only_if_rebuilt or assembly.is_compiled(fix.component)):
+    for name, warning in combination.excepted_fixes.items():
+        fix = combination.catalog.fixes[name]
+        if not fix.only_if_rebuilt or assembly.is_compiled(fix.component):
             yield warning
     for name, fix in combination.catalog.fixes.items():
         is_absent = fix.when.framework and fix.component not in combination.owners

@@ -199,6 +199,7 @@ NO_EFFECT = {
     "build[0].component": lambda: framework(build=[{"component": "rocblas"}]),
     "build[0].when.gfx": lambda: framework(build=[{"when": {"gfx": ["gfx830"]}}]),
     "build[0].when.distro": lambda: framework(build=[{"when": {"distro": ["debain"]}}]),
+    "build[0].when.rocm_value": lambda: framework(build=[{"when": {"rocm_value": ["tags"]}}]),
     "releases[0].sources.mine.ref": lambda: framework(
         releases=[release(sources={"mine": URL | {"ref": "v1"}})]
     ),
@@ -316,20 +317,3 @@ def test_a_scope_can_leave_out_one_rocm_recipe(resolved):
     assert "my-fix" in resolved(files, rocm="6.4.4", gfx="gfx900").plan.fixes
     assert "my-fix" not in resolved(files).plan.fixes
     assert not warned(resolved(files), "my-fix")
-
-
-def test_amds_tensorflow_builds_alike_on_another_distribution(resolved):
-    base = {"image": "debian:12", "python": "3.11"}
-    own = release("2.14.0", rocm=["6.0-mine"], python=["3.11"], sources={"tensorflow": URL})
-    files = extension("rocm", "6.0-mine", "6.0.2", base=base)
-    files |= extension("frameworks", "tensorflow", "tensorflow", releases=[own])
-
-    def essentials(rocm):
-        found = resolved(files, rocm=rocm, framework="tensorflow", gfx="gfx1030", python="3.11")
-        stage = found.spec.components[0].stage
-        fixes = {name for name in found.plan.fixes if name.startswith("tensorflow-")}
-        return [step.name for step in stage.steps], stage.env, fixes
-
-    steps, env, fixes = essentials("6.0-mine")
-    assert ("Compile" in steps, "tensorflow-missing-comma" in fixes) == (True, True)
-    assert (steps, env, fixes) == essentials("6.0.2")

@@ -93,7 +93,7 @@ def has_full_check(plan: Plan, catalog: Catalog) -> bool:
 def _platform(rocm: str, target_ids: Iterable[str], catalog: Catalog) -> BuildFacts:
     targets = tuple(Target.from_id(target).name for target in target_ids)
     # A pulled image may be of a ROCm recipe that is not here.
-    return catalog.rocm[rocm].facts(targets) if rocm in catalog.rocm else BuildFacts(rocm, targets)
+    return catalog.platform(rocm, targets) if rocm in catalog.rocm else BuildFacts(rocm, targets)
 
 
 def cases_version(recipe: Framework) -> str | None:
