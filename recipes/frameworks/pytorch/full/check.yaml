@@ -105,12 +105,6 @@ failures:
     message: 'Mismatched elements: \d / 50.*\n.*difference: 1 '
     kind: case
     why: A step lands on a whole number, and the two devices round it differently.
-  - cases: ["samples::linalg.det.singular[float32]"]
-    message: 'relative difference: (1\.0|inf) '
-    kind: case
-    why: >-
-      On any device PyTorch's gradient is 0 where the determinant rounds to exactly 0, and the two
-      devices round differently.
   - cases: ["sparse::csr_solve*"]
     message: "requires compiling PyTorch with at least CUDA"
     kind: refused
